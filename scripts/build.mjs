@@ -1,0 +1,14 @@
+// Compiles src/ to dist/. Plain JavaScript, as it runs before anything is built.
+import { spawnSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"];
+const { status } = spawnSync(process.execPath, tsc, { stdio: ["ignore", 2, 2] });
+if (status !== 0) {
+  rmSync("dist", { recursive: true, force: true });
+  process.exit(status ?? 1);
+}
+chmodSync("dist/cli/main.js", 0o755);

@@ -1,0 +1,80 @@
+import type { Call } from "./config.js";
+import { type FlagName, namesIn } from "./flags.js";
+
+/** Does a command's work and gives its exit status. */
+export type Action = (call: Call) => Promise<number>;
+
+export interface CommandSpec {
+  /** Its name and arguments, as in `runs show <id>`. */
+  usage: string;
+  summary: string;
+  flags: FlagName[];
+  examples?: string[];
+  /** Its code is loaded only when it runs, which keeps `--help` quick. */
+  load(): Promise<Action>;
+}
+
+const REPORTING: FlagName[] = ["json", "events", "quiet"];
+const LOOP_FLAGS: FlagName[] = [...namesIn("Models", "Loop", "Limits", "Store"), ...REPORTING];
+
+export const GROUP_SUMMARIES: Record<string, string> = {
+  runs: "List, read and remove stored runs",
+};
+
+export const COMMANDS: CommandSpec[] = [
+  {
+    usage: "run <task>",
+    summary: "Do a task (text, @file or -) until its output passes your checks",
+    flags: [...namesIn("Judging", "Task"), ...LOOP_FLAGS],
+    examples: [
+      `run "Write a bash script that lists the 5 largest files" --check 'bash -n'`,
+      `run "Extract the invoice" --context invoice.txt --schema invoice.schema.json`,
+      `run @brief.md --rubric "Under 100 words; no jargon" --model ollama:qwen3`,
+      `run @brief.md --draft post.md --max-trials 1   # one critique of existing work`,
+    ],
+    load: async () => (await import("./commands/run.js")).run,
+  },
+  {
+    usage: "resume <id>",
+    summary: "Go on with a run that was killed or stopped, repeating no finished call",
+    flags: [
+      ...namesIn("Limits"),
+      "baseUrl",
+      "contextWindow",
+      "maxOutputTokens",
+      "out",
+      "store",
+      ...REPORTING,
+    ],
+    examples: ["resume 3f9c2a71b0de", "resume 3f9c2a71b0de --budget-tokens 50000"],
+    load: async () => (await import("./commands/resume.js")).resume,
+  },
+  {
+    usage: "runs list",
+    summary: "List runs, newest first",
+    flags: ["limit", "store", "json"],
+    examples: ["runs list --limit 5"],
+    load: async () => (await import("./commands/runs.js")).list,
+  },
+  {
+    usage: "runs show <id>",
+    summary: "Show a run's attempts, critiques, reflections and prompts",
+    flags: ["prompts", "store", "json", "events"],
+    examples: ["runs show 3f9c2a71b0de --prompts"],
+    load: async () => (await import("./commands/runs.js")).show,
+  },
+  {
+    usage: "runs remove <id>",
+    summary: "Delete a run and its journal",
+    flags: ["store", "json"],
+    examples: ["runs remove 3f9c2a71b0de"],
+    load: async () => (await import("./commands/runs.js")).remove,
+  },
+  {
+    usage: "doctor",
+    summary: "Check the set-up, and say how to mend what is missing",
+    flags: ["model", "baseUrl", "store", "json"],
+    examples: ["doctor", "doctor --model ollama:qwen3"],
+    load: async () => (await import("./commands/doctor.js")).doctor,
+  },
+];

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "../../core/errors.js";
+import { detectModel } from "../../models/detect.js";
+import { exchange, joinUrl } from "../../models/http.js";
+import { cacheFolder } from "../../models/local/hub.js";
+import { defaultLocalModel } from "../../models/local/locate.js";
+import { loadRuntime } from "../../models/local/runtime.js";
+import { listOllamaModels, ollamaUrl } from "../../models/ollama.js";
+import { parseModelName, serverOf } from "../../models/resolve.js";
+import { DEFAULT_STORE, storeFile } from "../../store/open.js";
+import { KEY_VARIABLES, keyFor } from "../../system/secrets.js";
+import { printable } from "../../system/terminal.js";
+import type { Call } from "../config.js";
+import { EXIT } from "../exit.js";
+import type { Flags } from "../flags.js";
+import { checkWritable } from "../out-file.js";
+import { paletteFor, printJson, printStyled, table } from "../print.js";
+import { withStore } from "../stores.js";
+
+interface Finding {
+  name: string;
+  /** `absent` is for what is optional; a `problem` would stop a run. */
+  status: "ok" | "absent" | "problem";
+  detail: string;
+}
+
+async function examine(
+  name: string,
+  otherwise: Finding["status"],
+  probe: () => Promise<string>,
+): Promise<Finding> {
+  try {
+    return { name, status: "ok", detail: await probe() };
+  } catch (error) {
+    return { name, status: otherwise, detail: printable(messageOf(error)) };
+  }
+}
+
+/** Spends no tokens and downloads nothing. */
+export async function doctor({ flags }: Call): Promise<number> {
+  const findings = await Promise.all([
+    examine("Node", "problem", async () => process.version),
+    examine("Store", "problem", () => probeStore(flags)),
+    examine("Model", "problem", () => probeModel(flags)),
+    examine("Ollama", "absent", async () => {
+      const names = await listOllamaModels(ollamaUrl());
+      return names.join(", ") || "Running, with no model. Get one with `ollama pull qwen3`.";
+    }),
+    ...(["openai", "anthropic"] as const).map((provider) =>
+      examine(provider === "openai" ? "OpenAI" : "Anthropic", "absent", async () => {
+        if (keyFor(provider)) return `${KEY_VARIABLES[provider]} is set`;
+        throw new Error(`Set ${KEY_VARIABLES[provider]} to use ${provider}: models.`);
+      }),
+    ),
+    examine("In process", "absent", async () => {
+      const { llama } = await loadRuntime();
+      const hardware = llama.gpu || `${llama.maxThreads} cores`;
+      return `On ${hardware}; local:default is ${defaultLocalModel()}; models are kept in ${cacheFolder()}`;
+    }),
+  ]);
+
+  const ok = findings.every(({ status }) => status !== "problem");
+  if (flags.json) printJson({ ok, findings });
+  else {
+    const paint = paletteFor(process.stdout);
+    const marks = { ok: paint.green("✓"), absent: paint.dim("-"), problem: paint.red("✗") };
+    const lines = table(findings.map(({ name, detail }) => [name, detail]));
+    printStyled(findings.map(({ status }, index) => `${marks[status]} ${lines[index]}`));
+  }
+  return ok ? EXIT.passed : EXIT.failed;
+}
+
+async function probeStore(flags: Flags): Promise<string> {
+  const file = storeFile(flags.store ?? DEFAULT_STORE);
+  checkWritable(file);
+  await withStore(flags, (store) => store.runs.list({ limit: 1 }));
+  return existsSync(file) ? file : `${file} (made by the first run)`;
+}
+
+async function probeModel({ model: named, baseUrl }: Flags): Promise<string> {
+  const { model, why } = named ? { model: named, why: "you named it" } : await detectModel();
+  const { provider, name } = parseModelName(model);
+  if (provider === "local") await loadRuntime();
+  else {
+    const server = serverOf(provider, baseUrl);
+    if (provider === "compat") {
+      const key = keyFor(provider);
+      const headers = key ? { authorization: `Bearer ${key}` } : {};
+      const endpoint = {
+        id: model,
+        url: joinUrl(server, "/models"),
+        headers,
+        whenDown: "Start the server, or correct --base-url.",
+      };
+      await exchange(
+        endpoint,
+        undefined,
+        { signal: AbortSignal.timeout(5000), alive: () => {} },
+        () => {},
+      );
+    }
+    if (provider === "ollama") {
+      const pulled = await listOllamaModels(server);
+      if (!pulled.includes(name) && !pulled.includes(`${name}:latest`)) {
+        throw new Error(`Ollama does not have ${name}. Get it with \`ollama pull ${name}\`.`);
+      }
+    }
+  }
+  return `${model}, as ${why}`;
+}

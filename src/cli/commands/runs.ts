@@ -1,0 +1,149 @@
+import type { EventOf, RunEvent } from "../../core/events.js";
+import { asText, toJson } from "../../core/text.js";
+import type { Call } from "../config.js";
+import { EXIT } from "../exit.js";
+import {
+  formatSeconds,
+  formatUsage,
+  formatVerdict,
+  indent,
+  oneLine,
+  type Palette,
+  paletteFor,
+  print,
+  printJson,
+  printStyled,
+  shellWord,
+  table,
+} from "../print.js";
+import { noSuchRun, requireRun, withStore } from "../stores.js";
+import { summarise } from "../summary.js";
+
+const DEFAULT_LIMIT = 20;
+
+export async function list({ flags }: Call): Promise<number> {
+  // A script gets every run unless it asks for fewer.
+  const limit = flags.limit ?? (flags.json ? undefined : DEFAULT_LIMIT);
+  const runs = await withStore(flags, (store) => store.runs.list({ limit }));
+  if (flags.json) printJson(runs);
+  else if (runs.length === 0) print('No runs yet. Start one with: reflexion run "TASK"');
+  else {
+    const paint = paletteFor(process.stdout);
+    const rows = runs.map((run) => [
+      run.runId,
+      new Date(run.startedAt).toLocaleString("sv-SE").slice(0, 16),
+      run.stopReason && run.stopReason !== run.status
+        ? `${run.status} (${run.stopReason})`
+        : run.status,
+      `${run.trials ?? "-"}`,
+      run.usage ? `${run.usage.inputTokens + run.usage.outputTokens}` : "-",
+      oneLine(run.title, 48),
+    ]);
+    const style = (cell: string, row: number, column: number): string => {
+      if (row === 0) return paint.dim(cell);
+      if (column !== 2) return cell;
+      return (
+        cell.startsWith("passed")
+          ? paint.green
+          : cell.startsWith("failed")
+            ? paint.red
+            : paint.yellow
+      )(cell);
+    };
+    printStyled(table([["ID", "STARTED", "STATUS", "TRIALS", "TOKENS", "TASK"], ...rows], style));
+    if (runs.length === limit)
+      process.stderr.write(`The newest ${limit}; for more, raise --limit.\n`);
+  }
+  return EXIT.passed;
+}
+
+export async function show({ args: [runId = ""], flags }: Call): Promise<number> {
+  const run = await withStore(flags, (store) => requireRun(store, runId, flags));
+  const end = run.events.find(
+    (event): event is EventOf<"run-end"> => event.type === "run-end" && !event.parentId,
+  );
+  if (flags.events) for (const event of run.events) print(toJson(event));
+  else if (flags.json) printJson({ ...run, ...end?.result });
+  else {
+    const paint = paletteFor(process.stdout);
+    const story = run.events.flatMap((event) =>
+      describe(event, paint, flags.prompts === true).map((text) =>
+        event.parentId ? text.replace(/^/gm, "    ") : text,
+      ),
+    );
+    const id = shellWord(runId);
+    if (!end)
+      story.push(
+        "",
+        run.status === "running" ? "Still running." : `Killed. To go on: reflexion resume ${id}`,
+      );
+    if (!flags.prompts)
+      story.push(paint.dim(`For the prompts sent: reflexion runs show ${id} --prompts`));
+    printStyled(story);
+  }
+  return EXIT.passed;
+}
+
+function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
+  const section = (title: string, text: string): string[] =>
+    text ? [`  ${paint.cyan(title)}`, indent(text, "    ")] : [];
+  switch (event.type) {
+    case "run-start":
+      return [
+        paint.bold(`Run ${event.runId}`) + paint.dim(event.model ? ` · ${event.model}` : ""),
+        ...section("Task", asText(event.task)),
+      ];
+    case "lessons-recalled":
+      return event.lessons.flatMap(({ id, text, withheld }) =>
+        section(`Lesson ${id}${withheld ? " (withheld)" : ""}`, text),
+      );
+    case "trial-start":
+      return ["", paint.bold(`Trial ${event.trial}`)];
+    case "attempt": {
+      const { output, trace } = event.attempt;
+      return [
+        ...section("Trace", trace === undefined ? "" : asText(trace)),
+        ...section("Output", asText(output)),
+      ];
+    }
+    case "verdict": {
+      const { verdict, repeatOf } = event;
+      const words = verdict.status === "unjudged" ? verdict.reason : verdict.feedback;
+      return [
+        `  ${formatVerdict(verdict, paint, repeatOf)}`,
+        ...(words ? [indent(words, "    ")] : []),
+      ];
+    }
+    case "reflection":
+      return section("Reflection", event.text);
+    case "notice":
+      return [paint.yellow(indent(event.message, "  ! "))];
+    case "model-call": {
+      const { role, model, usage, latencyMs, request, reply } = event;
+      const line = paint.dim(
+        `  ${role} · ${model} · ${formatUsage(usage)} · ${formatSeconds(latencyMs)}`,
+      );
+      if (!prompts) return [line];
+      const sent = request.messages.flatMap((message) =>
+        section(`Prompt (${message.role})`, message.content),
+      );
+      return [
+        line,
+        ...sent,
+        ...section("Reasoning", reply.reasoning ?? ""),
+        ...section("Reply", reply.text),
+      ];
+    }
+    case "run-end":
+      return ["", ...summarise(event.result, event.elapsedMs, paint)];
+    default:
+      return [];
+  }
+}
+
+export async function remove({ args: [runId = ""], flags }: Call): Promise<number> {
+  if (!(await withStore(flags, (store) => store.runs.remove(runId)))) throw noSuchRun(runId, flags);
+  if (flags.json) printJson({ removed: runId });
+  else print(`Removed run ${runId}.`);
+  return EXIT.passed;
+}

@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { isRecord } from "../core/codec.js";
+import { usageError } from "../core/errors.js";
+import { readJson } from "../system/files.js";
+import { FLAGS, type FlagName, type Flags, kebab } from "./flags.js";
+
+export const CONFIG_FILE = "reflexion.config.json";
+
+/** What a command was given. */
+export interface Call {
+  args: string[];
+  /** From flags, else variables, else the config file. */
+  flags: Flags;
+  /** From flags alone. */
+  typed: Flags;
+}
+
+/** The whole file is checked, also the settings that this command does not use. */
+async function readConfig(): Promise<Flags> {
+  if (!existsSync(CONFIG_FILE)) return {};
+  const config = await readJson(CONFIG_FILE);
+  if (!isRecord(config)) {
+    throw usageError(`${CONFIG_FILE} must hold one object, such as { "maxTrials": 5 }.`);
+  }
+  const entries = Object.entries(config).filter(([key, raw]) => key !== "$schema" && raw !== null);
+  return Object.fromEntries(
+    entries.map(([key, raw]) => {
+      const source = `"${key}" in ${CONFIG_FILE}`;
+      if (key === "noLessons") return ["lessons", !FLAGS.lessons.parse(raw, source)];
+      if (Object.hasOwn(FLAGS, key)) return [key, FLAGS[key as FlagName].parse(raw, source)];
+      const bare = key.toLowerCase().replace(/[^a-z]/g, "");
+      const meant = Object.keys(FLAGS).find((name) =>
+        name.toLowerCase().startsWith(bare.slice(0, -1) || "-"),
+      );
+      const mend = meant ? `Did you mean "${meant}"?` : "Settings are the flags in camelCase.";
+      throw usageError(`${source} is not a setting. ${mend}`);
+    }),
+  );
+}
+
+function fromEnvironment(name: FlagName): unknown {
+  const variable = `REFLEXION_${kebab(name).replaceAll("-", "_").toUpperCase()}`;
+  const opposite = variable.replace("_", "_NO_");
+  const { [variable]: raw, [opposite]: rawOpposite } = process.env;
+  if (FLAGS[name].negated && rawOpposite) return !FLAGS[name].parse(rawOpposite, opposite);
+  return raw ? FLAGS[name].parse(raw, variable) : undefined;
+}
+
+export async function toCall(
+  args: string[],
+  names: readonly FlagName[],
+  given: Record<string, unknown>,
+): Promise<Call> {
+  const config = await readConfig();
+  const typed: Record<string, unknown> = {};
+  const flags: Record<string, unknown> = {};
+  for (const name of names) {
+    if (name in given) typed[name] = FLAGS[name].parse(given[name], `--${kebab(name)}`);
+    const value = typed[name] ?? fromEnvironment(name) ?? config[name];
+    if (value !== undefined) flags[name] = value;
+  }
+  if (typed.json && typed.events) throw usageError("Give --json or --events, not both.");
+  if (typed.json) flags.events = false;
+  return { args, flags, typed };
+}

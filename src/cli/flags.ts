@@ -1,0 +1,170 @@
+import { usageError } from "../core/errors.js";
+import type { Price } from "../core/model.js";
+import {
+  COUNT,
+  oneOf,
+  POSITIVE,
+  RUN_ID,
+  type Rule,
+  SCORE,
+  TEMPERATURE,
+  WHOLE,
+} from "../core/rules.js";
+import { STRATEGIES, type StrategyName } from "../core/strategies.js";
+import { THINKING_LEVELS, type Thinking } from "../models/options.js";
+
+/** One setting, which a flag, a variable or the config file may give. */
+export interface Flag<T> {
+  /** The placeholder in the help. A switch has none. */
+  value?: string;
+  help: string;
+  repeatable?: true;
+  /** A switch that is on unless `--no-…` is given. */
+  negated?: true;
+  /** `source` names where the value came from, for the message. */
+  parse(raw: unknown, source: string): T;
+}
+
+function checked<T>(value: unknown, [expected, holds]: Rule, source: string, raw = value): T {
+  if (holds(value)) return value as T;
+  throw usageError(`${source} must be ${expected}, not ${JSON.stringify(raw)}.`);
+}
+
+const WORDS: Rule = [
+  "text that is not empty",
+  (raw) => typeof raw === "string" && raw.trim() !== "",
+];
+
+function text<T = string>(value: string, help: string, rule: Rule = WORDS): Flag<T> {
+  return { value, help, parse: (raw, source) => checked(raw, rule, source) };
+}
+
+function number(value: string, help: string, rule: Rule): Flag<number> {
+  const read = (raw: unknown): unknown =>
+    typeof raw === "string" && raw.trim() ? Number(raw) : raw;
+  return { value, help, parse: (raw, source) => checked(read(raw), rule, source, raw) };
+}
+
+function toggle(help: string, negated?: true): Flag<boolean> {
+  const rule: Rule = ["true or false", (raw) => /^(true|false|1|0)$/i.test(`${raw}`)];
+  return { help, negated, parse: (raw, source) => /^(true|1)$/i.test(checked(raw, rule, source)) };
+}
+
+function list<T>(flag: Flag<T>): Flag<T[]> {
+  return {
+    ...flag,
+    repeatable: true,
+    parse: (raw, source) => [raw].flat().map((item) => flag.parse(item, source)),
+  };
+}
+
+const price: Flag<[model: string, price: Price]> = {
+  value: "IN,OUT",
+  help: "dollars per million tokens; MODEL=IN,OUT for one model",
+  parse(raw, source) {
+    const form = /^(?:(.+)=)?\s*\$?(\d*\.?\d+)\s*,\s*\$?(\d*\.?\d+)\s*$/;
+    const rule: Rule = [
+      'dollars per million tokens in and out, such as "3,15"',
+      (v) => form.test(`${v}`),
+    ];
+    const [, model = "*", input, output] = form.exec(checked(raw, rule, source)) ?? [];
+    return [model, { input: Number(input), output: Number(output) }];
+  },
+};
+
+const baseUrl: Flag<string> = {
+  value: "URL",
+  help: "the server of compat: models, or else of --model",
+  parse(raw, source) {
+    // It is stored with the run, and keys never are.
+    if (/^[^/]*\/\/[^/]*@|[?&](api[-_]?key|key|token)=/i.test(`${raw}`)) {
+      throw usageError(`${source} holds a credential. Put the key in COMPAT_API_KEY instead.`);
+    }
+    return checked(raw, WORDS, source);
+  },
+};
+
+const STRATEGY_NAMES = Object.keys(STRATEGIES);
+
+/** By their names in the config file, under the headings of the help. */
+export const FLAG_GROUPS = {
+  Judging: {
+    check: list(text("CMD", "a shell command that must exit 0; the output is on its stdin")),
+    schema: text("FILE", "a JSON Schema that the output must match"),
+    rubric: text("TEXT", "criteria for a model critic: text, @file or -"),
+    threshold: number("N", "the model critic's passing score, 0 to 10 (default 8)", SCORE),
+    human: toggle("ask you at the terminal, after the other critics"),
+  },
+  Task: {
+    instructions: text("TEXT", "the actor's persona: text or @file"),
+    context: list(text("FILE", "a document that the actor and the critic see")),
+    draft: text("FILE", "existing work, judged as the first trial"),
+    stepByStep: toggle("reason before answering; the reasoning stays out of the output"),
+    out: text("FILE", "write the output here, only if it passed"),
+  },
+  Models: {
+    model: text(
+      "MODEL",
+      "ollama:, openai:, anthropic:, compat: or local:NAME (default: what is available)",
+    ),
+    criticModel: text("MODEL", "the critic's model (default --model)"),
+    reflectorModel: text("MODEL", "the reflector's model (default --model)"),
+    escalateTo: text("MODEL", "where the auto strategy moves when a failure comes back"),
+    baseUrl,
+    contextWindow: number("N", "the model's window, in tokens", COUNT),
+    maxOutputTokens: number("N", "the cap on one reply", COUNT),
+    temperature: number("N", "the actor's temperature, unless the strategy sets one", TEMPERATURE),
+    seed: number("N", "make sampling repeatable, where the provider can", WHOLE),
+    thinking: text<Thinking>("LEVEL", THINKING_LEVELS.join(", "), oneOf(THINKING_LEVELS)),
+  },
+  Loop: {
+    strategy: text<StrategyName>(
+      "NAME",
+      `${STRATEGY_NAMES.join(", ")} (default auto)`,
+      oneOf(STRATEGY_NAMES),
+    ),
+    reflectionWindow: number("N", "how many reflections the actor sees (default 3)", COUNT),
+  },
+  Limits: {
+    maxTrials: number("N", "the cap on trials (default 3)", COUNT),
+    budgetTokens: number("N", "stop once all roles have used this many tokens", COUNT),
+    budgetUsd: number("N", "stop once they have cost this many dollars", POSITIVE),
+    budgetSeconds: number("N", "stop after this many seconds", POSITIVE),
+    price: list(price),
+    timeout: number("SECONDS", "for one model call or check", POSITIVE),
+  },
+  Store: {
+    store: text("PATH", "where runs and lessons are kept (default .reflexion/)"),
+    runId: text("ID", "name the run; the same command with the same id resumes it", RUN_ID),
+    lessons: toggle("neither recall nor learn lessons", true),
+  },
+  Output: {
+    json: toggle("print one JSON value"),
+    events: toggle("print one JSON event a line"),
+    quiet: toggle("show no progress"),
+    limit: number("N", "how many to show (default 20)", COUNT),
+    prompts: toggle("also show each prompt and reply"),
+  },
+};
+
+type Groups = typeof FLAG_GROUPS;
+type Intersection<U> = (U extends unknown ? (u: U) => void : never) extends (i: infer I) => void
+  ? I
+  : never;
+type Table = Intersection<Groups[keyof Groups]>;
+
+export type FlagName = keyof Table;
+export type Flags = { [Name in FlagName]?: Table[Name] extends Flag<infer T> ? T : never };
+
+export const FLAGS: Record<FlagName, Flag<unknown>> = Object.assign(
+  {},
+  ...Object.values(FLAG_GROUPS),
+);
+
+export function namesIn(...groups: (keyof Groups)[]): FlagName[] {
+  return groups.flatMap((group) => Object.keys(FLAG_GROUPS[group]) as FlagName[]);
+}
+
+export function kebab(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}

@@ -1,0 +1,100 @@
+import type { Usage } from "../core/budget.js";
+import { plural, toJson } from "../core/text.js";
+import type { Basis, Verdict } from "../core/verdict.js";
+import { printable } from "../system/terminal.js";
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+
+export type Palette = Record<keyof typeof CODES, (text: string) => string>;
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && process.env.TERM !== "dumb";
+}
+
+export function paletteFor(stream: NodeJS.WriteStream): Palette {
+  const coloured = isTerminal(stream) && !process.env.NO_COLOR;
+  const entries = Object.entries(CODES).map(([name, code]) => [
+    name,
+    (text: string) => (coloured && text ? `\x1b[${code}m${text}\x1b[0m` : text),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** Piped output is exact; a terminal is spared control characters. */
+export function print(text: string): void {
+  const shown = process.stdout.isTTY ? printable(text) : text;
+  process.stdout.write(shown.endsWith("\n") ? shown : `${shown}\n`);
+}
+
+/** For lines that we have styled, and whose outside text is already `printable`. */
+export function printStyled(lines: readonly string[]): void {
+  process.stdout.write(`${lines.join("\n")}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(toJson(value, process.stdout.isTTY ? 2 : undefined));
+}
+
+export function printError(message: string): void {
+  process.stderr.write(`${paletteFor(process.stderr).red("error:")} ${printable(message)}\n`);
+}
+
+export function indent(text: string, prefix: string): string {
+  return printable(text).replace(/^/gm, prefix);
+}
+
+/** Aligned columns; `style` colours a cell after it is padded. */
+export function table(
+  rows: readonly string[][],
+  style: (cell: string, row: number, column: number) => string = (cell) => cell,
+): string[] {
+  const widths = rows[0]?.map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return rows.map((cells, row) =>
+    cells
+      .map((cell, column) =>
+        style(column === cells.length - 1 ? cell : cell.padEnd(widths?.[column] ?? 0), row, column),
+      )
+      .join("  "),
+  );
+}
+
+export function oneLine(text: string, length: number): string {
+  const line = printable(text).replace(/\s+/g, " ").trim();
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+export function formatUsage({ calls, inputTokens, outputTokens, usd, estimated }: Usage): string {
+  if (calls === 0) return "no model calls";
+  const tokens = `${estimated ? "about " : ""}${plural(inputTokens + outputTokens, "token")}`;
+  const dollars = usd ? [`$${usd.toFixed(usd < 0.1 ? 4 : 2)}`] : [];
+  return [plural(calls, "call"), tokens, ...dollars].join(" · ");
+}
+
+export function formatSeconds(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60
+    ? `${(ms / 1000).toFixed(1)} s`
+    : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export const BASIS_WORDS: Record<Basis, string> = {
+  check: "by a check",
+  examples: "by the task's examples",
+  human: "by a person",
+  "self-tests": "only by tests that a model wrote",
+  model: "only by a model",
+};
+
+export function formatVerdict(verdict: Verdict, paint: Palette, repeatOf?: number): string {
+  if (verdict.status === "unjudged") return paint.yellow("? unjudged");
+  const score = `${Number(verdict.score.toFixed(1))}/10`;
+  const repeat = repeatOf ? paint.dim(` · the same as trial ${repeatOf}`) : "";
+  const word = verdict.status === "failed" ? paint.red("✗ failed") : paint.green("✓ passed");
+  return `${word} ${score}${verdict.provisional ? ", provisionally" : ""}${repeat}`;
+}
+
+export function shellWord(word: string): string {
+  return /^[\w./:@=+][\w./:@=+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,62 @@
+import { createRequire } from "node:module";
+import { Command, Option } from "commander";
+import { COMMANDS, type CommandSpec, GROUP_SUMMARIES } from "./commands.js";
+import { FLAG_GROUPS, FLAGS, type FlagName, kebab } from "./flags.js";
+
+const EPILOGUE = `
+Settings come from flags, then REFLEXION_* variables, then reflexion.config.json.
+Exit status: 0 passed, 1 did not pass, 2 bad usage, 3 unjudged or error, 130 interrupted.`;
+
+function examples(lines: readonly string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  reflexion ${line}`).join("\n")}`;
+}
+
+function optionFor(name: FlagName): Option {
+  const { value, help, repeatable, negated } = FLAGS[name];
+  const spelling = `--${negated ? "no-" : ""}${kebab(name)}${value ? ` <${value}>` : ""}`;
+  const option = new Option(spelling, repeatable ? `${help} (repeatable)` : help);
+  const [heading] = Object.entries(FLAG_GROUPS).find(([, group]) => name in group) ?? [];
+  if (repeatable) option.argParser((item, earlier: string[] = []) => [...earlier, item]);
+  return option.helpGroup(`${heading}:`);
+}
+
+function register(program: Command, spec: CommandSpec): void {
+  const [first = "", ...rest] = spec.usage.split(" ");
+  const summary = GROUP_SUMMARIES[first];
+  const group = summary
+    ? (program.commands.find((known) => known.name() === first) ??
+      program.command(first).description(summary))
+    : undefined;
+  const command = group ? group.command(rest.join(" ")) : program.command(spec.usage);
+  command.description(spec.summary);
+  for (const name of spec.flags) command.addOption(optionFor(name));
+  if (spec.examples) command.addHelpText("after", examples(spec.examples));
+  command.action(async () => {
+    const given = Object.entries(command.opts()).filter(
+      ([name]) => command.getOptionValueSource(name) === "cli",
+    );
+    const { toCall } = await import("./config.js");
+    const call = await toCall(command.args, spec.flags, Object.fromEntries(given));
+    process.exitCode = await (await spec.load())(call);
+  });
+}
+
+/** Parsing throws a `CommanderError`, having printed its message or the help. */
+export function createProgram(): Command {
+  const { version, description } = createRequire(import.meta.url)("../../package.json");
+  const program = new Command("reflexion")
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureOutput({
+      outputError: (message, write) => {
+        const quoting = message.includes("too many arguments")
+          ? " Put quotes around text with spaces."
+          : "";
+        write(`${message.trim().replace(/\s*\n/g, " ")}${quoting} (See --help.)\n`);
+      },
+    })
+    .addHelpText("after", `${examples(COMMANDS[0]?.examples ?? [])}\n${EPILOGUE}`);
+  for (const spec of COMMANDS) register(program, spec);
+  return program;
+}

@@ -1,0 +1,128 @@
+import type { EventOf, RunEvent } from "../core/events.js";
+import { asText, plural } from "../core/text.js";
+import { printable } from "../system/terminal.js";
+import { LiveArea } from "./live-area.js";
+import { formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
+
+const SHOWN_LINES = 8;
+const BAR_WIDTH = 20;
+
+/** Tells a run's story on standard error as it happens. */
+export class ProgressView {
+  private readonly area: LiveArea;
+  private readonly paint = paletteFor(process.stderr);
+  private maxTrials = 0;
+  private doing = "";
+  private lastMilestone = "";
+
+  constructor(animate: boolean) {
+    this.area = new LiveArea(animate);
+  }
+
+  close(): void {
+    this.area.close();
+  }
+
+  show(event: RunEvent): void {
+    if (event.parentId && event.type !== "notice" && event.type !== "progress") return;
+    const { area, paint } = this;
+    switch (event.type) {
+      case "run-start":
+        this.maxTrials = event.maxTrials;
+        area.log(
+          paint.dim(
+            [`${event.resumed ? "Resuming run" : "Run"} ${event.runId}`, event.model ?? []]
+              .flat()
+              .join(" · "),
+          ),
+        );
+        this.status("Starting");
+        break;
+      case "lessons-recalled":
+        for (const { text, withheld } of event.lessons)
+          if (!withheld) this.block("Lesson: ", text, paint.cyan);
+        break;
+      case "trial-start":
+        area.log(
+          `\n${paint.bold(`Trial ${event.trial} of ${this.maxTrials}`)}${paint.dim(describeTrial(event))}`,
+        );
+        this.status("Working");
+        break;
+      case "output-delta":
+        if (event.restart) area.status(this.doing, false);
+        area.append(event.text);
+        break;
+      case "attempt":
+        this.status("Judging");
+        this.block("│ ", asText(event.attempt.output), paint.dim, "│ ");
+        break;
+      case "verdict":
+        this.status(event.verdict.status === "failed" ? "Reflecting" : "Finishing");
+        area.log(`  ${formatVerdict(event.verdict, paint, event.repeatOf)}`);
+        if (event.verdict.status === "failed" && !event.repeatOf)
+          this.block("  ", event.verdict.feedback);
+        break;
+      case "reflection":
+        if (event.text) this.block("↻ ", event.text, paint.cyan);
+        break;
+      case "notice":
+        this.block("! ", event.message, paint.yellow);
+        break;
+      case "progress":
+        this.showProgress(event);
+        break;
+    }
+  }
+
+  private status(doing: string): void {
+    this.doing = doing;
+    this.area.status(doing);
+  }
+
+  /** Indented text, wrapped on a terminal. All of it is in `runs show`. */
+  private block(
+    first: string,
+    text: string,
+    style = (line: string): string => line,
+    rest = "  ",
+  ): void {
+    const width = isTerminal(process.stderr)
+      ? Math.max(30, (process.stderr.columns || 80) - first.length - 3)
+      : 400;
+    const wrap = new RegExp(`.{1,${width}}(?= |$)|.{${width}}`, "gmu");
+    const whole = printable(text).trim();
+    const lines = whole.slice(0, 20_000).match(wrap) ?? [];
+    const hidden = lines.length - SHOWN_LINES;
+    const shown =
+      hidden > 1 ? [...lines.slice(0, SHOWN_LINES), `… ${plural(hidden, "more line")}`] : lines;
+    const styled = shown.map(
+      (line, index) => `  ${style((index ? rest : first) + line.replace(/^ (?=\S)/, ""))}`,
+    );
+    if (styled.length > 0) this.area.log(styled.join("\n"));
+  }
+
+  private showProgress({ label, bytes, totalBytes }: EventOf<"progress">): void {
+    if (totalBytes < 5e6) return;
+    const share = Math.min(1, bytes / totalBytes);
+    const amount = `${Math.floor(share * 100)}% of ${Math.round(totalBytes / 1e6).toLocaleString("en-US")} MB`;
+    const filled = Math.round(share * BAR_WIDTH);
+    const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+    this.area.status(share < 1 ? `${bar} ${amount} ${oneLine(label, 60)}` : this.doing, false);
+    // A log gets a line at each quarter; beside a live bar, only the last.
+    const milestone = `${label} ${Math.floor(share * 4)}`;
+    if (milestone !== this.lastMilestone && (share === 1 || !this.area.animated)) {
+      this.area.log(this.paint.dim(`  ${label}: ${amount}`));
+    }
+    this.lastMilestone = milestone;
+  }
+}
+
+function describeTrial({ trial, move, replayed }: EventOf<"trial-start">): string {
+  const notes = [
+    trial > 1 && !move.show.includes("last-attempt") && "from scratch",
+    move.temperature !== undefined && `temperature ${move.temperature}`,
+    move.model,
+    replayed && "resumed",
+  ];
+  return notes.map((note) => (note ? ` · ${note}` : "")).join("");
+}

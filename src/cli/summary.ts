@@ -1,0 +1,27 @@
+import type { Result } from "../core/result.js";
+import { printable } from "../system/terminal.js";
+import { BASIS_WORDS, formatSeconds, formatUsage, type Palette } from "./print.js";
+
+/** The truth about a run, in a line or two. */
+export function summarise(result: Result<unknown>, elapsedMs: number, paint: Palette): string[] {
+  const { status, stopReason, message, bestTrial } = result;
+  const cost = paint.dim(` · ${formatUsage(result.usage)} · ${formatSeconds(elapsedMs)}`);
+  const prefix =
+    { error: `${paint.red("error:")} `, "gave-up": "Gave up: " }[stopReason as string] ?? "";
+  const why = stopReason === "passed" ? [] : [prefix + printable(message)];
+  if (status === "passed") {
+    return [
+      ...why,
+      `${paint.green(`✓ Passed on trial ${bestTrial}`)}, judged ${BASIS_WORDS[result.basis]}${cost}`,
+    ];
+  }
+  if (status === "failed") {
+    const score = Number(result.score.toFixed(1));
+    return [
+      ...why,
+      `${paint.red("✗ Did not pass.")} The best was trial ${bestTrial}, with ${score}/10${cost}`,
+    ];
+  }
+  const what = bestTrial ? `Trial ${bestTrial} was not judged` : "There is no output";
+  return [...why, `${paint.yellow("? Unjudged.")} ${what}${cost}`];
+}

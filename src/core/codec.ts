@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+
+const TAG = "$type";
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The tagged form of a value that JSON would lose or change; otherwise undefined. */
+function tagged(value: unknown): [tag: string, value: unknown] | undefined {
+  if (typeof value === "bigint") return ["BigInt", String(value)];
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : ["Number", `${value}`];
+  if (!isRecord(value)) return undefined;
+  if (value instanceof Date) return ["Date", value.getTime()];
+  if (value instanceof Map) return ["Map", [...value]];
+  if (value instanceof Set) return ["Set", [...value]];
+  if (value instanceof Uint8Array) return ["Bytes", Buffer.from(value).toString("base64")];
+  return TAG in value ? ["Object", Object.entries(value)] : undefined;
+}
+
+const REVIVERS: Record<string, (value: never) => unknown> = {
+  BigInt: (value: string) => BigInt(value),
+  Number: (value: string) => Number(value),
+  Date: (value: number) => new Date(value),
+  Map: (value: [unknown, unknown][]) => new Map(value),
+  Set: (value: unknown[]) => new Set(value),
+  Bytes: (value: string) => Buffer.from(value, "base64"),
+  Object: (value: [string, unknown][]) => Object.fromEntries(value),
+};
+
+// `this[key]` is the value before `toJSON`, which would have turned a date into text.
+function replacer(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const form = tagged(this[key]) ?? (value === this[key] ? undefined : tagged(value));
+  return form ? { [TAG]: form[0], value: form[1] } : value;
+}
+
+/** JSON that also keeps dates, maps, sets, bytes, big integers and non-finite numbers. */
+export function encode(value: unknown): string {
+  return JSON.stringify(value, replacer) ?? "null";
+}
+
+export function decode<T>(text: string): T {
+  if (!text.includes(`"${TAG}"`)) return JSON.parse(text);
+  return JSON.parse(text, (_key, value) =>
+    isRecord(value) && TAG in value ? REVIVERS[String(value[TAG])]?.(value.value as never) : value,
+  );
+}
+
+function digest(value: unknown, onOpaque?: () => void): string {
+  const text = JSON.stringify(value, function (this: Record<string, unknown>, key, raw) {
+    const item = replacer.call(this, key, raw);
+    if (typeof item === "function") onOpaque?.();
+    if (!isRecord(item)) return item;
+    const prototype = Object.getPrototypeOf(item);
+    if (prototype !== Object.prototype && prototype !== null) onOpaque?.();
+    return Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+  return createHash("sha256")
+    .update(text ?? "")
+    .digest("hex")
+    .slice(0, 32);
+}
+
+/** A digest of a value's content. The order of an object's keys does not matter. */
+export function hash(value: unknown): string {
+  return digest(value);
+}
+
+/** As `hash`, but undefined where equal digests would not prove equal values. */
+export function fingerprint(value: unknown): string | undefined {
+  let opaque = false;
+  try {
+    const result = digest(value, () => {
+      opaque = true;
+    });
+    return opaque ? undefined : result;
+  } catch {
+    return undefined; // circular
+  }
+}

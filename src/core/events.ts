@@ -1,0 +1,53 @@
+import type { Usage } from "./budget.js";
+import type { ModelRequest, Progress, Reply } from "./model.js";
+import type { Result } from "./result.js";
+import type { RecalledLesson, Role } from "./roles.js";
+import type { Move } from "./strategies.js";
+import type { Attempt } from "./trial.js";
+import type { Verdict } from "./verdict.js";
+
+export type EventBody<Output = unknown> =
+  | { type: "run-start"; task: unknown; model?: string; maxTrials: number; resumed: boolean }
+  | { type: "lessons-recalled"; trial: number; lessons: readonly RecalledLesson[] }
+  | { type: "trial-start"; trial: number; move: Move }
+  /** A preview of the output; `restart` voids the text before it. Not stored. */
+  | { type: "output-delta"; trial: number; text: string; restart?: true }
+  | { type: "attempt"; trial: number; attempt: Attempt<Output> }
+  | { type: "gave-up"; trial: number; reason: string }
+  | { type: "verdict"; trial: number; verdict: Verdict; repeatOf?: number }
+  | { type: "reflection"; trial: number; text: string }
+  | {
+      type: "model-call";
+      trial: number;
+      role: Role;
+      model: string;
+      request: ModelRequest;
+      reply: Reply;
+      usage: Usage;
+      latencyMs: number;
+    }
+  | { type: "effect"; trial: number; role: Role; value: unknown }
+  | { type: "notice"; message: string }
+  /** Not stored. */
+  | ({ type: "progress" } & Progress)
+  | { type: "run-end"; result: Result<Output> };
+
+export interface EventHeader {
+  runId: string;
+  /** Set on the events of a nested run. */
+  parentId?: string;
+  /** Its place in the run: a path of trial, role and name. A later event replaces one with its key. */
+  key: string;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** The time that the run has taken, without the pauses before a resume. */
+  elapsedMs: number;
+  /** Of a model call's or an effect's input, in a stored run. */
+  inputHash?: string;
+  /** It happened before this resume, and comes from the journal. */
+  replayed?: true;
+}
+
+export type RunEvent<Output = unknown> = EventBody<Output> & EventHeader;
+
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;

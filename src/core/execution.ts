@@ -1,0 +1,130 @@
+import { setMaxListeners } from "node:events";
+import { type Budget, Meter } from "./budget.js";
+import { RunStopped } from "./errors.js";
+import type { EventBody, RunEvent } from "./events.js";
+import type { Journal } from "./journal.js";
+import type { Model, ModelLike } from "./model.js";
+
+/** The longest delay that `setTimeout` keeps. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Calls `onAbort` when the signal fires, or now if it has. Returns the way to stop following. */
+export function followSignal(signal: AbortSignal, onAbort: () => void): () => void {
+  if (signal.aborted) onAbort();
+  setMaxListeners(0, signal); // one signal may serve many runs
+  signal.addEventListener("abort", onAbort);
+  return () => signal.removeEventListener("abort", onAbort);
+}
+
+export interface Settings {
+  runId: string;
+  budget: Budget;
+  threshold: number;
+  models: { actor?: Model; critic?: Model; reflector?: Model; escalateTo?: Model };
+  resolveModel(model: ModelLike): Model;
+  temperature?: number;
+  seed?: number;
+  maxOutputTokens?: number;
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+}
+
+/** Where a nested run sits. */
+export interface Nesting {
+  parent: Execution;
+  /** What the keys of its events start with. */
+  path: string;
+}
+
+/** A run under way: its clock, its meter, its signal and its place in the journal. */
+export class Execution {
+  readonly path: string;
+  readonly meter: Meter;
+  private readonly controller = new AbortController();
+  private readonly startedAt: number;
+  private readonly cleanups: (() => void)[] = [];
+  private closed = false;
+
+  constructor(
+    readonly settings: Settings,
+    readonly journal: Journal,
+    private readonly nesting?: Nesting,
+  ) {
+    const { runId, budget, signal } = settings;
+    this.path = nesting?.path ?? "";
+    const spent = journal.spent(this.path, runId);
+    this.meter = new Meter(runId, budget, spent.usage, nesting?.parent.meter);
+    this.startedAt = performance.now() - spent.elapsedMs;
+    setMaxListeners(0, this.signal);
+    if (nesting) this.follow(nesting.parent.signal, () => nesting.parent.signal.reason);
+    if (signal) this.follow(signal, () => new RunStopped("aborted", "Interrupted.", runId));
+    if (budget.seconds !== undefined) {
+      // Node's timers can fire a millisecond early.
+      const leftMs = budget.seconds * 1000 - spent.elapsedMs + 2;
+      const timer = setTimeout(() => this.checkClock(), Math.min(leftMs, MAX_TIMER_MS));
+      this.cleanups.push(() => clearTimeout(timer));
+    }
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  private follow(signal: AbortSignal, reason: () => unknown): void {
+    this.cleanups.push(followSignal(signal, () => this.controller.abort(reason())));
+  }
+
+  private checkClock(): void {
+    this.nesting?.parent.checkClock();
+    const { runId, budget } = this.settings;
+    if (budget.seconds === undefined) return;
+    if (performance.now() - this.startedAt < budget.seconds * 1000) return;
+    const message = `The budget of ${budget.seconds} s is spent.`;
+    this.controller.abort(new RunStopped("budget", message, runId));
+  }
+
+  /** Starts `work` unless the run is stopped, and gives up on it, heeded or not, once it is. */
+  guard<T>(work: () => T | Promise<T>): Promise<T> {
+    const { signal } = this;
+    return new Promise((resolve, reject) => {
+      this.checkClock();
+      signal.throwIfAborted();
+      if (this.journal.fault) throw this.journal.fault;
+      const abort = (): void => reject(signal.reason);
+      signal.addEventListener("abort", abort);
+      (async () => work())()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener("abort", abort));
+    });
+  }
+
+  private stamp(key: string, body: EventBody): RunEvent {
+    return {
+      ...body,
+      runId: this.settings.runId,
+      ...(this.nesting && { parentId: this.nesting.parent.settings.runId }),
+      key,
+      at: Date.now(),
+      elapsedMs: Math.ceil(performance.now() - this.startedAt),
+    };
+  }
+
+  async record(key: string, body: EventBody, inputHash?: string): Promise<void> {
+    if (this.closed) return;
+    const event = this.stamp(key, body);
+    if (inputHash) event.inputHash = inputHash;
+    if (body.type === "run-end") this.close();
+    await this.journal.record(event);
+  }
+
+  announce(key: string, body: EventBody): void {
+    if (!this.closed) this.journal.announce(this.stamp(key, body));
+  }
+
+  /** Nothing follows `run-end`: work that a role left running is stopped and not heard from. */
+  private close(): void {
+    this.closed = true;
+    for (const cleanup of this.cleanups) cleanup();
+    this.controller.abort(new RunStopped("aborted", "The run has ended.", this.settings.runId));
+  }
+}

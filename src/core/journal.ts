@@ -1,0 +1,69 @@
+import { addUsage, NO_USAGE, type Usage } from "./budget.js";
+import { messageOf, ReflexionError } from "./errors.js";
+import type { RunEvent } from "./events.js";
+
+/** Where a stored run's events came from and go. */
+export interface JournalStorage {
+  past: readonly RunEvent[];
+  /** Once this resolves, the event survives a crash. */
+  append(event: RunEvent): Promise<void>;
+}
+
+/** The one record of a run and the runs nested in it. */
+export class Journal {
+  private readonly past = new Map<string, RunEvent>();
+  private readonly listeners = new Set<(event: RunEvent) => void>();
+  /** Set when a write has failed. No further work may start, as it could not be kept. */
+  fault: ReflexionError | undefined;
+
+  constructor(private readonly storage?: JournalStorage) {
+    for (const event of storage?.past ?? []) this.past.set(event.key, event);
+  }
+
+  get isStored(): boolean {
+    return this.storage !== undefined;
+  }
+
+  /** What happened at `key` before this resume. An unjudged verdict is worth another try. */
+  recorded(key: string): RunEvent | undefined {
+    const event = this.past.get(key);
+    return event?.type === "verdict" && event.verdict.status === "unjudged" ? undefined : event;
+  }
+
+  /** What the run under `path` had used before this resume. */
+  spent(path: string, runId: string): { usage: Usage; elapsedMs: number } {
+    let usage = NO_USAGE;
+    let elapsedMs = 0;
+    let origin = 0;
+    for (const event of this.storage?.past ?? []) {
+      if (!event.key.startsWith(path)) continue;
+      if (event.type === "model-call") usage = addUsage(usage, event.usage);
+      // A nested run's events carry its own clock, so they are placed by the time of day.
+      if (event.runId === runId) origin = event.at - event.elapsedMs;
+      elapsedMs = event.at - origin;
+    }
+    return { usage, elapsedMs };
+  }
+
+  /** Returns the way to stop listening. */
+  listen(listener: (event: RunEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Tells listeners, and stores nothing. */
+  announce(event: RunEvent): void {
+    for (const listener of this.listeners) listener(event);
+  }
+
+  /** Never rejects: work that is already paid for is still returned to the caller. */
+  async record(event: RunEvent): Promise<void> {
+    try {
+      if (this.storage && !this.fault) await this.storage.append(event);
+    } catch (cause) {
+      const message = `The journal could not be written: ${messageOf(cause)}`;
+      this.fault = new ReflexionError("journal", message, { cause });
+    }
+    this.announce(event);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Usage } from "./budget.js";
+import type { ErrorCode } from "./errors.js";
+import type { Lesson } from "./roles.js";
+import { bestTrial, type Trial } from "./trial.js";
+import type { Basis } from "./verdict.js";
+
+export type StopReason =
+  "passed" | "max-trials" | "stalled" | "budget" | "gave-up" | "aborted" | "error";
+
+/** Why a run stopped. */
+export interface Ending {
+  stopReason: StopReason;
+  /** The reason in words, with the mend if there is one. */
+  message: string;
+  /** Set when `stopReason` is `error`. */
+  errorCode?: ErrorCode;
+}
+
+interface Account<Output> extends Ending {
+  runId: string;
+  /** The number of the trial that `status`, `output` and `score` describe. */
+  bestTrial: number | null;
+  trials: Trial<Output>[];
+  /** Those shown to the actor. */
+  lessons: Lesson[];
+  usage: Usage;
+}
+
+/**
+ * The best trial, and the truth about it. `Rejected` is the type of an output that did not pass,
+ * which under a schema may be anything.
+ */
+export type Result<Output = string, Rejected = Output> = Account<Output | Rejected> &
+  (
+    | { status: "passed"; output: Output; score: number; basis: Basis }
+    | { status: "failed"; output: Rejected; score: number; basis: null }
+    | { status: "unjudged"; output: Rejected | null; score: null; basis: null }
+  );
+
+/** Whether running again under the same id goes on, or only gives the result back. */
+export function isResumable(stopReason: StopReason): boolean {
+  return stopReason === "aborted" || stopReason === "error" || stopReason === "budget";
+}
+
+export function toResult<Output>(
+  runId: string,
+  { stopReason, ...ending }: Ending,
+  rest: Pick<Account<Output>, "trials" | "lessons" | "usage">,
+): Result<Output> {
+  const best = bestTrial(rest.trials);
+  const verdict = best?.verdict.status === "unjudged" ? undefined : best?.verdict;
+  return {
+    runId,
+    status: verdict?.status ?? "unjudged",
+    stopReason,
+    ...ending,
+    output: best?.output ?? null,
+    score: verdict?.score ?? null,
+    basis: verdict?.status === "passed" ? verdict.basis : null,
+    bestTrial: best?.number ?? null,
+    ...rest,
+  } as Result<Output>;
+}

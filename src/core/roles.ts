@@ -1,0 +1,127 @@
+import type { ModelLike, ModelRequest, Reply } from "./model.js";
+import type { Act, Attempt, JudgedTrial, Trial } from "./trial.js";
+import type { Basis, Judgement } from "./verdict.js";
+
+export type Awaitable<T> = T | Promise<T>;
+
+export type Role = "actor" | "critic" | "reflector" | "memory" | "strategy";
+
+/** Reference text that comes with a task. */
+export interface Document {
+  name: string;
+  text: string;
+}
+
+/** What was asked. No prompt ever shortens it. */
+export interface Brief<Task> {
+  task: Task;
+  documents: readonly Document[];
+}
+
+/** Besides the brief and lessons, the strategy decides which of these an actor is given. */
+export interface ActorInput<Task, Output> extends Brief<Task> {
+  lessons: readonly Lesson[];
+  /** The sliding window, oldest first. */
+  reflections: readonly string[];
+  /** The output of the trial before. */
+  lastAttempt?: Output;
+  /** The feedback on the trial before. */
+  feedback?: string;
+  /** Every earlier trial, whatever the strategy: for carrying `state` forward. */
+  trials: readonly Trial<Output>[];
+}
+
+export type Actor<Task = string, Output = string> = (
+  input: ActorInput<Task, unknown>,
+  context: Context,
+) => Awaitable<Output | Act<Output>>;
+
+export interface Submission<Task, Output> extends Brief<Task>, Attempt<Output> {
+  /** The earlier trials. */
+  trials: readonly Trial<unknown>[];
+}
+
+/** Judges an output. A throw makes the trial unjudged. */
+export interface Critic<Task = string, Output = string> {
+  (submission: Submission<Task, Output>, context: Context): Awaitable<Judgement>;
+  /** What its pass rests on; `allOf` runs checks first. Unset: `model` if it calls one, else `check`. */
+  basis?: Basis;
+  /** Data that tells it from other critics. A stored run resumes only with the same. */
+  identity?: unknown;
+}
+
+export interface ReflectorInput<Task, Output> extends Brief<Task> {
+  trial: JudgedTrial<Output>;
+  /** Earlier reflections, oldest first. */
+  reflections: readonly string[];
+}
+
+/** Says what went wrong and what to do next. */
+export type Reflector<Task = string, Output = string> = (
+  input: ReflectorInput<Task, Output>,
+  context: Context,
+) => Awaitable<string>;
+
+/** Advice that outlives its run. */
+export interface Lesson {
+  id: string;
+  text: string;
+}
+
+export interface RecalledLesson extends Lesson {
+  /** Kept from the actor for the whole run, to measure what the lesson is worth. */
+  withheld?: boolean;
+}
+
+export interface Outcome<Task> {
+  task: Task;
+  trials: readonly Trial<unknown>[];
+  /** Each with the trial that it was first recalled for. */
+  lessons: readonly (RecalledLesson & { trial: number })[];
+}
+
+/** Lessons across runs. If a method throws, the run says so in a notice and goes on. */
+export interface Memory<Task = string> {
+  /** Before the first trial, and with `feedback` after each failure. */
+  recall(
+    query: { task: Task; feedback?: string },
+    context: Context,
+  ): Awaitable<readonly RecalledLesson[]>;
+  /** When a run has ended for good. After a crash it may be called again for the same run. */
+  learn?(outcome: Outcome<Task>, context: Context): Awaitable<void>;
+}
+
+export interface ModelCall extends ModelRequest {
+  /** Defaults to the role's model. */
+  model?: ModelLike;
+  /** Receives the answer as it is written; `undefined` voids the text so far. */
+  onText?(text: string | undefined): void;
+}
+
+/**
+ * A role's way to the run. What goes through `generate`, `effect` and `random` is journaled under
+ * its name, which must be unique within one call of the role, and is not done again on resume.
+ */
+export interface Context {
+  readonly runId: string;
+  /** The trial's number. */
+  readonly trial: number;
+  /** Fires when the caller aborts or the run's time is up. */
+  readonly signal: AbortSignal;
+  /** The score that passes. */
+  readonly threshold: number;
+  /** For one call or check, if the user set it. */
+  readonly timeoutSeconds: number | undefined;
+  /** A model call that counts toward the budget. `replayed` marks an answer from the journal. */
+  generate(name: string, call: ModelCall): Promise<Reply & { replayed: boolean }>;
+  /** The tokens that a prompt may take, leaving room for the reply; Infinity if unknown. */
+  promptRoom(model?: ModelLike): Promise<number>;
+  /** Does `work` once. On resume another `input` is an error. A throw records nothing. */
+  effect<T>(name: string, input: unknown, work: (context: Context) => Awaitable<T>): Promise<T>;
+  /** From 0 up to 1. */
+  random(name: string): Promise<number>;
+  /** Emits an `output-delta`; `undefined` voids the text so far. */
+  preview(text: string | undefined): void;
+  /** Tells the user something that is no result. */
+  notice(message: string): void;
+}

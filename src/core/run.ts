@@ -1,0 +1,240 @@
+import { DEFAULT_TRIALS } from "./budget.js";
+import { fingerprint, isRecord } from "./codec.js";
+import { messageOf, ReflexionError, RunStopped } from "./errors.js";
+import type { EventBody } from "./events.js";
+import type { Execution } from "./execution.js";
+import { judge } from "./judge.js";
+import type {
+  Actor,
+  ActorInput,
+  Brief,
+  Critic,
+  Lesson,
+  Memory,
+  Outcome,
+  Reflector,
+  Role,
+} from "./roles.js";
+import { Step } from "./step.js";
+import type { Move, Stop, Strategy } from "./strategies.js";
+import { asText, estimateTokens } from "./text.js";
+import { type Attempt, type JudgedTrial, type Trial, toAct } from "./trial.js";
+import { toVerdict, unjudged, type Verdict } from "./verdict.js";
+import { fitReflections, type Summariser } from "./window.js";
+
+export const CUT_OFF =
+  "The answer was cut off before its end. Give a shorter one, or allow more output tokens.";
+
+export interface Roles<Task, Output> {
+  actor: Actor<Task, Output>;
+  critic: Critic<Task, Output>;
+  strategy: Strategy;
+  /** Without one, a trial's feedback stands in for its reflection. */
+  reflector?: Reflector<Task, Output>;
+  summariser?: Summariser;
+  memory?: Memory<Task>;
+  reflectionWindow: number;
+  /** A trial made elsewhere, taken as the first with its verdict. */
+  firstTrial?: Attempt<Output> & { verdict: Verdict };
+}
+
+type ActEvent<Output> = Extract<EventBody<Output>, { type: "attempt" | "gave-up" }>;
+
+/** One task's trials, and each thing that the loop does to them as a journaled step. */
+export class Run<Task, Output> {
+  readonly trials: Trial<Output>[] = [];
+  readonly maxTrials: number;
+  private readonly recalled = new Map<string, Outcome<Task>["lessons"][number]>();
+  private readonly trialByFingerprint = new Map<string, Trial<Output>>();
+  private readonly reflections: string[] = [];
+
+  constructor(
+    private readonly brief: Brief<Task>,
+    private readonly roles: Roles<Task, Output>,
+    private readonly execution: Execution,
+  ) {
+    this.maxTrials = execution.settings.budget.trials ?? DEFAULT_TRIALS;
+  }
+
+  /** Those shown to the actor. */
+  get lessons(): Lesson[] {
+    return [...this.recalled.values()]
+      .filter((lesson) => !lesson.withheld)
+      .map(({ id, text }) => ({ id, text }));
+  }
+
+  private get last(): JudgedTrial<Output> {
+    return this.trials.at(-1) as JudgedTrial<Output>;
+  }
+
+  private step(trial: number, role: Role, name: string = role, move?: Move): Step {
+    const { settings, path } = this.execution;
+    const { models } = settings;
+    const own = role === "actor" || role === "critic" ? models[role] : models.reflector;
+    return new Step(this.execution, `${path}${trial}/${name}`, {
+      trial,
+      role,
+      model: move?.model ? settings.resolveModel(move.model) : own,
+      temperature: move && (move.temperature ?? settings.temperature),
+    });
+  }
+
+  async recall(feedback?: string): Promise<void> {
+    const { memory } = this.roles;
+    if (!memory) return;
+    const trial = this.trials.length + 1;
+    const step = this.step(trial, "memory", "recall");
+    const { lessons } = await step.once(async () => {
+      try {
+        const found = await memory.recall({ task: this.brief.task, feedback }, step);
+        const fresh = found.filter((lesson) => !this.recalled.has(lesson.id));
+        return { type: "lessons-recalled", trial, lessons: fresh };
+      } catch (error) {
+        if (error instanceof RunStopped) throw error;
+        step.notice(`Lessons could not be recalled: ${messageOf(error)}`);
+        return { type: "lessons-recalled", trial, lessons: [] };
+      }
+    });
+    for (const lesson of lessons) this.recalled.set(lesson.id, { ...lesson, trial });
+  }
+
+  async act(move: Move): Promise<ActEvent<Output>> {
+    const trial = this.trials.length + 1;
+    await this.step(trial, "actor", "start").once(() => ({ type: "trial-start", trial, move }));
+    const step = this.step(trial, "actor", "actor", move);
+    return step.once(async (): Promise<ActEvent<Output>> => {
+      if (trial === 1 && this.roles.firstTrial) {
+        const { output, trace, state, failure } = this.roles.firstTrial;
+        return { type: "attempt", trial, attempt: { output, trace, state, failure } };
+      }
+      const act = toAct(await this.roles.actor(await this.actorInput(move, step), step));
+      if ("gaveUp" in act) return { type: "gave-up", trial, reason: act.gaveUp };
+      const { attempt } = act;
+      const cutOff = step.replies.some(
+        ({ finish, text }) => finish === "length" && text === attempt.output,
+      );
+      return {
+        type: "attempt",
+        trial,
+        attempt: cutOff ? { ...attempt, failure: CUT_OFF } : attempt,
+      };
+    });
+  }
+
+  private async actorInput({ show }: Move, step: Step): Promise<ActorInput<Task, Output>> {
+    return {
+      ...this.brief,
+      lessons: this.lessons,
+      reflections: show.includes("reflections") ? await this.window(step) : [],
+      ...(show.includes("last-attempt") && { lastAttempt: this.last.output }),
+      ...(show.includes("feedback") && { feedback: this.last.verdict.feedback }),
+      trials: [...this.trials],
+    };
+  }
+
+  /** The latest reflections, within half of what the brief leaves of the actor's prompt. */
+  private async window(actor: Step): Promise<readonly string[]> {
+    const { summariser, reflectionWindow } = this.roles;
+    const latest = this.reflections.slice(-reflectionWindow);
+    if (!summariser || !actor.seat.model || latest.length <= 1) return latest;
+    const room = ((await actor.promptRoom()) - estimateTokens(asText(this.brief))) / 2;
+    return fitReflections(latest, room, (older, tokens) =>
+      summariser(older, tokens, this.step(actor.trial, "reflector", "summary")),
+    );
+  }
+
+  async critique(attempt: Attempt<Output>): Promise<Trial<Output>> {
+    const earlier = [...this.trials];
+    const number = earlier.length + 1;
+    // Listed before it is judged, so that a stop during the critique does not lose it.
+    const trial: Trial<Output> = {
+      number,
+      ...attempt,
+      verdict: unjudged("The run stopped before this trial was judged."),
+    };
+    this.trials.push(trial);
+    const original = this.findOriginal(trial);
+    if (original) trial.repeatOf = original.number;
+
+    const step = this.step(number, "critic");
+    const decide = (): Verdict | Promise<Verdict> => {
+      if (original) return original.verdict;
+      if (number === 1 && this.roles.firstTrial) return this.roles.firstTrial.verdict;
+      if (attempt.failure === undefined) {
+        return judge(this.roles.critic, { ...this.brief, ...attempt, trials: earlier }, step);
+      }
+      return toVerdict({ passed: false, feedback: attempt.failure }, step.threshold, "check");
+    };
+    const { verdict } = await step.once(async () => ({
+      type: "verdict",
+      trial: number,
+      verdict: await decide(),
+      ...(original && { repeatOf: original.number }),
+    }));
+    trial.verdict = verdict;
+    return trial;
+  }
+
+  private findOriginal(trial: Trial<Output>): Trial<Output> | undefined {
+    const { output, state, failure } = trial;
+    // An actor that returns nothing works by side effects, which cannot be compared.
+    if (output === undefined && state === undefined) return undefined;
+    const print = fingerprint([output, state, failure]);
+    if (print === undefined) return undefined;
+    const original = this.trialByFingerprint.get(print);
+    if (!original) this.trialByFingerprint.set(print, trial);
+    return original;
+  }
+
+  async decide(): Promise<Move | Stop> {
+    const trial = this.trials.length;
+    const { meter, settings } = this.execution;
+    const { value } = await this.step(trial, "strategy").once(async () => {
+      const value = await this.roles.strategy({
+        trials: [...this.trials] as JudgedTrial<Output>[],
+        usage: meter.usage,
+        escalateTo: settings.models.escalateTo?.id,
+      });
+      if (isRecord(value) && ("stop" in value || Array.isArray(value.show))) {
+        return { type: "effect", trial, role: "strategy", value };
+      }
+      throw new ReflexionError("role", "A strategy must return { show: [...] } or { stop }.");
+    });
+    return value;
+  }
+
+  async reflect(): Promise<void> {
+    const { last: trial, roles } = this;
+    // A repeat has the same attempt and feedback as its original, and so the same diagnosis.
+    const known = trial.reflection ?? this.trials[(trial.repeatOf ?? 0) - 1]?.reflection;
+    const step = this.step(trial.number, "reflector");
+    const { text } = await step.once(async () => {
+      const reflections = this.reflections.slice(-roles.reflectionWindow);
+      const text =
+        known ??
+        (roles.reflector
+          ? await roles.reflector({ ...this.brief, trial, reflections }, step)
+          : trial.verdict.feedback);
+      if (typeof text === "string") return { type: "reflection", trial: trial.number, text };
+      throw new ReflexionError("role", "A reflector must return text.");
+    });
+    if (!text) return;
+    trial.reflection = text;
+    if (!this.reflections.includes(text)) this.reflections.push(text);
+  }
+
+  /** Whatever happens here, the run's result stands. */
+  async learn(): Promise<void> {
+    const { memory } = this.roles;
+    if (!memory?.learn || this.trials.length === 0) return;
+    const step = this.step(this.trials.length, "memory", "learn");
+    const lessons = [...this.recalled.values()];
+    try {
+      await this.execution.guard(() =>
+        memory.learn?.({ task: this.brief.task, trials: this.trials, lessons }, step),
+      );
+    } catch (error) {
+      step.notice(`No lesson was kept: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Usage } from "./budget.js";
+import type { Awaitable } from "./roles.js";
+import type { JudgedTrial } from "./trial.js";
+
+/** How the next trial is made. */
+export interface Move {
+  /** What the actor sees. A reflection is paid for only if it will be shown. */
+  show: readonly ("last-attempt" | "feedback" | "reflections")[];
+  temperature?: number;
+  /** A model's name, or `escalateTo`, in place of the run's model. */
+  model?: string;
+  /** Go on although the last trial was a repeat, which otherwise stops the run as `stalled`. */
+  allowRepeat?: boolean;
+}
+
+export interface Stop {
+  stop: "max-trials" | "stalled" | "gave-up";
+  message?: string;
+}
+
+export interface StrategyInput {
+  /** At least one, oldest first. */
+  trials: readonly JudgedTrial<unknown>[];
+  usage: Usage;
+  /** The id of the stronger model, if the user named one. */
+  escalateTo?: string;
+}
+
+/** Decides after each trial that did not end the run. The cap on trials and the budget outrank it. */
+export type Strategy = (input: StrategyInput) => Awaitable<Move | Stop>;
+
+const EVERYTHING: Move = { show: ["last-attempt", "feedback", "reflections"] };
+
+/** Timings and addresses differ between two runs of one check. */
+function gist(feedback: string): string {
+  return feedback
+    .replace(/\b\d+(\.\d+)? ?(ms|s|seconds)\b|(?<=duration_ms:? )[\d.]+|\b0x[0-9a-f]{6,}/gi, "")
+    .replace(/\s+/g, " ");
+}
+
+/** A model that is shown its failed draft tends to copy it: once a failure recurs, stop showing it. */
+function auto({ trials, escalateTo }: StrategyInput): Move {
+  const recurrences = trials.length - new Set(trials.map((t) => gist(t.verdict.feedback))).size;
+  if (recurrences === 0) return EVERYTHING;
+  return {
+    show: ["feedback", "reflections"],
+    allowRepeat: trials.filter((trial) => trial.repeatOf).length <= 1,
+    ...(escalateTo ? { model: escalateTo } : { temperature: recurrences === 1 ? 0.8 : 1 }),
+  };
+}
+
+export const STRATEGIES = {
+  auto,
+  single: (): Stop => ({ stop: "max-trials" }),
+  retry: ({ trials }: StrategyInput): Move => ({
+    show: [],
+    temperature: [0.5, 0.8][trials.length - 1] ?? 1,
+    allowRepeat: true,
+  }),
+  "last-attempt": (): Move => ({ show: ["last-attempt", "feedback"] }),
+  reflexion: (): Move => ({ show: ["reflections"] }),
+  "last-attempt-and-reflexion": (): Move => EVERYTHING,
+} satisfies Record<string, Strategy>;
+
+export type StrategyName = keyof typeof STRATEGIES;

@@ -1,0 +1,41 @@
+/** Tuned to run high: English averages over 4 bytes a token, code and numbers about 3. */
+const BYTES_PER_TOKEN = 3.3;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+/** Shortens text to `length` characters, keeping its start and its end, where errors are. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const mark = "\n[…]\n";
+  const half = Math.floor((length - mark.length) / 2);
+  if (half <= 0) return "";
+  // A cut between the halves of a surrogate pair makes text that providers refuse.
+  const head = text.slice(0, half).replace(/[\ud800-\udbff]$/, "");
+  const tail = text.slice(-half).replace(/^[\udc00-\udfff]/, "");
+  return head + mark + tail;
+}
+
+export function clipToTokens(text: string, tokens: number): string {
+  const estimate = estimateTokens(text);
+  return estimate <= tokens ? text : clip(text, Math.floor((text.length * tokens) / estimate));
+}
+
+/** A task or output as a model, a command or a person reads it: text as it is, the rest as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : toJson(value, 2);
+}
+
+/** Plain JSON for outside readers; values that JSON lacks take their nearest form. */
+export function toJson(value: unknown, indent?: number): string {
+  const plain = (_key: string, item: unknown): unknown => {
+    if (typeof item === "bigint") return String(item);
+    return item instanceof Map || item instanceof Set ? [...item] : item;
+  };
+  return JSON.stringify(value, plain, indent) ?? "null";
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}

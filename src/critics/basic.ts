@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from "node:util";
+import { usageError } from "../core/errors.js";
+import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
+import { asText, clip } from "../core/text.js";
+import { isScore, toVerdict } from "../core/verdict.js";
+
+/** A critic of any task and any output. */
+export type AnyCritic = Critic<unknown, unknown>;
+
+export function requireThreshold(threshold: number | undefined): void {
+  if (threshold === undefined || isScore(threshold)) return;
+  throw usageError(`A threshold is a number from 0 to 10, not ${threshold}.`);
+}
+
+export function alwaysPass(): AnyCritic {
+  return Object.assign(() => true, { identity: "alwaysPass" });
+}
+
+export function alwaysFail(feedback: string = "This critic fails every output."): AnyCritic {
+  return Object.assign(() => ({ passed: false, feedback }), { identity: "alwaysFail" });
+}
+
+/** Passes when `score`, from 0 to 10, reaches `threshold`; by default the run's, which is 8. */
+export function scored<Task = string, Output = string>(
+  score: (submission: Submission<Task, Output>, context: Context) => Awaitable<number>,
+  threshold?: number,
+): Critic<Task, Output> {
+  requireThreshold(threshold);
+  const critic: Critic<Task, Output> = async (submission, context) => {
+    const value = await score(submission, context);
+    const verdict = toVerdict(value, threshold ?? context.threshold, "check");
+    return verdict.status === "unjudged" ? verdict : { ...verdict, basis: undefined };
+  };
+  return Object.assign(critic, { identity: ["scored", threshold] });
+}
+
+/** Without case, articles, punctuation and extra spaces. A number keeps its sign and its point. */
+function normalise(text: string): string {
+  const bare = text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/(?<=\d),(?=\d{3}\b)|['’]/g, "");
+  const words: string[] =
+    bare.match(
+      /(?<![\p{L}\p{N}])[-−]?\.?\d+(?:[.,:/]\d+)*|[\p{L}\p{M}\p{N}]+|[\p{Sm}\p{So}%#]/gu,
+    ) ?? [];
+  const telling = words.filter((word) => !["a", "an", "the"].includes(word));
+  return (telling.length > 0 ? telling : words).join(" ") || bare.trim();
+}
+
+/** Passes on the expected output. The feedback never gives it away. */
+export function equals(expected: unknown, options: { normalise?: boolean } = {}): AnyCritic {
+  const critic: AnyCritic = ({ output }) =>
+    (options.normalise
+      ? normalise(asText(output)) === normalise(asText(expected))
+      : isDeepStrictEqual(output, expected)) || {
+      passed: false,
+      feedback: `This is not the expected answer: ${clip(asText(output), 200)}`,
+    };
+  return Object.assign(critic, { identity: ["equals", expected, options.normalise] });
+}

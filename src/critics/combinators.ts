@@ -1,0 +1,91 @@
+import { hasCode, ReflexionError, usageError } from "../core/errors.js";
+import { judge } from "../core/judge.js";
+import type { Context, Critic, Submission } from "../core/roles.js";
+import { BASES, type Basis, type Judged, unjudged, type Verdict } from "../core/verdict.js";
+
+const COST: Partial<Record<Basis, number>> = { model: 1, human: 2 };
+
+/** Checks, then models, then people; otherwise as given. */
+function cheapestFirst<Task, Output>(
+  name: string,
+  critics: Critic<Task, Output>[],
+): { stages: Critic<Task, Output>[]; traits: Pick<Critic, "basis" | "identity"> } {
+  if (critics.length === 0 || critics.some((critic) => typeof critic !== "function")) {
+    throw usageError(`${name} takes one or more critics, each as an argument of its own.`);
+  }
+  const cost = ({ basis }: Critic<Task, Output>): number => (basis && COST[basis]) ?? 0;
+  const stages = critics.toSorted((a, b) => cost(a) - cost(b));
+  const identity = [name, ...stages.map((critic) => critic.identity)];
+  return { stages, traits: { basis: stages.at(-1)?.basis, identity } };
+}
+
+/** A stage's verdict is journaled, so a resumed run goes on at the stage where it stopped. */
+async function judgeStage<Task, Output>(
+  index: number,
+  critic: Critic<Task, Output>,
+  submission: Submission<Task, Output>,
+  context: Context,
+): Promise<Verdict> {
+  try {
+    return await context.effect(`stage-${index + 1}`, undefined, async (inner) => {
+      const verdict = await judge(critic, submission, inner);
+      if (verdict.status === "unjudged") throw new ReflexionError("unjudged", verdict.reason);
+      return verdict;
+    });
+  } catch (error) {
+    if (hasCode(error, "unjudged")) return unjudged(error.message);
+    throw error;
+  }
+}
+
+/**
+ * Passes when every critic does, with their lowest score and their strongest basis. Checks go
+ * before models, and the first critic that does not pass gives the verdict.
+ */
+export function allOf<Task = string, Output = string>(
+  ...critics: Critic<Task, Output>[]
+): Critic<Task, Output> {
+  const { stages, traits } = cheapestFirst("allOf", critics);
+  const critic: Critic<Task, Output> = async (submission, context) => {
+    const passes: Judged[] = [];
+    let stagesPassed = 0;
+    for (const [index, stage] of stages.entries()) {
+      const verdict = await judgeStage(index, stage, submission, context);
+      if (verdict.status === "unjudged") return verdict;
+      stagesPassed += verdict.stagesPassed ?? Number(verdict.status === "passed");
+      if (verdict.status === "failed") return { ...verdict, stagesPassed };
+      passes.push(verdict);
+    }
+    return {
+      status: "passed",
+      score: Math.min(...passes.map(({ score }) => score)),
+      feedback: passes.flatMap(({ feedback }) => feedback || []).join("\n"),
+      issues: passes.flatMap(({ issues }) => issues),
+      basis: BASES.find((basis) => passes.some((pass) => pass.basis === basis)),
+      provisional: passes.some(({ provisional }) => provisional),
+      stagesPassed,
+    };
+  };
+  return Object.assign(critic, traits);
+}
+
+/** Passes when one critic does. If none does and one could not judge, the trial is unjudged. */
+export function anyOf<Task = string, Output = string>(
+  ...critics: Critic<Task, Output>[]
+): Critic<Task, Output> {
+  const { stages, traits } = cheapestFirst("anyOf", critics);
+  const critic: Critic<Task, Output> = async (submission, context) => {
+    const failures: Judged[] = [];
+    let doubt: Verdict | undefined;
+    for (const [index, stage] of stages.entries()) {
+      const verdict = await judgeStage(index, stage, submission, context);
+      if (verdict.status === "passed") return verdict;
+      if (verdict.status === "unjudged") doubt ??= verdict;
+      else failures.push(verdict);
+    }
+    const best = failures.toSorted((a, b) => b.score - a.score)[0];
+    const feedback = failures.map((failure) => failure.feedback).join("\n\nOr else:\n");
+    return doubt ?? { ...best, feedback, issues: failures.flatMap(({ issues }) => issues) };
+  };
+  return Object.assign(critic, traits);
+}

@@ -1,0 +1,79 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { usageError } from "../core/errors.js";
+import { asText, clip, toJson } from "../core/text.js";
+import { type Judgement, unjudged } from "../core/verdict.js";
+import { redact } from "../system/secrets.js";
+import { type Finished, runShell } from "../system/shell.js";
+import { printable } from "../system/terminal.js";
+import type { AnyCritic } from "./basic.js";
+
+const DEFAULT_TIMEOUT_SECONDS = 120;
+const MAX_FEEDBACK_CHARS = 6000;
+/** The shell could not run or find the command; 9009 is cmd.exe's word for it. */
+const COULD_NOT_RUN = [126, 127, 9009];
+
+export interface CommandOptions {
+  cwd?: string;
+  /** By default the run's, or else 120. */
+  timeoutSeconds?: number;
+}
+
+/**
+ * A shell command as a check: exit 0 passes. It gets the output on standard input and in the file
+ * `$REFLEXION_OUTPUT`, and the task as JSON in the file `$REFLEXION_TASK`; never in its text.
+ */
+export function command(line: string, options: CommandOptions = {}): AnyCritic {
+  if (typeof line !== "string" || !line.trim()) {
+    throw usageError("A check is empty, and would pass anything. Give it a shell command.");
+  }
+  const critic: AnyCritic = async ({ task, output }, context) => {
+    const folder = await mkdtemp(join(tmpdir(), "reflexion-"));
+    try {
+      const input = asText(output);
+      const files = {
+        REFLEXION_OUTPUT: join(folder, "output"),
+        REFLEXION_TASK: join(folder, "task.json"),
+      };
+      await writeFile(files.REFLEXION_OUTPUT, input);
+      await writeFile(files.REFLEXION_TASK, toJson(task));
+      const timeoutSeconds =
+        options.timeoutSeconds ?? context.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+      const env = { ...process.env, ...files };
+      const { signal } = context;
+      const finished = await runShell(line, {
+        input,
+        cwd: options.cwd,
+        env,
+        timeoutSeconds,
+        signal,
+      });
+      // The folder's random name would make one failure look new in each trial.
+      const printed = finished.output.replaceAll(join(folder, "/"), "");
+      return judgementOf(line, { ...finished, output: printed }, timeoutSeconds);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  };
+  return Object.assign(critic, { basis: "check" as const, identity: ["command", line] });
+}
+
+function judgementOf(line: string, finished: Finished, timeoutSeconds: number): Judgement {
+  const { exitCode, signal, timedOut } = finished;
+  if (exitCode === 0 && !timedOut) return true;
+  const printed = clip(redact(printable(finished.output)).trim(), MAX_FEEDBACK_CHARS);
+  if (COULD_NOT_RUN.includes(exitCode ?? 0)) {
+    const why = printed.replace(/\.$/, "") || `exit status ${exitCode}`;
+    return unjudged(
+      `The check \`${redact(line)}\` could not be run: ${why}. Install the command, make it executable, or correct its path.`,
+    );
+  }
+  if (timedOut) {
+    const feedback = `The check timed out after ${timeoutSeconds} s.\n${printed}`.trim();
+    return { passed: false, feedback };
+  }
+  // The command's text stays out of the feedback: it may hold the expected answer.
+  const ending = signal ? `was ended by ${signal}` : `failed with exit status ${exitCode}`;
+  return { passed: false, feedback: printed || `The check ${ending}, and printed nothing.` };
+}

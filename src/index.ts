@@ -1,0 +1,65 @@
+export type { Budget, Usage } from "./core/budget.js";
+export { type ErrorCode, ReflexionError } from "./core/errors.js";
+export type { EventBody, EventHeader, EventOf, RunEvent } from "./core/events.js";
+export type {
+  AiSdkModel,
+  JsonSchema,
+  Message,
+  Model,
+  ModelControls,
+  ModelLike,
+  ModelRequest,
+  Price,
+  Progress,
+  Reply,
+} from "./core/model.js";
+export type { Result, StopReason } from "./core/result.js";
+export type {
+  Actor,
+  ActorInput,
+  Brief,
+  Context,
+  Critic,
+  Document,
+  Lesson,
+  Memory,
+  ModelCall,
+  Outcome,
+  RecalledLesson,
+  Reflector,
+  ReflectorInput,
+  Role,
+  Submission,
+} from "./core/roles.js";
+export type { Move, Stop, Strategy, StrategyInput, StrategyName } from "./core/strategies.js";
+export {
+  type Act,
+  type Attempt,
+  attempt,
+  giveUp,
+  type JudgedTrial,
+  type Trial,
+} from "./core/trial.js";
+export type {
+  Basis,
+  Issue,
+  Judged,
+  Judgement,
+  PartialVerdict,
+  Severity,
+  Unjudged,
+  Verdict,
+} from "./core/verdict.js";
+export { alwaysFail, alwaysPass, equals, scored } from "./critics/basic.js";
+export { allOf, anyOf } from "./critics/combinators.js";
+export { type CommandOptions, command } from "./critics/command.js";
+export { human } from "./critics/human.js";
+export { type RubricOptions, rubric } from "./critics/rubric.js";
+export { matchesSchema, type Schema } from "./critics/schema.js";
+export { detectModel } from "./models/detect.js";
+export type { ModelOptions, Thinking } from "./models/options.js";
+export type { RunOptions, SolveOptions } from "./solve/options.js";
+export type { RunStream } from "./solve/run-stream.js";
+export { solve, stream, type TypedOptions } from "./solve.js";
+export { openStore } from "./store/open.js";
+export type { RunStore, RunSummary, Store, StoredRun } from "./store/store.js";

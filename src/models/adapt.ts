@@ -1,0 +1,55 @@
+import type { ModelControls } from "../core/model.js";
+import { ProviderError } from "./failure.js";
+
+type Body = Record<string, unknown>;
+
+/** A field that a server may refuse. */
+export interface Optional {
+  /** Other words by which an error may name it. */
+  named?: RegExp;
+  /** The field that takes its value in its place. */
+  becomes?: string;
+}
+
+/**
+ * Makes a sender that, when a 400 names an optional field, goes on without it, for good. Which
+ * fields a model takes changes faster than any table of ours could.
+ */
+export function adapter(
+  id: string,
+  optional: Record<string, Optional>,
+): <T>(body: Body, controls: ModelControls, send: (body: Body) => Promise<T>) => Promise<T> {
+  const refused = new Set<string>();
+  return async (wanted, controls, send) => {
+    const without = new Set(refused);
+    for (;;) {
+      const body = { ...wanted };
+      for (const field of without) {
+        const { becomes } = optional[field] ?? {};
+        if (becomes) body[becomes] = body[field];
+        delete body[field];
+      }
+      try {
+        const reply = await send(body);
+        // Only a success shows that the field was the cause.
+        for (const field of without) refused.add(field);
+        return reply;
+      } catch (error) {
+        const said = error instanceof ProviderError ? error.details.rejection : undefined;
+        const field = Object.keys(optional).find(
+          (name) =>
+            said !== undefined &&
+            body[name] !== undefined &&
+            !without.has(name) &&
+            (said.includes(name) || optional[name]?.named?.test(said)),
+        );
+        if (!field) throw error;
+        without.add(field);
+        const { becomes } = optional[field] ?? {};
+        controls.onNotice?.(
+          `${id} refuses ${field}: ${becomes ? `sending ${becomes}` : "left out"}.`,
+        );
+      }
+    }
+  };
+}

@@ -1,0 +1,109 @@
+import type { Model, ModelRequest, Reply } from "../core/model.js";
+import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
+import { adapter } from "./adapt.js";
+import { brokenReply } from "./failure.js";
+import { type Endpoint, exchange, joinUrl } from "./http.js";
+import { THINKING_TOKENS, type Thinking } from "./options.js";
+import { retrier, type Try } from "./retry.js";
+import { closed, withLimitsDescribed } from "./schemas.js";
+
+/** The API requires a cap. Every current model accepts this one. */
+const DEFAULT_MAX_TOKENS = 8192;
+
+interface Block {
+  text?: string;
+  thinking?: string;
+  stop_reason?: string | null;
+}
+
+/** A streamed event, or a whole message. */
+interface Chunk {
+  type: string;
+  message?: Chunk;
+  content?: Block[];
+  content_block?: Block;
+  delta?: Block;
+  stop_reason?: string | null;
+  usage?: Record<string, number | null>;
+}
+
+const FINISHES: Record<string, Reply["finish"]> = {
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  pause_turn: "length", // not final, so not an answer
+  refusal: "refusal",
+};
+
+export function anthropicModel(name: string, baseUrl: string, thinking?: Thinking): Model {
+  const id = `anthropic:${name}`;
+  const endpoint: Endpoint = {
+    id,
+    url: joinUrl(baseUrl.replace(/\/v1\/?$/, ""), "/v1/messages"),
+    headers: { "x-api-key": keyFor("anthropic") ?? "", "anthropic-version": "2023-06-01" },
+    keyVariable: KEY_VARIABLES.anthropic,
+    whenDown: "Check the network and ANTHROPIC_BASE_URL.",
+  };
+  const retry = retrier(id);
+  const adapt = adapter(id, {
+    temperature: {},
+    thinking: {},
+    output_config: { named: /output.format|schema/i },
+  });
+  return {
+    id,
+    generate: (request, controls) =>
+      adapt(bodyOf(name, request, thinking), controls, (body) =>
+        retry(controls, (attempt) => complete(endpoint, body, attempt)),
+      ),
+  };
+}
+
+function bodyOf(model: string, request: ModelRequest, level?: Thinking): Record<string, unknown> {
+  const { messages, temperature, maxOutputTokens } = request;
+  const system = messages.filter(({ role }) => role === "system").map(({ content }) => content);
+  const wanted = THINKING_TOKENS[level ?? "off"];
+  const maxTokens = maxOutputTokens ?? DEFAULT_MAX_TOKENS + wanted;
+  const budget = Math.min(wanted, maxTokens - 1);
+  const thinks = budget >= THINKING_TOKENS.low;
+  const schema = request.schema && closed(request.schema, false);
+  return {
+    model,
+    max_tokens: maxTokens,
+    stream: true,
+    system: system.join("\n\n") || undefined,
+    messages: messages.filter(({ role }) => role !== "system"),
+    temperature: thinks ? undefined : temperature,
+    thinking: thinks ? { type: "enabled", budget_tokens: budget } : undefined,
+    output_config: schema && {
+      format: { type: "json_schema", schema: withLimitsDescribed(schema) },
+    },
+  };
+}
+
+async function complete(endpoint: Endpoint, body: unknown, attempt: Try): Promise<Reply> {
+  let text = "";
+  let reasoning = "";
+  let finish: string | undefined;
+  const usage: Record<string, number> = {};
+  await exchange<Chunk>(endpoint, body, attempt, (chunk) => {
+    for (const block of chunk.content ?? [chunk.content_block ?? chunk.delta ?? {}]) {
+      text += block.text ?? "";
+      attempt.onText(block.text ?? "");
+      reasoning += block.thinking ?? "";
+    }
+    finish = chunk.stop_reason ?? chunk.delta?.stop_reason ?? finish;
+    // Streamed counts are running totals: replace, never add.
+    for (const [field, count] of Object.entries(chunk.usage ?? chunk.message?.usage ?? {})) {
+      if (count !== null) usage[field] = count;
+    }
+  });
+  if (!finish) throw brokenReply(endpoint);
+  const cached = (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
+  return {
+    text,
+    reasoning: reasoning || undefined,
+    finish: FINISHES[finish] ?? "stop",
+    inputTokens: usage.input_tokens === undefined ? undefined : usage.input_tokens + cached,
+    outputTokens: usage.output_tokens,
+  };
+}

@@ -1,0 +1,86 @@
+import { hasCode, ReflexionError } from "../core/errors.js";
+import type { Reply } from "../core/model.js";
+import type { Context, ModelCall } from "../core/roles.js";
+import { clip, estimateTokens } from "../core/text.js";
+import { type Prompt, toMessages } from "./prompt.js";
+
+const MAX_ASKS = 3;
+const MAX_SHRINKS = 4;
+
+/** What a reply said, or why it cannot be read, in words that the model can act on. */
+export type Reading<T> = { value: T } | { unreadable: string };
+
+export interface Question<T> extends Omit<ModelCall, "messages"> {
+  /** Names the calls in the journal. */
+  name: string;
+  /** Only our words and the user's own instructions go here. */
+  system?: string;
+  prompt: Prompt;
+  read(reply: Reply): Reading<T> | Promise<Reading<T>>;
+}
+
+/** Why a reply cannot be used whatever it was asked for; otherwise undefined. */
+export function defectOf({ text, finish }: Reply): string | undefined {
+  if (finish === "length") return "it was cut off before its end, so be briefer";
+  if (finish === "refusal") return "it was a refusal, or a content filter stopped it";
+  return text.trim() ? undefined : "it was empty";
+}
+
+/** Asks until a reply can be read, each time with the reason. Throws `unreadable` in the end. */
+export async function ask<T>(context: Context, question: Question<T>): Promise<T> {
+  const { name, system, prompt, read, ...call } = question;
+  let correction: Prompt = [];
+  for (let number = 1, paid = 0; ; number++) {
+    const callName = number === 1 ? name : `${name}-${number}`;
+    const reply = await fitAndSend(context, callName, system, [...prompt, ...correction], call);
+    const reading = await read(reply);
+    if ("value" in reading) return reading.value;
+
+    // Replies from the journal do not count, or resuming after this error could never mend it.
+    if (!reply.replayed && ++paid === MAX_ASKS) {
+      const mend = reply.finish === "length" ? "Allow more output tokens" : "Try a stronger model";
+      throw new ReflexionError(
+        "unreadable",
+        `The model's ${name} could not be read in ${paid} tries: ${reading.unreadable}. ${mend}.`,
+      );
+    }
+    call.onText?.(undefined);
+    correction = [
+      { tag: "your-last-reply", text: clip(reply.text, 600) || undefined, elastic: true },
+      `Your last reply could not be used: ${reading.unreadable}. Reply again, in the form asked for.`,
+    ];
+  }
+}
+
+/** When the provider says that a prompt is too long, it is shortened, never sent again as it is. */
+async function fitAndSend(
+  context: Context,
+  name: string,
+  system: string | undefined,
+  prompt: Prompt,
+  call: Omit<ModelCall, "messages">,
+): Promise<Reply & { replayed: boolean }> {
+  const room = await context.promptRoom(call.model);
+  let messages = toMessages(system, prompt, room);
+  for (let shrinks = 0; ; shrinks++) {
+    try {
+      const callName = shrinks === 0 ? name : `${name}-shortened-${shrinks}`;
+      return await context.generate(callName, { ...call, messages });
+    } catch (error) {
+      if (!hasCode(error, "context-overflow")) throw error;
+      const sent = messages.map(({ content }) => content).join("");
+      const elasticFree = toMessages(system, prompt, 0)
+        .map(({ content }) => content)
+        .join("");
+      if (sent.length <= elasticFree.length || shrinks === MAX_SHRINKS) {
+        throw new ReflexionError(
+          "context-overflow",
+          `${error.message} A task, its documents and an output under review are never cut: shorten them, raise --context-window, or use a model with a larger window.`,
+        );
+      }
+      const [least, most] = [estimateTokens(elasticFree), estimateTokens(sent)];
+      const last = shrinks === MAX_SHRINKS - 1;
+      messages = toMessages(system, prompt, last ? 0 : least + (most - least) / 3);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { keyFor } from "../system/secrets.js";
+import { listOllamaModels, ollamaUrl } from "./ollama.js";
+
+const NOT_FOR_CHAT = /embed|minilm|bge-|rerank|cloud$/i;
+const PREFERRED = /^(qwen3|gpt-oss)/;
+
+/** The first model that is at hand, and why. One that costs nothing comes before one that bills. */
+export async function detectModel(): Promise<{ model: string; why: string }> {
+  const pulled = await listOllamaModels(ollamaUrl()).catch(() => []);
+  const chat = pulled.filter((name) => !NOT_FOR_CHAT.test(name));
+  const name = chat.find((candidate) => PREFERRED.test(candidate)) ?? chat[0];
+  if (name) return { model: `ollama:${name}`, why: "Ollama is running and has it" };
+  if (keyFor("openai")) return { model: "openai:gpt-5-mini", why: "OPENAI_API_KEY is set" };
+  if (keyFor("anthropic")) {
+    return { model: "anthropic:claude-haiku-4-5", why: "ANTHROPIC_API_KEY is set" };
+  }
+  return { model: "local:default", why: "there is no Ollama model and no API key" };
+}

@@ -1,0 +1,138 @@
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { createParser } from "eventsource-parser";
+import { isRecord } from "../core/codec.js";
+import { messageOf, usageError } from "../core/errors.js";
+import { clip } from "../core/text.js";
+import { brokenReply, failureOf, isErrorBody, type Provider, ProviderError } from "./failure.js";
+import type { Try } from "./retry.js";
+
+/** Far more than any model writes: a server that sends it is broken. */
+const MAX_REPLY_CHARS = 256 * 1024 * 1024;
+const UNREACHABLE = ["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ENETUNREACH"];
+
+export interface Endpoint extends Provider {
+  url: URL;
+  headers?: OutgoingHttpHeaders;
+}
+
+export function joinUrl(base: string, path: string): URL {
+  const url = URL.canParse(base) ? new URL(base) : undefined;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw usageError(`"${base}" is not a base URL. Give one such as http://127.0.0.1:8080/v1.`);
+  }
+  const folder = url.pathname.replace(/\/+$/, "");
+  url.pathname = folder.endsWith(path) ? folder : folder + path;
+  return url;
+}
+
+// Not `fetch`, which gives up after 300 s of silence whatever our timeout is.
+async function open(
+  endpoint: Endpoint,
+  body: unknown,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const { url } = endpoint;
+  const { request } = await (url.protocol === "https:"
+    ? import("node:https")
+    : import("node:http"));
+  const method = body === undefined ? "GET" : "POST";
+  const headers = { "content-type": "application/json", ...endpoint.headers };
+  return new Promise((resolve, reject) => {
+    request(url, { method, headers, signal }, resolve)
+      .on("error", (error: NodeJS.ErrnoException) => {
+        const unreachable = UNREACHABLE.includes(error.code ?? "");
+        const mend = unreachable && endpoint.whenDown ? ` ${endpoint.whenDown}` : "";
+        const cause = `${url.origin} could not be reached for ${endpoint.id}`;
+        const retryable = !/CERT|TLS|SSL|EPROTO/.test(error.code ?? "");
+        const message = `${cause} (${error.code ?? messageOf(error)}).${mend}`;
+        reject(new ProviderError(message, { retryable, unreachable }));
+      })
+      .end(JSON.stringify(body));
+  });
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * Posts `body` (or gets, without one) and hands over each JSON object of the reply, whether it
+ * comes as server-sent events, one a line, or whole. An error in any of them is thrown.
+ */
+export async function exchange<Chunk>(
+  endpoint: Endpoint,
+  body: unknown,
+  { signal, alive }: Pick<Try, "signal" | "alive">,
+  onChunk: (chunk: Chunk) => void,
+): Promise<void> {
+  const response = await open(endpoint, body, signal);
+  const { statusCode: status = 0, headers } = response;
+  const deliver = (text: string): void => {
+    if (!text.trim() || text === "[DONE]") return;
+    const chunk = parse(text);
+    if (!isRecord(chunk)) {
+      if (text.startsWith("{")) throw brokenReply(endpoint);
+      const shown = clip(text.trim(), 120).replace(/\s+/g, " ");
+      throw new ProviderError(`${endpoint.url.origin} sent no JSON: ${shown}. Check the URL.`, {
+        retryable: true,
+      });
+    }
+    if (isErrorBody(chunk)) throw failureOf(endpoint, 200, chunk, headers);
+    onChunk(chunk as Chunk);
+  };
+
+  let reader: Reader | undefined;
+  let size = 0;
+  let errorText = "";
+  try {
+    for await (const text of response.setEncoding("utf8") as AsyncIterable<string>) {
+      alive();
+      size += text.length;
+      if (size > MAX_REPLY_CHARS) throw new ProviderError(`${endpoint.id} sent an endless reply.`);
+      if (status !== 200) errorText += text;
+      else if (reader || text.trim()) {
+        const events = /event-stream/.test(headers["content-type"] ?? "") || /^\s*[de:]/.test(text);
+        reader ??= events && !/^\s*\{/.test(text) ? readEvents(deliver) : readLines(deliver);
+        reader.feed(text);
+      }
+    }
+  } catch (error) {
+    if (error instanceof ProviderError) throw error;
+    if (status === 200) throw brokenReply(endpoint);
+  }
+  if (status !== 200) throw failureOf(endpoint, status, parse(errorText), headers);
+  reader?.end();
+}
+
+interface Reader {
+  feed(text: string): void;
+  end(): void;
+}
+
+function readEvents(deliver: (text: string) => void): Reader {
+  const parser = createParser({ onEvent: ({ data }) => deliver(data) });
+  return { feed: parser.feed, end: () => parser.feed("\n\n") };
+}
+
+/** One object a line; if a line is not a whole object, the rest is read as one document. */
+function readLines(deliver: (text: string) => void): Reader {
+  let pending = "";
+  let whole = false;
+  return {
+    feed(text) {
+      pending += text;
+      if (whole || !text.includes("\n")) return;
+      const lines = pending.split("\n");
+      const unfinished = lines.pop() ?? "";
+      const broken = lines.findIndex((line) => line.trim() && !/^\s*\{.*\}\s*$/s.test(line));
+      whole = broken >= 0;
+      pending = [...(whole ? lines.splice(broken) : []), unfinished].join("\n");
+      for (const line of lines) deliver(line);
+    },
+    end: () => deliver(pending),
+  };
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_TIMER_MS } from "../core/execution.js";
+import type { ModelControls } from "../core/model.js";
+import { ProviderError } from "./failure.js";
+
+const MAX_RETRIES = 3;
+/** A call that timed out may have been billed, and a second timeout says that it is no accident. */
+const MAX_TIMEOUTS = 2;
+const MAX_WAIT_MS = 60_000;
+/** Without a timeout from the user, a slow model may go on for as long as it shows signs of life. */
+const SILENCE_SECONDS = 120;
+const LONGEST_CALL_SECONDS = 1800;
+
+/** One try of a call. */
+export interface Try {
+  /** Fires on abort and on timeout. */
+  signal: AbortSignal;
+  /** The provider showed a sign of life. */
+  alive(): void;
+  /** The call is still waiting its turn: its time starts over. */
+  queued(): void;
+  onText(text: string): void;
+}
+
+/** Runs `work` under the call's timeout. `silent` work, which cannot show life, is given longer. */
+export async function withTimeout<T>(
+  id: string,
+  controls: ModelControls,
+  work: (attempt: Try) => Promise<T>,
+  silent = false,
+): Promise<T> {
+  const { signal, timeoutSeconds } = controls;
+  signal.throwIfAborted();
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signal.reason);
+  const timer = (seconds: number, what: string): NodeJS.Timeout =>
+    setTimeout(
+      () => {
+        const message = `${id} ${what} ${seconds} s. If it is only slow, raise --timeout (library: timeoutSeconds).`;
+        controller.abort(new ProviderError(message, { code: "timeout", retryable: true }));
+      },
+      Math.min(seconds * 1000, MAX_TIMER_MS),
+    );
+  const total = timer(timeoutSeconds ?? LONGEST_CALL_SECONDS, "did not finish within");
+  const silence = timeoutSeconds || silent ? undefined : timer(SILENCE_SECONDS, "was silent for");
+  signal.addEventListener("abort", abort);
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      controller.signal.addEventListener("abort", () => reject(controller.signal.reason));
+      work({
+        signal: controller.signal,
+        alive: () => silence?.refresh(),
+        queued: () => [silence?.refresh(), total.refresh()],
+        onText: (text) => text && !controller.signal.aborted && controls.onText?.(text),
+      }).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(total);
+    clearTimeout(silence);
+    signal.removeEventListener("abort", abort);
+  }
+}
+
+/** Makes the function through which one remote model's calls are timed and retried. */
+export function retrier(
+  id: string,
+): <T>(controls: ModelControls, work: (attempt: Try) => Promise<T>) => Promise<T> {
+  let hasAnswered = false;
+  return async (controls, work) => {
+    for (let retries = 0, timeouts = 0; ; retries++) {
+      try {
+        const reply = await withTimeout(id, controls, work);
+        hasAnswered = true;
+        return reply;
+      } catch (error) {
+        controls.signal.throwIfAborted();
+        if (!(error instanceof ProviderError)) throw error;
+        const { retryable, unreachable, waitMs = backoff(retries) } = error.details;
+        if (!retryable || (unreachable && !hasAnswered)) throw error;
+        if (error.code === "timeout" && ++timeouts === MAX_TIMEOUTS) throw error;
+        if (waitMs > MAX_WAIT_MS) {
+          const wait = `It asks for a wait of ${Math.ceil(waitMs / 1000)} s: try again then.`;
+          throw new ProviderError(`${error.message} ${wait}`);
+        }
+        if (retries === MAX_RETRIES) {
+          const message = `${error.message} Gave up after ${retries + 1} tries: try again later.`;
+          throw new ProviderError(message, { code: error.code });
+        }
+        controls.onRetry?.(`${error.message} Trying again in ${(waitMs / 1000).toFixed(1)} s.`);
+        await sleep(waitMs, undefined, { signal: controls.signal });
+      }
+    }
+  };
+}
+
+function backoff(retries: number): number {
+  return 500 * 2 ** retries * (1 - Math.random() / 4);
+}

@@ -1,0 +1,127 @@
+import type { Reply } from "../core/model.js";
+import type { Actor, ActorInput } from "../core/roles.js";
+import { CUT_OFF } from "../core/run.js";
+import { asText } from "../core/text.js";
+import { type Act, attempt, giveUp } from "../core/trial.js";
+import type { Validator } from "../critics/schema.js";
+import { ask, defectOf, type Reading } from "../models/ask.js";
+import { unfence } from "../models/json.js";
+import { briefSections, bullets, type Prompt } from "../models/prompt.js";
+import { skipUntil } from "../models/reasoning.js";
+import { readTyped } from "./typed-output.js";
+
+const GIVE_UP = /^\W{0,2}CANNOT BE DONE\W{0,2}:\W{0,2}\s*(\S[\s\S]*)$/;
+const STEP_BY_STEP =
+  "First reason step by step. Then give the answer alone, between <answer> and </answer>.";
+
+export interface ModelActorOptions {
+  /** The actor's persona: its system prompt. */
+  instructions?: string;
+  stepByStep?: boolean;
+  validator?: Validator;
+}
+
+/** What earlier trials and runs have to say, and how to use it. For every model actor's prompt. */
+export function experience(input: ActorInput<unknown, unknown>): Prompt {
+  const { lessons, reflections, lastAttempt, feedback } = input;
+  const retrying = feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
+  const elastic = (tag: string, text?: string): Prompt[number] => ({
+    tag,
+    text: text || undefined,
+    elastic: true,
+  });
+  return [
+    lessons.length > 0 && "Follow these lessons from similar tasks, where they apply:",
+    elastic("lessons", bullets(lessons.map(({ text }) => text))),
+    elastic("failed-attempt", lastAttempt === undefined ? undefined : asText(lastAttempt)),
+    elastic("reflections", bullets(reflections)),
+    elastic("feedback", feedback),
+    retrying && "Your last attempt failed. Do the task again, with every fault mended.",
+  ];
+}
+
+/** A model that answers in text or, with a validator, in JSON. */
+export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> {
+  const { instructions, stepByStep, validator } = options;
+  const { $schema: _, ...schema } = validator?.json ?? {};
+  const form = validator?.json
+    ? `Answer with JSON that matches this schema: ${JSON.stringify(schema)}`
+    : validator && "Answer with JSON.";
+
+  return (input, context) => {
+    const startPreview = (): ((text: string) => void) =>
+      stepByStep ? previewAnswer(context.preview) : context.preview;
+    let preview = startPreview();
+    const learned = experience(input);
+    const failedBefore = input.feedback !== undefined || input.reflections.length > 0;
+    return ask(context, {
+      name: "answer",
+      system: instructions,
+      prompt: [
+        ...briefSections(input),
+        ...learned,
+        form,
+        stepByStep ? STEP_BY_STEP : !form && "Reply with the result alone.",
+        // Offered only after a failure: before one, it invites a model not to try.
+        failedBefore && "Only if the task is impossible, reply CANNOT BE DONE: and why.",
+      ],
+      schema: stepByStep ? undefined : validator?.json,
+      onText(text) {
+        if (text !== undefined) return preview(text);
+        context.preview(undefined);
+        preview = startPreview();
+      },
+      read: (reply) => read(reply, asText(input.task), options),
+    });
+  };
+}
+
+/** Passes on what is between the answer tags. */
+function previewAnswer(preview: (text: string) => void): (text: string) => void {
+  const closing = "</answer>";
+  let held = "";
+  return skipUntil(/<answer>/i, (text) => {
+    held += text;
+    const end = held.indexOf(closing);
+    const start = end < 0 ? held.lastIndexOf("<") : end;
+    const cut =
+      end >= 0 || (start >= 0 && closing.startsWith(held.slice(start))) ? start : held.length;
+    if (cut > 0) preview(held.slice(0, cut));
+    held = held.slice(cut, cut + closing.length);
+  });
+}
+
+/** Splits at the last answer tag or, as models often write instead, the last `Answer:` label. */
+function splitAnswer(text: string): { answer: string; trace: string } | undefined {
+  const last = (pattern: RegExp): RegExpExecArray | undefined => [...text.matchAll(pattern)].at(-1);
+  const mark = last(/<answer>/gi) ?? last(/^[#* ]{0,6}(final )?answer\*{0,2}:\*{0,2}/gim);
+  if (!mark) return undefined;
+  const [answer = ""] = text.slice(mark.index + mark[0].length).split(/<\/answer>/i);
+  return answer.trim() ? { answer, trace: text.slice(0, mark.index).trim() } : undefined;
+}
+
+async function read(
+  reply: Reply,
+  task: string,
+  { stepByStep, validator }: ModelActorOptions,
+): Promise<Reading<Act<unknown>>> {
+  const split = stepByStep ? splitAnswer(reply.text) : { answer: reply.text, trace: "" };
+  // Only blank lines go from the start: the first line's indentation may matter.
+  const answer = (split?.answer ?? "").replace(/^\s*\n|^ (?=\S)/, "").trimEnd();
+  const details = split?.trace ? { trace: split.trace } : {};
+  if (reply.finish === "length")
+    return { value: attempt(answer, { ...details, failure: CUT_OFF }) };
+  const defect = defectOf(reply);
+  if (defect) return { unreadable: defect };
+
+  const reason = GIVE_UP.exec(split ? answer : reply.text.trim())?.[1];
+  if (reason) return { value: giveUp(reason) };
+  if (!split) return { unreadable: "it had no answer between <answer> and </answer>" };
+  if (validator) {
+    const { output, failure } = await readTyped(answer, validator);
+    return { value: attempt(output, { ...details, ...(failure && { failure }) }) };
+  }
+  // Models fence code by habit, and a check wants the code.
+  const wantsFence = /\b(fence[ds]?|code ?blocks?|backticks)\b/i.test(task);
+  return { value: attempt(wantsFence ? answer : unfence(answer), details) };
+}

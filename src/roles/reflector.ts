@@ -1,0 +1,47 @@
+import { hasCode } from "../core/errors.js";
+import type { Reply } from "../core/model.js";
+import type { Context, Reflector } from "../core/roles.js";
+import { asText, clip } from "../core/text.js";
+import type { Summariser } from "../core/window.js";
+import { ask, defectOf, type Reading } from "../models/ask.js";
+import { briefSections, bullets, type Prompt } from "../models/prompt.js";
+
+/** A reflection is read in every later trial, so a rambling one is paid for many times. */
+const MAX_REFLECTION_CHARS = 4000;
+const MAX_TRACE_CHARS = 12_000;
+
+/** Any prose will do, also if it was cut off. */
+function readProse(reply: Reply): Reading<string> {
+  const defect = defectOf({ ...reply, finish: reply.finish === "length" ? "stop" : reply.finish });
+  return defect ? { unreadable: defect } : { value: clip(reply.text.trim(), MAX_REFLECTION_CHARS) };
+}
+
+/** A model that has nothing to say does not stop the run. */
+async function askForProse(context: Context, name: string, prompt: Prompt): Promise<string> {
+  try {
+    return await ask(context, { name, prompt, read: readProse });
+  } catch (error) {
+    if (!hasCode(error, "unreadable")) throw error;
+    context.notice(`${error.message} Going on without it.`);
+    return "";
+  }
+}
+
+export const modelReflector: Reflector<unknown, unknown> = (input, context) => {
+  const { output, trace, verdict } = input.trial;
+  const steps = trace === undefined ? undefined : clip(asText(trace), MAX_TRACE_CHARS);
+  return askForProse(context, "reflection", [
+    ...briefSections(input),
+    { tag: "earlier-reflections", text: bullets(input.reflections) || undefined, elastic: true },
+    { tag: "steps", text: steps, elastic: true },
+    { tag: "failed-attempt", text: asText(output), elastic: true },
+    { tag: "feedback", text: verdict.feedback, elastic: true },
+    "Reflect in two or three sentences: what went wrong, quoting the feedback, and what to do differently next time. Do not write the new attempt.",
+  ]);
+};
+
+export const modelSummariser: Summariser = (reflections, tokens, context) =>
+  askForProse(context, "summary", [
+    { tag: "reflections", text: bullets(reflections), elastic: true },
+    `Summarise these reflections in at most ${Math.floor(tokens / 2)} words. Keep each distinct mistake and its mend.`,
+  ]);

@@ -1,0 +1,55 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { JsonSchema } from "./core/model.js";
+import type { Result } from "./core/result.js";
+import { launch } from "./solve/launch.js";
+import type { SolveOptions } from "./solve/options.js";
+import { type RunStream, toStream } from "./solve/run-stream.js";
+
+/** With a schema, an actor may return anything: the schema decides the output's type. */
+export type TypedOptions<Task, Output, Schema> = Omit<
+  SolveOptions<Task, Output>,
+  "schema" | "actor" | "reflector"
+> &
+  Pick<SolveOptions<Task, unknown>, "actor" | "reflector"> & { schema: Schema };
+
+/**
+ * Acts, critiques, reflects and retries until the output passes or a limit is reached. Every
+ * outcome is returned, with the best trial so far; only a mistake in the call is thrown.
+ */
+export function solve<Task, Output>(
+  task: Task,
+  options: TypedOptions<Task, NoInfer<Output>, StandardSchemaV1<unknown, Output>>,
+): Promise<Result<Output, unknown>>;
+export function solve<Task>(
+  task: Task,
+  options: TypedOptions<Task, unknown, JsonSchema>,
+): Promise<Result<unknown>>;
+export function solve<Task, Output = string>(
+  task: Task,
+  options: SolveOptions<Task, Output>,
+): Promise<Result<Output>>;
+export function solve<Task>(
+  task: Task,
+  options: SolveOptions<Task, unknown>,
+): Promise<Result<unknown>> {
+  return launch(task, options);
+}
+
+/** As `solve`, with the run's events as they happen. */
+export function stream<Task, Output>(
+  task: Task,
+  options: TypedOptions<Task, NoInfer<Output>, StandardSchemaV1<unknown, Output>>,
+): RunStream<Output, unknown>;
+export function stream<Task>(
+  task: Task,
+  options: TypedOptions<Task, unknown, JsonSchema>,
+): RunStream<unknown>;
+export function stream<Task, Output = string>(
+  task: Task,
+  options: SolveOptions<Task, Output>,
+): RunStream<Output>;
+export function stream<Task>(task: Task, options: SolveOptions<Task, unknown>): RunStream<unknown> {
+  return toStream(options?.signal, (signal, listener) =>
+    launch(task, { ...options, signal }, listener),
+  );
+}

@@ -1,0 +1,69 @@
+import type { RunEvent } from "../core/events.js";
+import { execute } from "../core/execute.js";
+import { Execution } from "../core/execution.js";
+import { Journal } from "../core/journal.js";
+import type { Result } from "../core/result.js";
+import type { Step } from "../core/step.js";
+import { asText } from "../core/text.js";
+import { castOf } from "./cast.js";
+import { checkCall, type SolveOptions } from "./options.js";
+import { settingsOf } from "./settings.js";
+
+const TITLE_CHARS = 200;
+
+export type Listener = (event: RunEvent) => void;
+
+/** Checks a call, finds its journal (the parent's, a store's, or a new one) and runs it. */
+export async function launch<Task>(
+  task: Task,
+  options: SolveOptions<Task, unknown>,
+  listener?: Listener,
+): Promise<Result<unknown>> {
+  checkCall(task, options);
+  const settings = settingsOf(options);
+  const { brief, roles, identity } = await castOf(task, options, settings);
+
+  const run = async (execution: Execution): Promise<Result<unknown>> => {
+    const stopListening =
+      listener &&
+      execution.journal.listen((event) => event.key.startsWith(execution.path) && listener(event));
+    return execute(brief, roles, execution).finally(stopListening);
+  };
+
+  if (options.parent) {
+    const { runId, ...nesting } = (options.parent as Step).nest(options.runId ?? "run");
+    return run(new Execution({ ...settings, runId }, nesting.parent.journal, nesting));
+  }
+  if (options.store === undefined) return run(new Execution(settings, new Journal()));
+
+  const { runId } = settings;
+  const store =
+    typeof options.store === "string"
+      ? await (await import("../store/open.js")).openStore(options.store)
+      : options.store;
+  try {
+    const title = asText(task)
+      .slice(0, 10 * TITLE_CHARS)
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(0, TITLE_CHARS);
+    const claim = await store.runs.claim({
+      runId,
+      title,
+      identity: identity(),
+      metadata: options.metadata,
+    });
+    if ("result" in claim) {
+      if (listener)
+        for (const event of (await store.runs.get(runId))?.events ?? [])
+          listener({ ...event, replayed: true });
+      return claim.result;
+    }
+    // A store that has failed cannot be told either, and the result matters more.
+    return await run(new Execution(settings, new Journal(claim))).finally(() =>
+      claim.release().catch(() => {}),
+    );
+  } finally {
+    if (store !== options.store) await store.close();
+  }
+}

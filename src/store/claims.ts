@@ -1,0 +1,31 @@
+import { usageError } from "../core/errors.js";
+import type { RunEvent } from "../core/events.js";
+import { isAlive } from "../system/owner.js";
+import type { RunClaim } from "./store.js";
+
+export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]): void {
+  const names = new Set([...Object.keys(stored), ...Object.keys(claim.identity)]);
+  const differing = [...names].filter((name) => stored[name] !== claim.identity[name]);
+  if (differing.length === 0) return;
+  throw usageError(
+    `Run ${claim.runId} exists, and differs in: ${differing.join(", ")}. Use a new run id, or repeat the original settings to resume it.`,
+  );
+}
+
+export function refuseIfRunning(runId: string, owner: string | null): void {
+  if (!owner || !isAlive(owner)) return;
+  throw usageError(
+    `Run ${runId} is running in process ${owner.split(" ")[0]}. Wait for it to end, or stop it.`,
+  );
+}
+
+/** The journal as one story: of the events with one key, only the last, and no outdated end. */
+export function withoutReplaced(events: readonly RunEvent[]): RunEvent[] {
+  const latest = new Map<string, RunEvent>();
+  for (const event of events) {
+    if (event.type === "run-start") latest.delete(event.key.replace(/start$/, "end"));
+    else latest.delete(event.key);
+    if (!latest.has(event.key)) latest.set(event.key, event);
+  }
+  return [...latest.values()];
+}

@@ -1,0 +1,54 @@
+import type { Usage } from "../core/budget.js";
+import type { RunEvent } from "../core/events.js";
+import type { JournalStorage } from "../core/journal.js";
+import type { Result, StopReason } from "../core/result.js";
+
+/** Where runs are kept. Several processes may share one. Get one from `openStore`. */
+export interface Store {
+  readonly runs: RunStore;
+  close(): Promise<void>;
+}
+
+export interface RunSummary {
+  runId: string;
+  /** The start of the task, on one line. */
+  title: string;
+  /** `running` and `killed` runs have no result yet. */
+  status: Result["status"] | "running" | "killed";
+  stopReason: StopReason | null;
+  score: number | null;
+  trials: number | null;
+  usage: Usage | null;
+  /** Milliseconds since 1970. */
+  startedAt: number;
+}
+
+export interface StoredRun extends RunSummary {
+  metadata: unknown;
+  /** In order, nested runs' included, without those that a resume replaced. */
+  events: RunEvent[];
+}
+
+export interface RunStore {
+  /** Newest first. */
+  list(options?: { limit?: number }): Promise<RunSummary[]>;
+  get(runId: string): Promise<StoredRun | undefined>;
+  /** False if there is no such run. Refuses one that is running. */
+  remove(runId: string): Promise<boolean>;
+  /** @internal Starts a run or takes over a stopped one; one that ended for good gives its result. */
+  claim(run: RunClaim): Promise<ClaimedRun | { result: Result<unknown> }>;
+}
+
+/** @internal */
+export interface RunClaim {
+  runId: string;
+  title: string;
+  /** A hash for each thing that must be the same on resume, by its name. */
+  identity: Record<string, string>;
+  metadata: unknown;
+}
+
+/** @internal `append` fails once another process has claimed the run. */
+export interface ClaimedRun extends JournalStorage {
+  release(): Promise<void>;
+}

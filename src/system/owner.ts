@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { hostname } from "node:os";
+
+/**
+ * When a process started, which tells it from a later one with its id: "" where the system does
+ * not say, and undefined if it is dead.
+ */
+function startOf(pid: number): string | undefined {
+  try {
+    if (process.platform !== "linux") return process.kill(pid, 0) ? "" : undefined;
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields[0] === "Z" ? undefined : fields[19];
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM" ? "" : undefined;
+  }
+}
+
+let self: string | undefined;
+
+/** Names this process as the owner of a run or a lock. */
+export function thisProcess(): string {
+  self ??= `${process.pid} ${startOf(process.pid) ?? ""} ${hostname()}`;
+  return self;
+}
+
+/** False for a process on another machine, of which nothing can be known. */
+export function isAlive(owner: string): boolean {
+  const [pid, start, ...host] = owner.split(" ");
+  return host.join(" ") === hostname() && startOf(Number(pid)) === start;
+}

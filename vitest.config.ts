@@ -1,0 +1,26 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        // Needs only Node.
+        test: {
+          name: "quick",
+          include: ["src/**/*.test.ts", "test/*.test.ts"],
+          testTimeout: 60_000,
+        },
+      },
+      {
+        // Needs real models and services, which `.ci/run` installs. A model wants every core.
+        test: {
+          name: "full",
+          include: ["test/full/*.test.ts"],
+          fileParallelism: false,
+          testTimeout: 420_000,
+          hookTimeout: 420_000,
+        },
+      },
+    ],
+  },
+});
