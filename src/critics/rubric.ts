@@ -47,10 +47,14 @@ export function rubric<Task = unknown, Output = unknown>(
       .slice(-EARLIER_CRITIQUES);
     return [
       ...briefSections(submission),
-      { tag: "rubric", text: rubricText || undefined },
-      { tag: "evidence", text: await evidence?.(submission), elastic: true },
-      { tag: "critiques-of-earlier-outputs", text: earlier.join("\n") || undefined, elastic: true },
-      { tag: "output", text: asText(submission.output) },
+      { label: "Rubric", text: rubricText || undefined },
+      { label: "Evidence", text: await evidence?.(submission), elastic: true },
+      {
+        label: "Critiques of earlier outputs",
+        text: earlier.join("\n") || undefined,
+        elastic: true,
+      },
+      { label: "Output", text: asText(submission.output) },
     ];
   };
 

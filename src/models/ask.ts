@@ -46,7 +46,7 @@ export async function ask<T>(context: Context, question: Question<T>): Promise<T
     }
     call.onText?.(undefined);
     correction = [
-      { tag: "your-last-reply", text: clip(reply.text, 600) || undefined, elastic: true },
+      { label: "Your last reply", text: clip(reply.text, 600) || undefined, elastic: true },
       `Your last reply could not be used: ${reading.unreadable}. Reply again, in the form asked for.`,
     ];
   }

@@ -4,7 +4,7 @@ import { asText, clipToTokens, estimateTokens } from "../core/text.js";
 
 /** Text from outside, which a prompt delimits so that it stays data. */
 export interface Section {
-  tag: string;
+  label: string;
   text: string | undefined;
   /** It may be shortened when the prompt does not fit. */
   elastic?: boolean;
@@ -16,19 +16,21 @@ export type Prompt = readonly (string | Section | false | undefined)[];
 /** For a chat template's own tokens, and a little to spare. */
 const OVERHEAD_TOKENS = 32;
 
-/** The text is never altered: if it holds the closing tag, the tag gets a number. */
-function delimit({ tag, text = "" }: Section): string {
-  const closings = text.toLowerCase().matchAll(new RegExp(`</\\s*(${tag}(-\\d+)?)`, "g"));
-  const taken = new Set(Array.from(closings, (match) => match[1]));
-  let name = tag;
-  for (let number = 2; taken.has(name); number++) name = `${tag}-${number}`;
-  return `<${name}>\n${text}\n</${name}>`;
+/**
+ * The text is never altered: the quotes around it are longer than any inside. Not XML tags, which
+ * small models copy into their answers, prompt and all.
+ */
+function delimit({ label, text = "" }: Section): string {
+  let length = 3;
+  for (const [run] of text.matchAll(/"{3,}/g)) length = Math.max(length, run.length + 1);
+  const quotes = '"'.repeat(length);
+  return `${label}:\n${quotes}\n${text}\n${quotes}`;
 }
 
 export function briefSections({ task, documents }: Brief<unknown>): Section[] {
   return [
-    ...documents.map(({ name, text }) => ({ tag: "document", text: `${name}\n\n${text}` })),
-    { tag: "task", text: asText(task) },
+    ...documents.map(({ name, text }) => ({ label: "Document", text: `${name}\n\n${text}` })),
+    { label: "Task", text: asText(task) },
   ];
 }
 

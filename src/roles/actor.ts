@@ -25,18 +25,18 @@ export interface ModelActorOptions {
 export function experience(input: ActorInput<unknown, unknown>): Prompt {
   const { lessons, reflections, lastAttempt, feedback } = input;
   const retrying = feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
-  const elastic = (tag: string, text?: string): Prompt[number] => ({
-    tag,
+  const elastic = (label: string, text?: string): Prompt[number] => ({
+    label,
     text: text || undefined,
     elastic: true,
   });
   return [
     lessons.length > 0 && "Follow these lessons from similar tasks, where they apply:",
-    elastic("lessons", bullets(lessons.map(({ text }) => text))),
-    elastic("failed-attempt", lastAttempt === undefined ? undefined : asText(lastAttempt)),
-    elastic("reflections", bullets(reflections)),
-    elastic("feedback", feedback),
-    retrying && "Your last attempt failed. Do the task again, with every fault mended.",
+    elastic("Lessons", bullets(lessons.map(({ text }) => text))),
+    elastic("Failed attempt", lastAttempt === undefined ? undefined : asText(lastAttempt)),
+    elastic("Reflections", bullets(reflections)),
+    elastic("Feedback", feedback),
+    retrying && "Write a corrected answer to the task.",
   ];
 }
 
@@ -58,12 +58,12 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       name: "answer",
       system: instructions,
       prompt: [
+        // Offered only after a failure, and far from the end: otherwise it invites a model not to try.
+        failedBefore && "If the task proves impossible, say so as CANNOT BE DONE: reason.",
         ...briefSections(input),
         ...learned,
         form,
-        stepByStep ? STEP_BY_STEP : !form && "Reply with the result alone.",
-        // Offered only after a failure: before one, it invites a model not to try.
-        failedBefore && "Only if the task is impossible, reply CANNOT BE DONE: and why.",
+        stepByStep ? STEP_BY_STEP : !form && "Reply with the answer alone.",
       ],
       schema: stepByStep ? undefined : validator?.json,
       onText(text) {

@@ -32,16 +32,16 @@ export const modelReflector: Reflector<unknown, unknown> = (input, context) => {
   const steps = trace === undefined ? undefined : clip(asText(trace), MAX_TRACE_CHARS);
   return askForProse(context, "reflection", [
     ...briefSections(input),
-    { tag: "earlier-reflections", text: bullets(input.reflections) || undefined, elastic: true },
-    { tag: "steps", text: steps, elastic: true },
-    { tag: "failed-attempt", text: asText(output), elastic: true },
-    { tag: "feedback", text: verdict.feedback, elastic: true },
+    { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },
+    { label: "Steps", text: steps, elastic: true },
+    { label: "Failed attempt", text: asText(output), elastic: true },
+    { label: "Feedback", text: verdict.feedback, elastic: true },
     "Reflect in two or three sentences: what went wrong, quoting the feedback, and what to do differently next time. Do not write the new attempt.",
   ]);
 };
 
 export const modelSummariser: Summariser = (reflections, tokens, context) =>
   askForProse(context, "summary", [
-    { tag: "reflections", text: bullets(reflections), elastic: true },
+    { label: "Reflections", text: bullets(reflections), elastic: true },
     `Summarise these reflections in at most ${Math.floor(tokens / 2)} words. Keep each distinct mistake and its mend.`,
   ]);

@@ -1,0 +1,69 @@
+// The package as users get it: outside the checkout, without its development dependencies.
+import { delimiter, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { folderWith, ROOT, start } from "../support/cli.js";
+import { required } from "../support/real-models.js";
+import { chatServer } from "../support/server.js";
+
+const PROGRAM = `
+import { equals, solve } from "reflexion-ts";
+import { scriptedActor } from "reflexion-ts/testing";
+const result = await solve("6 × 7", { actor: scriptedActor(["41", "42"]), critic: equals("42"), store: "store.db" });
+console.log(process.versions.node.split(".")[0], result.status);
+`;
+
+async function packed() {
+  const folder = folderWith();
+  const { stdout } = await start(
+    "npm",
+    ["pack", "--ignore-scripts", "--silent", "--pack-destination", folder],
+    { cwd: ROOT },
+  );
+  return join(folder, stdout.trim().split("\n").at(-1));
+}
+
+test.each([
+  ["npm pack", packed],
+  ["a git URL", () => `git+${pathToFileURL(ROOT)}`],
+])(
+  "installed from %s, the command and the library work on this Node and on 24",
+  async (_name, source) => {
+    const cwd = folderWith({
+      "package.json": "{}",
+      "program.mjs": PROGRAM,
+      "schema.json": '{"type": "object"}',
+    });
+    const install = await start("npm", ["install", "--prefer-offline", await source()], { cwd });
+    expect(install.code, install.stderr).toBe(0);
+    const server = await chatServer({ actor: ['{"a": 1}'] });
+
+    for (const [major, bin] of [
+      [process.versions.node.split(".")[0], dirname(process.execPath)],
+      ["24", required("NODE_24_BIN")],
+    ]) {
+      const options = { cwd, env: { PATH: bin + delimiter + process.env.PATH } };
+      const reflexion = (...args) => start(join(cwd, "node_modules/.bin/reflexion"), args, options);
+      expect(await start("node", ["program.mjs"], options)).toMatchObject({
+        stdout: `${major} passed\n`,
+        stderr: "",
+      });
+      expect(
+        await reflexion(
+          "run",
+          "task",
+          "--schema",
+          "schema.json",
+          "--check",
+          "grep -q a",
+          "--quiet",
+          ...server.flags,
+        ),
+      ).toMatchObject({ code: 0, stderr: "" });
+      expect(await reflexion("run", "task", "--model", "local:default")).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("npm install node-llama-cpp"),
+      });
+    }
+  },
+);

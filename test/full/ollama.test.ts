@@ -1,0 +1,55 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { alwaysPass, command, solve } from "../../src/index.js";
+import { locate } from "../../src/models/local/locate.js";
+import { ROOT } from "../support/cli.js";
+import { CAPABLE, required } from "../support/real-models.js";
+
+const model = "ollama:reflexion-test";
+
+beforeAll(async () => {
+  required("OLLAMA_HOST");
+  const folder = mkdtempSync(join(tmpdir(), "reflexion-"));
+  const file = await locate(CAPABLE, { signal: new AbortController().signal });
+  writeFileSync(join(folder, "Modelfile"), `FROM ${file}\nPARAMETER temperature 0.3\n`);
+  execFileSync("ollama", ["create", "reflexion-test"], { cwd: folder, stdio: "pipe" });
+  rmSync(folder, { recursive: true });
+});
+
+test("the loop fails, reflects and passes through a real server", async () => {
+  const result = await solve(readFileSync(join(ROOT, "examples/sql/task.md"), "utf8"), {
+    model,
+    critic: command("tsx examples/sql/check.ts", { cwd: ROOT }),
+    budget: { trials: 5 },
+    seed: 1,
+  });
+  expect(result, JSON.stringify(result)).toMatchObject({ status: "passed", usage: { usd: 0 } });
+  expect(result.usage.estimated).toBeUndefined();
+});
+
+test("a real model's critique is read, through the OpenAI-compatible route", async () => {
+  const result = await solve("What is 2 + 2?", {
+    model: "compat:reflexion-test",
+    baseUrl: `http://${required("OLLAMA_HOST")}/v1`,
+    draft: "4",
+    strategy: "single",
+    maxOutputTokens: 600,
+    seed: 1,
+  });
+  expect(result.trials[0].verdict).toMatchObject({ basis: "model", score: expect.any(Number) });
+});
+
+test("the server refuses a prompt past the window, and does not cut it", async () => {
+  const result = await solve("7".repeat(600), { model, contextWindow: 512, critic: alwaysPass() });
+  expect(result).toMatchObject({
+    errorCode: "context-overflow",
+    message: expect.stringContaining("400"),
+  });
+});
+
+test("a model that is not pulled is named, with the mend", async () => {
+  expect((await solve("task", { model: "ollama:absent" })).message).toContain("ollama pull absent");
+});
