@@ -19,9 +19,9 @@ function faultsOf(query: string): string[] {
   const values = rows.flatMap((row) => Object.values(row));
   if (rows.length === 1 && values.includes(425)) return [];
   const faults = [`The query returned ${JSON.stringify(rows)}, which is wrong.`];
-  if (!query.includes("100")) faults.push("amount is in cents: divide the sum by 100.0.");
-  if (!/deleted_at/i.test(query))
-    faults.push("Deleted orders must not count: require deleted_at IS NULL.");
+  // 1424 is dollars with the deleted order, and 42500 is cents without it.
+  if (!values.includes(1424)) faults.push("amount is in cents: divide the sum by 100.0.");
+  if (!values.includes(42500)) faults.push("Count only orders where deleted_at IS NULL.");
   return faults;
 }
 
