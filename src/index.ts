@@ -20,6 +20,7 @@ export type {
   Brief,
   Context,
   Critic,
+  CriticTraits,
   Document,
   Lesson,
   Memory,
@@ -31,6 +32,7 @@ export type {
   Role,
   Submission,
 } from "./core/roles.js";
+export type { Estimate } from "./core/statistics.js";
 export type { Move, Stop, Strategy, StrategyInput, StrategyName } from "./core/strategies.js";
 export {
   type Act,
@@ -56,10 +58,17 @@ export { type CommandOptions, command } from "./critics/command.js";
 export { human } from "./critics/human.js";
 export { type RubricOptions, rubric } from "./critics/rubric.js";
 export { matchesSchema, type Schema } from "./critics/schema.js";
+export { type LessonBook, type LessonReport, lessonBook } from "./lessons/book.js";
+export type { Effect } from "./lessons/effect.js";
+export type { ImportReport } from "./lessons/importing.js";
+export { lessonMemory } from "./lessons/memory.js";
+export type { LessonOptions } from "./lessons/options.js";
 export { detectModel } from "./models/detect.js";
 export type { ModelOptions, Thinking } from "./models/options.js";
+export type { Embedder, EmbedderLike } from "./search/embedder.js";
 export type { RunOptions, SolveOptions } from "./solve/options.js";
 export type { RunStream } from "./solve/run-stream.js";
 export { solve, stream, type TypedOptions } from "./solve.js";
+export type { LessonStatus, StoredLesson } from "./store/lesson-store.js";
 export { openStore } from "./store/open.js";
 export type { RunStore, RunSummary, Store, StoredRun } from "./store/store.js";

@@ -15,11 +15,31 @@ export interface CommandSpec {
 }
 
 const REPORTING: FlagName[] = ["json", "events", "quiet"];
-const LOOP_FLAGS: FlagName[] = [...namesIn("Models", "Loop", "Limits", "Store"), ...REPORTING];
+const LOOP_FLAGS: FlagName[] = [
+  ...namesIn("Models", "Loop", "Limits", "Lessons", "Store"),
+  ...REPORTING,
+];
 
 export const GROUP_SUMMARIES: Record<string, string> = {
   runs: "List, read and remove stored runs",
+  lessons: "Review, edit and share what runs have learned",
 };
+
+function lessonCommand(
+  usage: string,
+  action: keyof typeof import("./commands/lessons.js"),
+  summary: string,
+  example: string,
+  flags: FlagName[] = ["json"],
+): CommandSpec {
+  return {
+    usage: `lessons ${usage}`,
+    summary,
+    flags: [...flags, "scope", "store"],
+    examples: [`lessons ${example}`],
+    load: async () => (await import("./commands/lessons.js"))[action],
+  };
+}
 
 export const COMMANDS: CommandSpec[] = [
   {
@@ -70,6 +90,52 @@ export const COMMANDS: CommandSpec[] = [
     examples: ["runs remove 3f9c2a71b0de"],
     load: async () => (await import("./commands/runs.js")).remove,
   },
+  lessonCommand(
+    "list",
+    "list",
+    "List lessons, of every scope unless one is named",
+    "list --scope billing",
+  ),
+  lessonCommand(
+    "show <id>",
+    "show",
+    "Show a lesson's origin, record and measured effect",
+    "show 8c1f04d2ab",
+  ),
+  lessonCommand(
+    "add <text>",
+    "add",
+    "Add a lesson of your own",
+    'add "orders.amount is in cents"',
+    ["pattern", "json"],
+  ),
+  lessonCommand("pin <id>", "pin", "Make a lesson active, and never evict it", "pin 8c1f04d2ab"),
+  lessonCommand("unpin <id>", "unpin", "Let a lesson be evicted again", "unpin 8c1f04d2ab"),
+  lessonCommand(
+    "retire <id>",
+    "retire",
+    "Stop showing a lesson, and never learn it again",
+    "retire 8c1f04d2ab",
+  ),
+  lessonCommand("remove <id>", "remove", "Delete a lesson", "remove 8c1f04d2ab"),
+  lessonCommand("clear", "clear", "Delete a scope's lessons", "clear --scope billing", [
+    "all",
+    "json",
+  ]),
+  lessonCommand(
+    "export",
+    "exportAll",
+    "Print lessons as JSON Lines, for review in git",
+    "export > lessons.jsonl",
+    ["counts", "out"],
+  ),
+  lessonCommand(
+    "import <file>",
+    "importAll",
+    "Add and update lessons from an export",
+    "import lessons.jsonl",
+    ["replace", "json"],
+  ),
   {
     usage: "doctor",
     summary: "Check the set-up, and say how to mend what is missing",

@@ -6,6 +6,9 @@ import { FLAGS, type FlagName, type Flags, kebab } from "./flags.js";
 
 export const CONFIG_FILE = "reflexion.config.json";
 
+/** They widen what a command deletes, so they are never a standing setting. */
+const FLAG_ONLY: FlagName[] = ["all", "replace"];
+
 /** What a command was given. */
 export interface Call {
   args: string[];
@@ -56,7 +59,9 @@ export async function toCall(
   const flags: Record<string, unknown> = {};
   for (const name of names) {
     if (name in given) typed[name] = FLAGS[name].parse(given[name], `--${kebab(name)}`);
-    const value = typed[name] ?? fromEnvironment(name) ?? config[name];
+    const value =
+      typed[name] ??
+      (FLAG_ONLY.includes(name) ? undefined : (fromEnvironment(name) ?? config[name]));
     if (value !== undefined) flags[name] = value;
   }
   if (typed.json && typed.events) throw usageError("Give --json or --events, not both.");

@@ -7,10 +7,12 @@ import {
   RUN_ID,
   type Rule,
   SCORE,
+  SHARE,
   TEMPERATURE,
   WHOLE,
 } from "../core/rules.js";
 import { STRATEGIES, type StrategyName } from "../core/strategies.js";
+import { RECALL_MODES } from "../lessons/options.js";
 import { THINKING_LEVELS, type Thinking } from "../models/options.js";
 
 /** One setting, which a flag, a variable or the config file may give. */
@@ -100,7 +102,7 @@ export const FLAG_GROUPS = {
     context: list(text("FILE", "a document that the actor and the critic see")),
     draft: text("FILE", "existing work, judged as the first trial"),
     stepByStep: toggle("reason before answering; the reasoning stays out of the output"),
-    out: text("FILE", "write the output here, only if it passed"),
+    out: text("FILE", "write the output here; from a run, only if it passed"),
   },
   Models: {
     model: text(
@@ -136,13 +138,32 @@ export const FLAG_GROUPS = {
   Store: {
     store: text("PATH", "where runs and lessons are kept (default .reflexion/)"),
     runId: text("ID", "name the run; the same command with the same id resumes it", RUN_ID),
+  },
+  Lessons: {
     lessons: toggle("neither recall nor learn lessons", true),
+    scope: text("NAME", "lessons never cross from one scope to another", RUN_ID),
+    recall: text<(typeof RECALL_MODES)[number]>(
+      "MODE",
+      "relevant (the default) or recent",
+      oneOf(RECALL_MODES),
+    ),
+    embedder: text("MODEL", "also match by meaning: local or ollama:NAME (default none)"),
+    maxLessons: number("N", "the most that a trial is shown (default 3)", COUNT),
+    lessonTokens: number("N", "the most tokens that they take (default 400)", COUNT),
+    lessonCap: number("N", "the most that a scope keeps (default 500)", COUNT),
+    withhold: number("SHARE", "withhold each lesson from this share of runs, to measure it", SHARE),
+  },
+  Editing: {
+    pattern: text("TEXT", "the error that the lesson answers"),
+    all: toggle("in every scope"),
+    replace: toggle("also remove the lessons that the file lacks, in its scopes"),
   },
   Output: {
     json: toggle("print one JSON value"),
     events: toggle("print one JSON event a line"),
     quiet: toggle("show no progress"),
     limit: number("N", "how many to show (default 20)", COUNT),
+    counts: toggle("include uses, passes and failures"),
     prompts: toggle("also show each prompt and reply"),
   },
 };

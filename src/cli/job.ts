@@ -65,6 +65,15 @@ export function runOptionsOf(flags: Flags): RunOptions {
     ...{ maxOutputTokens, temperature, seed, strategy, reflectionWindow, threshold, runId },
     price: flags.price && Object.fromEntries(flags.price),
     timeoutSeconds: flags.timeout,
+    lessons: flags.lessons !== false && {
+      scope: flags.scope,
+      recall: flags.recall,
+      embedder: flags.embedder,
+      limit: flags.maxLessons,
+      maxTokens: flags.lessonTokens,
+      cap: flags.lessonCap,
+      withhold: flags.withhold,
+    },
     budget: {
       trials: flags.maxTrials,
       tokens: flags.budgetTokens,

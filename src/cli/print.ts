@@ -72,6 +72,11 @@ export function formatUsage({ calls, inputTokens, outputTokens, usd, estimated }
   return [plural(calls, "call"), tokens, ...dollars].join(" · ");
 }
 
+/** In local time, as `2026-03-01 14:05`. */
+export function formatDate(ms: number): string {
+  return new Date(ms).toLocaleString("sv-SE").slice(0, 16);
+}
+
 export function formatSeconds(ms: number): string {
   const seconds = Math.round(ms / 1000);
   return seconds < 60

@@ -11,6 +11,7 @@ const BAR_WIDTH = 20;
 export class ProgressView {
   private readonly area: LiveArea;
   private readonly paint = paletteFor(process.stderr);
+  private readonly shownLessons = new Set<string>();
   private maxTrials = 0;
   private doing = "";
   private lastMilestone = "";
@@ -39,8 +40,13 @@ export class ProgressView {
         this.status("Starting");
         break;
       case "lessons-recalled":
-        for (const { text, withheld } of event.lessons)
-          if (!withheld) this.block("Lesson: ", text, paint.cyan);
+        for (const { id, text, withheld } of event.lessons) {
+          if (!withheld && !this.shownLessons.has(id)) this.block("Recalled: ", text, paint.cyan);
+          this.shownLessons.add(id);
+        }
+        break;
+      case "lessons-learned":
+        for (const { text } of event.lessons) this.block("Learned: ", text, paint.cyan);
         break;
       case "trial-start":
         area.log(

@@ -1,7 +1,7 @@
 import type { Usage } from "./budget.js";
 import type { ModelRequest, Progress, Reply } from "./model.js";
 import type { Result } from "./result.js";
-import type { RecalledLesson, Role } from "./roles.js";
+import type { Lesson, RecalledLesson, Role } from "./roles.js";
 import type { Move } from "./strategies.js";
 import type { Attempt } from "./trial.js";
 import type { Verdict } from "./verdict.js";
@@ -9,6 +9,7 @@ import type { Verdict } from "./verdict.js";
 export type EventBody<Output = unknown> =
   | { type: "run-start"; task: unknown; model?: string; maxTrials: number; resumed: boolean }
   | { type: "lessons-recalled"; trial: number; lessons: readonly RecalledLesson[] }
+  | { type: "lessons-learned"; lessons: readonly Lesson[] }
   | { type: "trial-start"; trial: number; move: Move }
   /** A preview of the output; `restart` voids the text before it. Not stored. */
   | { type: "output-delta"; trial: number; text: string; restart?: true }

@@ -31,9 +31,9 @@ export async function execute<Task, Output>(
   });
   if (!isResumable(ending.stopReason)) await run.learn();
 
-  const { trials, lessons } = run;
+  const { trials } = run;
   const usage = { ...execution.meter.usage };
-  const result = toResult(settings.runId, ending, { trials, lessons, usage });
+  const result = toResult(settings.runId, ending, { trials, lessons: run.lessons.shown, usage });
   await execution.record(`${path}end`, { type: "run-end", result });
   if (outerStop) throw outerStop;
   if (journal.fault && ending.errorCode !== "journal")

@@ -1,5 +1,5 @@
 import { messageOf, ReflexionError, RunStopped } from "./errors.js";
-import type { Context, Critic, Submission } from "./roles.js";
+import { type Context, type Critic, type Submission, traitsOf } from "./roles.js";
 import { Step } from "./step.js";
 import { toVerdict, unjudged, type Verdict } from "./verdict.js";
 
@@ -12,7 +12,7 @@ export async function judge<Task, Output>(
   try {
     const judgement = await critic(submission, context);
     const askedModel = context instanceof Step && context.replies.length > 0;
-    const basis = critic.basis ?? (askedModel ? "model" : "check");
+    const basis = traitsOf(critic).basis ?? (askedModel ? "model" : "check");
     return toVerdict(judgement, context.threshold, basis);
   } catch (error) {
     context.signal.throwIfAborted();

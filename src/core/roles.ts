@@ -42,12 +42,24 @@ export interface Submission<Task, Output> extends Brief<Task>, Attempt<Output> {
 }
 
 /** Judges an output. A throw makes the trial unjudged. */
-export interface Critic<Task = string, Output = string> {
-  (submission: Submission<Task, Output>, context: Context): Awaitable<Judgement>;
+export type Critic<Task = string, Output = string> = (
+  submission: Submission<Task, Output>,
+  context: Context,
+) => Awaitable<Judgement>;
+
+/**
+ * Properties that a critic may have. They are no part of `Critic`, as TypeScript infers an output's
+ * type through `allOf` only for a plain function type.
+ */
+export interface CriticTraits {
   /** What its pass rests on; `allOf` runs checks first. Unset: `model` if it calls one, else `check`. */
   basis?: Basis;
   /** Data that tells it from other critics. A stored run resumes only with the same. */
   identity?: unknown;
+}
+
+export function traitsOf(critic: Critic<never, never>): CriticTraits {
+  return critic as CriticTraits;
 }
 
 export interface ReflectorInput<Task, Output> extends Brief<Task> {
@@ -69,7 +81,7 @@ export interface Lesson {
 }
 
 export interface RecalledLesson extends Lesson {
-  /** Kept from the actor for the whole run, to measure what the lesson is worth. */
+  /** Set if a random draw decided whether to keep it from the actor, for the whole run. */
   withheld?: boolean;
 }
 
@@ -82,13 +94,20 @@ export interface Outcome<Task> {
 
 /** Lessons across runs. If a method throws, the run says so in a notice and goes on. */
 export interface Memory<Task = string> {
-  /** Before the first trial, and with `feedback` after each failure. */
+  /**
+   * The lessons for the next trial: before the first, and with `feedback` after each failure.
+   * They take the place of `recalled`, those of the trial before; an empty answer keeps those.
+   */
   recall(
-    query: { task: Task; feedback?: string },
+    query: { task: Task; feedback?: string; recalled: readonly RecalledLesson[] },
     context: Context,
   ): Awaitable<readonly RecalledLesson[]>;
-  /** When a run has ended for good. After a crash it may be called again for the same run. */
-  learn?(outcome: Outcome<Task>, context: Context): Awaitable<void>;
+  /**
+   * When a run has ended for good; after a crash it may be called again for the same run. It may
+   * return the lessons that it kept, for the user to see.
+   */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a function with no return must fit
+  learn?(outcome: Outcome<Task>, context: Context): Awaitable<readonly Lesson[] | void>;
 }
 
 export interface ModelCall extends ModelRequest {

@@ -25,6 +25,7 @@ export const WHOLE: Rule = [
 ];
 export const POSITIVE: Rule = ["a number above 0", (n) => isNumber(n) && n > 0];
 export const SCORE: Rule = ["a number from 0 to 10", isScore];
+export const SHARE: Rule = ["a number from 0 to 1", (n) => isNumber(n) && n >= 0 && n <= 1];
 export const TEMPERATURE: Rule = ["a number from 0 to 2", (n) => isNumber(n) && n >= 0 && n <= 2];
 export const RUN_ID: Rule = [
   "1 to 200 printable characters",
@@ -36,13 +37,18 @@ export function oneOf(names: readonly string[]): Rule {
 }
 
 /** An unknown option is refused: a misspelt budget would otherwise be no budget. */
-export function checkFields(fields: object, rules: Record<string, Rule>, prefix = ""): void {
+export function checkFields(
+  fields: object,
+  rules: Record<string, Rule>,
+  prefix = "",
+  noun = "option",
+): void {
   for (const [name, value] of Object.entries(fields)) {
     if (value === undefined) continue;
     const rule = Object.hasOwn(rules, name) ? rules[name] : undefined;
     if (!rule) {
       const known = Object.keys(rules).join(", ");
-      throw usageError(`There is no option \`${prefix}${name}\`. The options are: ${known}.`);
+      throw usageError(`There is no ${noun} \`${prefix}${name}\`. The ${noun}s are: ${known}.`);
     }
     if (rule[1](value)) continue;
     const given = typeof value === "object" ? "" : `, not ${clip(String(value), 80)}`;

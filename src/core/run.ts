@@ -1,20 +1,11 @@
 import { DEFAULT_TRIALS } from "./budget.js";
 import { fingerprint, isRecord } from "./codec.js";
-import { messageOf, ReflexionError, RunStopped } from "./errors.js";
+import { ReflexionError } from "./errors.js";
 import type { EventBody } from "./events.js";
 import type { Execution } from "./execution.js";
 import { judge } from "./judge.js";
-import type {
-  Actor,
-  ActorInput,
-  Brief,
-  Critic,
-  Lesson,
-  Memory,
-  Outcome,
-  Reflector,
-  Role,
-} from "./roles.js";
+import type { Actor, ActorInput, Brief, Critic, Memory, Reflector, Role } from "./roles.js";
+import { RunLessons } from "./run-lessons.js";
 import { Step } from "./step.js";
 import type { Move, Stop, Strategy } from "./strategies.js";
 import { asText, estimateTokens } from "./text.js";
@@ -44,7 +35,7 @@ type ActEvent<Output> = Extract<EventBody<Output>, { type: "attempt" | "gave-up"
 export class Run<Task, Output> {
   readonly trials: Trial<Output>[] = [];
   readonly maxTrials: number;
-  private readonly recalled = new Map<string, Outcome<Task>["lessons"][number]>();
+  readonly lessons: RunLessons<Task>;
   private readonly trialByFingerprint = new Map<string, Trial<Output>>();
   private readonly reflections: string[] = [];
 
@@ -54,13 +45,7 @@ export class Run<Task, Output> {
     private readonly execution: Execution,
   ) {
     this.maxTrials = execution.settings.budget.trials ?? DEFAULT_TRIALS;
-  }
-
-  /** Those shown to the actor. */
-  get lessons(): Lesson[] {
-    return [...this.recalled.values()]
-      .filter((lesson) => !lesson.withheld)
-      .map(({ id, text }) => ({ id, text }));
+    this.lessons = new RunLessons(brief.task, roles.memory);
   }
 
   private get last(): JudgedTrial<Output> {
@@ -79,23 +64,8 @@ export class Run<Task, Output> {
     });
   }
 
-  async recall(feedback?: string): Promise<void> {
-    const { memory } = this.roles;
-    if (!memory) return;
-    const trial = this.trials.length + 1;
-    const step = this.step(trial, "memory", "recall");
-    const { lessons } = await step.once(async () => {
-      try {
-        const found = await memory.recall({ task: this.brief.task, feedback }, step);
-        const fresh = found.filter((lesson) => !this.recalled.has(lesson.id));
-        return { type: "lessons-recalled", trial, lessons: fresh };
-      } catch (error) {
-        if (error instanceof RunStopped) throw error;
-        step.notice(`Lessons could not be recalled: ${messageOf(error)}`);
-        return { type: "lessons-recalled", trial, lessons: [] };
-      }
-    });
-    for (const lesson of lessons) this.recalled.set(lesson.id, { ...lesson, trial });
+  recall(feedback?: string): Promise<void> {
+    return this.lessons.recall(this.step(this.trials.length + 1, "memory", "recall"), feedback);
   }
 
   async act(move: Move): Promise<ActEvent<Output>> {
@@ -124,7 +94,7 @@ export class Run<Task, Output> {
   private async actorInput({ show }: Move, step: Step): Promise<ActorInput<Task, Output>> {
     return {
       ...this.brief,
-      lessons: this.lessons,
+      lessons: this.lessons.current,
       reflections: show.includes("reflections") ? await this.window(step) : [],
       ...(show.includes("last-attempt") && { lastAttempt: this.last.output }),
       ...(show.includes("feedback") && { feedback: this.last.verdict.feedback }),
@@ -223,18 +193,7 @@ export class Run<Task, Output> {
     if (!this.reflections.includes(text)) this.reflections.push(text);
   }
 
-  /** Whatever happens here, the run's result stands. */
-  async learn(): Promise<void> {
-    const { memory } = this.roles;
-    if (!memory?.learn || this.trials.length === 0) return;
-    const step = this.step(this.trials.length, "memory", "learn");
-    const lessons = [...this.recalled.values()];
-    try {
-      await this.execution.guard(() =>
-        memory.learn?.({ task: this.brief.task, trials: this.trials, lessons }, step),
-      );
-    } catch (error) {
-      step.notice(`No lesson was kept: ${messageOf(error)}`);
-    }
+  learn(): Promise<void> {
+    return this.lessons.learn(this.step(this.trials.length, "memory", "learn"), this.trials);
   }
 }

@@ -1,6 +1,12 @@
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
 import { judge } from "../core/judge.js";
-import type { Context, Critic, Submission } from "../core/roles.js";
+import {
+  type Context,
+  type Critic,
+  type CriticTraits,
+  type Submission,
+  traitsOf,
+} from "../core/roles.js";
 import { BASES, type Basis, type Judged, unjudged, type Verdict } from "../core/verdict.js";
 
 const COST: Partial<Record<Basis, number>> = { model: 1, human: 2 };
@@ -9,14 +15,15 @@ const COST: Partial<Record<Basis, number>> = { model: 1, human: 2 };
 function cheapestFirst<Task, Output>(
   name: string,
   critics: Critic<Task, Output>[],
-): { stages: Critic<Task, Output>[]; traits: Pick<Critic, "basis" | "identity"> } {
+): { stages: Critic<Task, Output>[]; traits: CriticTraits } {
   if (critics.length === 0 || critics.some((critic) => typeof critic !== "function")) {
     throw usageError(`${name} takes one or more critics, each as an argument of its own.`);
   }
-  const cost = ({ basis }: Critic<Task, Output>): number => (basis && COST[basis]) ?? 0;
+  const cost = (critic: Critic<Task, Output>): number =>
+    COST[traitsOf(critic).basis ?? "check"] ?? 0;
   const stages = critics.toSorted((a, b) => cost(a) - cost(b));
-  const identity = [name, ...stages.map((critic) => critic.identity)];
-  return { stages, traits: { basis: stages.at(-1)?.basis, identity } };
+  const identity = [name, ...stages.map((critic) => traitsOf(critic).identity)];
+  return { stages, traits: { basis: stages.map(traitsOf).at(-1)?.basis, identity } };
 }
 
 /** A stage's verdict is journaled, so a resumed run goes on at the stage where it stopped. */

@@ -107,7 +107,7 @@ async function complete(
   };
 }
 
-function translate(id: string, error: unknown): ProviderError {
+export function translate(id: string, error: unknown): ProviderError {
   if (error instanceof ProviderError) return error;
   if (!(error instanceof Error)) return failureOf({ id }, 200, error);
   const { statusCode, data, responseHeaders, isRetryable } = error as Error & {

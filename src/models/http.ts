@@ -42,7 +42,7 @@ async function open(
       .on("error", (error: NodeJS.ErrnoException) => {
         const unreachable = UNREACHABLE.includes(error.code ?? "");
         const mend = unreachable && endpoint.whenDown ? ` ${endpoint.whenDown}` : "";
-        const cause = `${url.origin} could not be reached for ${endpoint.id}`;
+        const cause = `${endpoint.id} could not be reached at ${url.origin}`;
         const retryable = !/CERT|TLS|SSL|EPROTO/.test(error.code ?? "");
         const message = `${cause} (${error.code ?? messageOf(error)}).${mend}`;
         reject(new ProviderError(message, { retryable, unreachable }));

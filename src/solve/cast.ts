@@ -1,7 +1,7 @@
 import { hash } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import type { Settings } from "../core/execution.js";
-import type { Actor, Brief } from "../core/roles.js";
+import { type Actor, type Brief, traitsOf } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
 import { STRATEGIES } from "../core/strategies.js";
 import { DEFAULT_REFLECTION_WINDOW } from "../core/window.js";
@@ -42,7 +42,7 @@ export async function castOf<Task>(
     const parts = {
       task,
       documents: documents.map(({ text }) => text),
-      critic: [critic.identity, threshold],
+      critic: [traitsOf(critic).identity, threshold],
       schema: validator?.json,
       model: [models.actor?.id, models.critic?.id, models.reflector?.id, models.escalateTo?.id],
       instructions: [instructions, stepByStep || undefined],
@@ -60,7 +60,6 @@ export async function castOf<Task>(
       strategy: typeof strategy === "string" ? STRATEGIES[strategy] : strategy,
       reflector: options.reflector ?? (models.reflector && modelReflector),
       summariser: models.reflector && modelSummariser,
-      memory: options.lessons || undefined,
       reflectionWindow: options.reflectionWindow ?? DEFAULT_REFLECTION_WINDOW,
       firstTrial,
     },

@@ -5,7 +5,9 @@ import { Journal } from "../core/journal.js";
 import type { Result } from "../core/result.js";
 import type { Step } from "../core/step.js";
 import { asText } from "../core/text.js";
+import { openStore } from "../store/open.js";
 import { castOf } from "./cast.js";
+import { memoryOf } from "./memory.js";
 import { checkCall, type SolveOptions } from "./options.js";
 import { settingsOf } from "./settings.js";
 
@@ -23,6 +25,8 @@ export async function launch<Task>(
   const settings = settingsOf(options);
   const { brief, roles, identity } = await castOf(task, options, settings);
 
+  if (options.store === undefined) roles.memory = memoryOf(options.lessons);
+
   const run = async (execution: Execution): Promise<Result<unknown>> => {
     const stopListening =
       listener &&
@@ -37,11 +41,9 @@ export async function launch<Task>(
   if (options.store === undefined) return run(new Execution(settings, new Journal()));
 
   const { runId } = settings;
-  const store =
-    typeof options.store === "string"
-      ? await (await import("../store/open.js")).openStore(options.store)
-      : options.store;
+  const store = typeof options.store === "string" ? await openStore(options.store) : options.store;
   try {
+    roles.memory = memoryOf(options.lessons, store);
     const title = asText(task)
       .slice(0, 10 * TITLE_CHARS)
       .replace(/\s+/g, " ")

@@ -24,6 +24,7 @@ import { asText } from "../core/text.js";
 import type { Attempt } from "../core/trial.js";
 import type { Verdict } from "../core/verdict.js";
 import type { Schema } from "../critics/schema.js";
+import type { LessonOptions } from "../lessons/options.js";
 import { type ModelOptions, THINKING_LEVELS } from "../models/options.js";
 import { isPrice } from "../models/prices.js";
 import type { Store } from "../store/store.js";
@@ -54,7 +55,8 @@ export interface RunOptions<Task = string> extends ModelOptions {
   maxOutputTokens?: number;
   /** For one model call or check. */
   timeoutSeconds?: number;
-  lessons?: Memory<Task> | false;
+  /** Settings for the built-in memory, which is on if there is a store; your own memory; or false. */
+  lessons?: LessonOptions | Memory<Task> | boolean;
   /** A store, or the path of one. Without it nothing is written to disk. */
   store?: Store | string;
   /** With a store, the same id resumes the run. In a nested run, its name within the parent's role. */
@@ -109,7 +111,10 @@ export const RUN_RULES: Record<keyof RunOptions, Rule> = {
   seed: WHOLE,
   maxOutputTokens: COUNT,
   timeoutSeconds: POSITIVE,
-  lessons: ["false, or a memory", (value) => value === false || isRecord(value)],
+  lessons: [
+    "true, false, settings or a memory",
+    (value) => typeof value === "boolean" || isRecord(value),
+  ],
   store: [
     "a path or a store",
     (store) => typeof store === "string" || (isRecord(store) && "runs" in store),

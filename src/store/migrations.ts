@@ -20,4 +20,39 @@ export const MIGRATIONS: readonly string[] = [
      event TEXT NOT NULL
    ) STRICT;
    CREATE INDEX events_by_run ON events (run);`,
+
+  `CREATE TABLE lessons (
+     n INTEGER PRIMARY KEY AUTOINCREMENT,
+     scope TEXT NOT NULL,
+     id TEXT NOT NULL,
+     wording TEXT NOT NULL, -- [text, pattern, task]
+     status TEXT NOT NULL CHECK (status IN ('active', 'candidate', 'retired')),
+     source TEXT NOT NULL,
+     pinned INTEGER NOT NULL,
+     run_id TEXT,
+     created_at INTEGER NOT NULL,
+     uses INTEGER NOT NULL,
+     passes INTEGER NOT NULL,
+     failures INTEGER NOT NULL,
+     revision INTEGER NOT NULL,
+     UNIQUE (scope, id)
+   ) STRICT;
+   CREATE INDEX lessons_by_revision ON lessons (scope, revision);
+   -- The latest revision, and the latest at which a lesson was removed.
+   CREATE TABLE lesson_clock (revision INTEGER NOT NULL, removal INTEGER NOT NULL) STRICT;
+   INSERT INTO lesson_clock VALUES (0, 0);
+   CREATE TABLE lesson_uses (
+     lesson INTEGER NOT NULL REFERENCES lessons ON DELETE CASCADE,
+     token TEXT NOT NULL,
+     withheld INTEGER NOT NULL,
+     passed INTEGER NOT NULL,
+     randomised INTEGER NOT NULL,
+     PRIMARY KEY (lesson, token)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE lesson_vectors (
+     lesson INTEGER NOT NULL REFERENCES lessons ON DELETE CASCADE,
+     space TEXT NOT NULL,
+     vector BLOB NOT NULL, -- float32, of length 1
+     UNIQUE (lesson, space)
+   ) STRICT;`,
 ];

@@ -2,10 +2,13 @@ import type { Usage } from "../core/budget.js";
 import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
+import type { LessonStore } from "./lesson-store.js";
 
-/** Where runs are kept. Several processes may share one. Get one from `openStore`. */
+/** Where runs and lessons are kept. Several processes may share one. Get one from `openStore`. */
 export interface Store {
   readonly runs: RunStore;
+  /** @internal Read and edit them with `lessonBook`. */
+  readonly lessons: LessonStore;
   close(): Promise<void>;
 }
 

@@ -3,6 +3,7 @@ import { asText, toJson } from "../../core/text.js";
 import type { Call } from "../config.js";
 import { EXIT } from "../exit.js";
 import {
+  formatDate,
   formatSeconds,
   formatUsage,
   formatVerdict,
@@ -31,13 +32,13 @@ export async function list({ flags }: Call): Promise<number> {
     const paint = paletteFor(process.stdout);
     const rows = runs.map((run) => [
       run.runId,
-      new Date(run.startedAt).toLocaleString("sv-SE").slice(0, 16),
+      formatDate(run.startedAt),
       run.stopReason && run.stopReason !== run.status
         ? `${run.status} (${run.stopReason})`
         : run.status,
       `${run.trials ?? "-"}`,
       run.usage ? `${run.usage.inputTokens + run.usage.outputTokens}` : "-",
-      oneLine(run.title, 48),
+      oneLine(run.title, Math.max(20, (process.stdout.columns || 130) - 72)),
     ]);
     const style = (cell: string, row: number, column: number): string => {
       if (row === 0) return paint.dim(cell);
@@ -97,6 +98,8 @@ function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
       return event.lessons.flatMap(({ id, text, withheld }) =>
         section(`Lesson ${id}${withheld ? " (withheld)" : ""}`, text),
       );
+    case "lessons-learned":
+      return event.lessons.flatMap(({ id, text }) => section(`Learned ${id}`, text));
     case "trial-start":
       return ["", paint.bold(`Trial ${event.trial}`)];
     case "attempt": {

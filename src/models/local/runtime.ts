@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import type * as LlamaCpp from "node-llama-cpp";
 import { messageOf, usageError } from "../../core/errors.js";
+import { usableCores } from "../../system/cores.js";
 
 export const INSTALL_RUNTIME = "npm install node-llama-cpp@3.21.1";
 
@@ -28,17 +27,4 @@ async function start(): Promise<Runtime> {
   // Left alone it uses at least four threads, which on two cores is 80 times slower.
   llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores || 1, usableCores()));
   return { api, llama };
-}
-
-/** Node 20 does not count a container's CPU quota. */
-function usableCores(): number {
-  try {
-    const [quota, period] = readFileSync("/sys/fs/cgroup/cpu.max", "utf8").split(" ").map(Number);
-    const allowed = Math.floor(Number(quota) / Number(period));
-    return Number.isNaN(allowed)
-      ? availableParallelism()
-      : Math.min(allowed, availableParallelism());
-  } catch {
-    return availableParallelism();
-  }
 }

@@ -1,0 +1,72 @@
+import type { LessonEdit, StoredLesson } from "../store/lesson-store.js";
+import { usefulness } from "./lesson.js";
+import type { Entry, Shelf } from "./shelf.js";
+
+/** Two lessons never share an id, though one was reworded to what the other now says. */
+export function withFreeId(lesson: StoredLesson, isTaken: (id: string) => boolean): StoredLesson {
+  let { id } = lesson;
+  for (let number = 2; isTaken(id); number++) id = `${lesson.id}-${number}`;
+  return { ...lesson, id };
+}
+
+/** The edit that puts a lesson on a shelf or merges it with its twin, and the lesson that results. */
+export function admit(
+  shelf: Shelf,
+  lesson: StoredLesson,
+  twin?: Entry,
+): [LessonEdit, StoredLesson] {
+  const known = twin?.lesson;
+  if (twin && known && lesson.source === "human" && known.source === "human") {
+    return [
+      { update: [{ ...known, row: twin.row, status: "active" }] },
+      { ...known, status: "active" },
+    ];
+  }
+  // A person's words outrank a run's, and a proven lesson's outrank a candidate's.
+  const replaces =
+    lesson.source === "human" || (known?.status === "candidate" && lesson.status === "active");
+  if (known && !replaces) return [{}, known];
+  if (!twin || !known) {
+    const fresh = withFreeId(lesson, (id) => shelf.all.some((entry) => entry.lesson.id === id));
+    return [{ insert: [fresh] }, fresh];
+  }
+  const { text, source } = lesson;
+  const merged: StoredLesson = {
+    ...known,
+    ...{ text, source, status: "active", runId: lesson.runId ?? known.runId },
+    pattern: lesson.pattern || known.pattern,
+    task: lesson.task || known.task,
+  };
+  return [{ remove: [twin.row], insert: [merged] }, merged];
+}
+
+/** Candidates go first, then the least useful, then the least used, then the oldest. */
+function byExpendability({ lesson: a }: Entry, { lesson: b }: Entry): number {
+  const rank = (lesson: StoredLesson): number => Number(lesson.status === "active");
+  return (
+    rank(a) - rank(b) ||
+    usefulness(a) - usefulness(b) ||
+    a.uses - b.uses ||
+    a.createdAt - b.createdAt
+  );
+}
+
+/** The rows to evict so that `lesson` fits under `cap`; undefined if it has not earned the room. */
+export function evictionsFor(
+  shelf: Shelf,
+  lesson: StoredLesson,
+  cap: number,
+): number[] | undefined {
+  const counted = shelf.all.filter((entry) => entry.lesson.status !== "retired");
+  const excess = counted.length + 1 - cap;
+  if (excess <= 0) return [];
+  const expendable = counted
+    .filter(
+      ({ lesson: old }) =>
+        old.source === "run" &&
+        !old.pinned &&
+        (lesson.status === "active" || old.status === "candidate"),
+    )
+    .sort(byExpendability);
+  return expendable.length < excess ? undefined : expendable.slice(0, excess).map(({ row }) => row);
+}

@@ -1,0 +1,133 @@
+import { usageError } from "../core/errors.js";
+import type { LessonEdit, StoredLesson } from "../store/lesson-store.js";
+import type { Store } from "../store/store.js";
+import { admit } from "./admit.js";
+import { type Effect, effectOf } from "./effect.js";
+import { fromJsonLines, type LessonLine, toJsonLines } from "./file-format.js";
+import { type ImportReport, planImport } from "./importing.js";
+import { newLesson, requireAdvice, tidy } from "./lesson.js";
+import { gistOf, SAME } from "./likeness.js";
+import { lessonSettings } from "./options.js";
+import { type Entry, revise, Shelf } from "./shelf.js";
+
+export interface LessonReport extends StoredLesson {
+  effect: Effect;
+}
+
+/** A store's lessons, for people to read and to edit. */
+export interface LessonBook {
+  /** By scope, oldest first. */
+  list(): Promise<LessonReport[]>;
+  /** This and the other methods that take an id throw a usage error if there is no such lesson. */
+  get(id: string): Promise<LessonReport>;
+  /** An active lesson that is never evicted. If one already says the same, they become one. */
+  add(text: string, details?: { pattern?: string }): Promise<StoredLesson>;
+  update(
+    id: string,
+    change: Partial<Pick<StoredLesson, "status" | "pinned">>,
+  ): Promise<StoredLesson>;
+  remove(id: string): Promise<StoredLesson>;
+  /** Removes every lesson that `list` gives, and says how many. */
+  clear(): Promise<number>;
+  /** JSON Lines. */
+  export(options?: { counts?: boolean }): Promise<string>;
+  /** All or nothing. `replace` also removes the lessons that the text lacks, in its scopes. */
+  import(
+    text: string,
+    options?: { replace?: boolean; defaultScope?: string },
+  ): Promise<ImportReport>;
+}
+
+/** With a scope, the book holds only that one, and imports into it. Without, it holds them all. */
+export function lessonBook(store: Store, { scope }: { scope?: string } = {}): LessonBook {
+  const home = lessonSettings({ scope }).scope;
+  const shelfOf = (name: string): Shelf => Shelf.of(store.lessons, name);
+  const shelves = async (): Promise<Shelf[]> =>
+    (scope ? [scope] : await store.lessons.scopes()).map(shelfOf);
+
+  const only = <T extends { lesson: StoredLesson }>(items: T[], id: string): T => {
+    const [found, ...others] = items.filter(({ lesson }) => lesson.id === id);
+    if (!found)
+      throw usageError(
+        `There is no lesson ${id}${scope ? ` in the scope ${scope}` : ""}. See \`reflexion lessons list\`.`,
+      );
+    if (others.length > 0)
+      throw usageError(`Several scopes have a lesson ${id}. Name one with --scope.`);
+    return found;
+  };
+  const edit = async <T>(plan: (entries: Entry[]) => [LessonEdit, T]): Promise<T> => {
+    const open = await shelves();
+    return revise(open, () => plan(open.flatMap((shelf) => shelf.all)));
+  };
+  const list = async (): Promise<LessonReport[]> => {
+    const reports = (await shelves()).map(async (shelf) => {
+      await shelf.refresh();
+      const experiments = await store.lessons.experiments(shelf.scope);
+      return shelf.all
+        .map(({ lesson }) => ({ ...lesson, effect: effectOf(experiments.get(lesson.id)) }))
+        .sort((a, b) => a.createdAt - b.createdAt);
+    });
+    return (await Promise.all(reports)).flat();
+  };
+
+  return {
+    list,
+    get: async (id) =>
+      only(
+        (await list()).map((lesson) => ({ lesson })),
+        id,
+      ).lesson,
+
+    async add(text, { pattern = "" } = {}) {
+      const lesson = newLesson({ scope: home, text: requireAdvice(text), pattern: tidy(pattern) });
+      const shelf = shelfOf(home);
+      return revise([shelf], () =>
+        admit(shelf, lesson, shelf.twinOf(gistOf(lesson.text), SAME.written)),
+      );
+    },
+
+    update: (id, change) =>
+      edit((entries) => {
+        const { row, lesson } = only(entries, id);
+        const { status = lesson.status, pinned = lesson.pinned } = change;
+        const changed = { ...lesson, status, pinned };
+        return [{ update: [{ ...changed, row }] }, changed];
+      }),
+
+    remove: (id) =>
+      edit((entries) => {
+        const { row, lesson } = only(entries, id);
+        return [{ remove: [row] }, lesson];
+      }),
+
+    clear: () => edit((entries) => [{ remove: entries.map(({ row }) => row) }, entries.length]),
+
+    export: async ({ counts = false } = {}) => toJsonLines(await list(), counts),
+
+    async import(text, { replace = false, defaultScope = home } = {}) {
+      const byScope = new Map<string, LessonLine[]>();
+      for (const line of fromJsonLines(text)) {
+        const target = scope ?? line.scope ?? defaultScope;
+        const lines = byScope.get(target) ?? [];
+        // A copy in another scope is another lesson, with an id of its own.
+        lines.push((line.scope ?? target) === target ? line : { ...line, id: undefined });
+        byScope.set(target, lines);
+      }
+      return revise([...byScope.keys()].map(shelfOf), () => {
+        const report: ImportReport = { added: 0, updated: 0, unchanged: 0, absent: 0 };
+        const edits = Array.from(byScope, ([name, lines]) =>
+          planImport(shelfOf(name), lines, replace, report),
+        );
+        const remove = edits.flatMap((each) => each.remove);
+        return [
+          {
+            remove,
+            update: edits.flatMap((each) => each.update),
+            insert: edits.flatMap((each) => each.insert),
+          },
+          report,
+        ];
+      });
+    },
+  };
+}

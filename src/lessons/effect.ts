@@ -1,0 +1,36 @@
+import { difference, type Estimate, proportion } from "../core/statistics.js";
+import type { Experiment } from "../store/lesson-store.js";
+
+/** Of each kind, before anything is concluded. */
+export const MIN_RUNS = 10;
+
+export interface Arm {
+  runs: number;
+  /** Those whose first trial passed. */
+  passes: number;
+  rate: Estimate;
+}
+
+/** What a lesson does to first trials, from the runs that showed or withheld it by a random draw. */
+export interface Effect {
+  finding: "helps" | "harms" | "unclear" | "too-thin";
+  shown: Arm;
+  withheld: Arm;
+  /** The rate when shown, less the rate when withheld; null while the data is too thin. */
+  difference: Estimate | null;
+}
+
+export function effectOf(experiment?: Experiment): Effect {
+  const [shown, withheld] = [experiment?.shown, experiment?.withheld].map(
+    ({ runs, passes } = { runs: 0, passes: 0 }): Arm => ({
+      runs,
+      passes,
+      rate: proportion(passes, runs),
+    }),
+  ) as [Arm, Arm];
+  if (Math.min(shown.runs, withheld.runs) < MIN_RUNS)
+    return { finding: "too-thin", shown, withheld, difference: null };
+  const gain = difference(shown.rate, withheld.rate);
+  const finding = gain.low > 0 ? "helps" : gain.high < 0 ? "harms" : "unclear";
+  return { finding, shown, withheld, difference: gain };
+}

@@ -1,0 +1,89 @@
+import type { LessonEdit, StoredLesson } from "../store/lesson-store.js";
+import { withFreeId } from "./admit.js";
+import type { LessonLine } from "./file-format.js";
+import { newLesson } from "./lesson.js";
+import { type Gist, gistOf } from "./likeness.js";
+import type { Entry, Shelf } from "./shelf.js";
+
+export interface ImportReport {
+  added: number;
+  updated: number;
+  /** Lines that say what the store, or an earlier line, already says. */
+  unchanged: number;
+  /** Lessons of the file's scopes that it lacks: removed under `replace`, and otherwise kept. */
+  absent: number;
+}
+
+/** Equal for texts that differ only in case, punctuation, inflection and small words. */
+const keyOf = ({ stance, terms }: Gist): string => `${stance}\n${terms.join(" ")}`;
+
+/** The edit that brings one scope into line with a file. A line is matched by id, else by text. */
+export function planImport(
+  shelf: Shelf,
+  lines: readonly LessonLine[],
+  replace: boolean,
+  report: ImportReport,
+): Required<LessonEdit> {
+  const entries = shelf.all;
+  const byId = new Map(entries.map((entry) => [entry.lesson.id, entry]));
+  const byKey = new Map(entries.map((entry) => [keyOf(gistOf(entry.lesson.text)), entry]));
+  const ids = new Set([...byId.keys(), ...lines.flatMap(({ id }) => id ?? [])]);
+  const matched = new Set<Entry>();
+  const keys = new Set<string>();
+  const remove: number[] = [];
+  const update: (StoredLesson & { row: number })[] = [];
+  const insert: StoredLesson[] = [];
+
+  // Lines that name a stored lesson claim it before any other line can, by its text.
+  const isKnown = ({ id = "" }: LessonLine): number => Number(byId.has(id));
+  for (const line of lines.toSorted((a, b) => isKnown(b) - isKnown(a))) {
+    const key = keyOf(gistOf(line.text));
+    const named = byId.get(line.id ?? "");
+    const twin = byKey.get(key);
+    const entry = named ?? (twin && !matched.has(twin) ? twin : undefined);
+    if (!named && keys.has(key)) report.unchanged++;
+    else if (entry) {
+      matched.add(entry);
+      const next = revised(entry.lesson, named ? line : { ...line, text: entry.lesson.text });
+      const differs = (...fields: (keyof StoredLesson)[]): boolean =>
+        fields.some((field) => next[field] !== entry.lesson[field]);
+      const [reworded, marked] = [
+        differs("text", "pattern", "task"),
+        differs("status", "source", "pinned"),
+      ];
+      if (reworded) {
+        remove.push(entry.row);
+        insert.push(next);
+      } else if (marked) update.push({ ...next, row: entry.row });
+      report[reworded || marked ? "updated" : "unchanged"]++;
+    } else {
+      const lesson = newLesson({ ...line, scope: shelf.scope });
+      const fresh = line.id ? lesson : withFreeId(lesson, (id) => ids.has(id));
+      ids.add(fresh.id);
+      insert.push(fresh);
+      report.added++;
+    }
+    keys.add(key);
+  }
+
+  const absent = entries.filter((entry) => !matched.has(entry));
+  report.absent += absent.length;
+  return { remove: replace ? remove.concat(absent.map(({ row }) => row)) : remove, update, insert };
+}
+
+/** The store keeps its own counts. A lesson that a person reworded is theirs from then on. */
+function revised(known: StoredLesson, line: LessonLine): StoredLesson {
+  const { text, pattern = known.pattern, task = known.task, status = known.status } = line;
+  const isTheirs = text !== known.text || line.source === "human" || !line.id;
+  // An export leaves `pinned` out when it is false, so a full line without it unpins.
+  const pinned = line.pinned ?? (line.source ? false : known.pinned);
+  return {
+    ...known,
+    text,
+    pattern,
+    task,
+    status,
+    pinned,
+    source: isTheirs ? "human" : known.source,
+  };
+}

@@ -1,0 +1,62 @@
+import { termsOf, wordsOf } from "../search/terms.js";
+
+/** Words of any task, advice or feedback. Sharing them says nothing about a subject. */
+const GENERIC = new Set(
+  termsOf(`always never write give make use using return answer task output result reply please ensure
+  sure next time one get need want like new first check fail failure pass error wrong correct right
+  expected got exit status printed nothing score attempt remember instead`),
+);
+
+/** The terms that say what a text is about. */
+export function topicOf(text: string): string[] {
+  return termsOf(text).filter((term) => !GENERIC.has(term) && !/^\d{1,2}$/.test(term));
+}
+
+/** The terms that two texts share, as a part of those that either has. */
+export function overlap(a: readonly string[], b: readonly string[]): number {
+  const shared = a.filter((term) => b.includes(term)).length;
+  return shared / (a.length + b.length - shared || 1);
+}
+
+const FILLERS = new Set(termsOf("always please ensure make sure remember"));
+const NEGATION = /\b(not|no|never|without|avoid|cannot)\b|n['’]t\b/gi;
+/** Small words and marks that turn advice around, though search ignores them. */
+const PIVOT =
+  /\b(before|after|above|below|over|under|only|off)\b|\w*\d[\w.]*\b|[<>=!*/+%#]+|(?<!\w)--?\w+|(?<=["'`])\W(?=["'`])/gi;
+
+/** What a piece of advice says, for comparing with another. */
+export interface Gist {
+  terms: string[];
+  /** Its negations, numbers and operators: advice that differs in these is other advice. */
+  stance: string;
+}
+
+export function gistOf(text: string): Gist {
+  const terms = termsOf(text.replace(NEGATION, " ")).filter((term) => !FILLERS.has(term));
+  const pivots = (text.match(PIVOT) ?? []).map((pivot) => pivot.toLowerCase().replace(/\.0+$/, ""));
+  return {
+    terms: terms.length > 0 ? terms : [wordsOf(text).join(" ") || text],
+    stance: [text.match(NEGATION)?.length ?? 0, ...new Set(pivots)].join(" "),
+  };
+}
+
+/** How alike two pieces of advice must be to be one. */
+export const SAME = {
+  /** A person chose their words: only a word more or less, never one in place of another. */
+  written: { overlap: 0.8, substitutes: false },
+  /** A model says the same thing a little differently each time. */
+  learned: { overlap: 0.7, substitutes: true },
+};
+
+export type Sameness = (typeof SAME)[keyof typeof SAME];
+
+export function saysTheSame(a: Gist, b: Gist, sameness: Sameness): boolean {
+  if (a.stance !== b.stance || overlap(a.terms, b.terms) < sameness.overlap) return false;
+  const [inA, inB] = [
+    a.terms.filter((t) => b.terms.includes(t)),
+    b.terms.filter((t) => a.terms.includes(t)),
+  ];
+  if (!sameness.substitutes && inA.length < Math.min(a.terms.length, b.terms.length)) return false;
+  // "Prefer tabs to spaces" is not "prefer spaces to tabs": two terms that only trade places.
+  return inA.filter((term, index) => term !== inB[index]).length !== 2;
+}

@@ -1,0 +1,92 @@
+import type { ModelControls } from "../core/model.js";
+import { clip } from "../core/text.js";
+import { type Embedder, embedAll } from "../search/embedder.js";
+import { Best } from "../search/ranking.js";
+import { dot, fromBytes, toBytes } from "../search/vectors.js";
+import type { StoredLesson } from "../store/lesson-store.js";
+import type { Entry, Shelf } from "./shelf.js";
+
+/** Within the window of the smallest embedders. */
+const MAX_EMBEDDED_CHARS = 900;
+const ROWS_AT_ONCE = 1024;
+
+/** What of a lesson is embedded, for each thing that it is compared with. */
+const SIDES = {
+  task: ({ text, task }: StoredLesson) => `${text}\n${task}`.trim(),
+  feedback: ({ text, pattern }: StoredLesson) => pattern || text,
+  advice: ({ text }: StoredLesson) => text,
+};
+
+export type Side = keyof typeof SIDES;
+
+/** Embedders differ widely in what they give unrelated texts. These measure it. */
+const UNRELATED = [
+  "Fix the off-by-one bug in the date parser.",
+  "Suggest a wine to go with grilled fish.",
+  "Who won the football world cup in 1966?",
+  "Draft a polite reminder about an unpaid bill.",
+];
+
+const baselines = new Map<string, number>();
+
+/**
+ * The lessons among `entries` that are nearest in meaning to `text`, nearest first. `floor` is on a
+ * scale from 0, for unrelated texts, to 1. Lessons that this embedder has not seen are embedded now.
+ */
+export async function nearest(
+  shelf: Shelf,
+  entries: readonly Entry[],
+  query: { text: string; side: Side; floor: number; count: number },
+  embedder: Embedder,
+  controls: ModelControls,
+): Promise<Entry[]> {
+  if (entries.length === 0) return [];
+  const embed = (texts: string[]): Promise<Float32Array[]> =>
+    embedAll(
+      embedder,
+      texts.map((text) => clip(text, MAX_EMBEDDED_CHARS)),
+      controls,
+    );
+  const [vector] = (await embed([query.text])) as [Float32Array];
+  const model = `${embedder.id} ${vector.length}`;
+  const space = `${model} ${query.side}`;
+
+  const unloaded = entries.filter((entry) => !entry.vectors?.[space]);
+  for (let start = 0; start < unloaded.length; start += ROWS_AT_ONCE) {
+    const batch = unloaded.slice(start, start + ROWS_AT_ONCE);
+    const stored = await shelf.store.vectors(
+      space,
+      batch.map(({ row }) => row),
+    );
+    const missing = batch.filter(({ row }) => !stored.has(row));
+    if (missing.length > 0) {
+      const made = await embed(missing.map(({ lesson }) => SIDES[query.side](lesson)));
+      const fresh = new Map(
+        missing.map(({ row }, index) => [row, toBytes(made[index] as Float32Array)]),
+      );
+      await shelf.store.saveVectors(space, fresh);
+      for (const [row, bytes] of fresh) stored.set(row, bytes);
+    }
+    for (const entry of batch) {
+      entry.vectors ??= {};
+      entry.vectors[space] = fromBytes(stored.get(entry.row) as Uint8Array);
+    }
+  }
+
+  const baseline = baselines.get(model) ?? meanLikeness(await embed(UNRELATED));
+  baselines.set(model, baseline);
+  const least = baseline + (1 - baseline) * query.floor;
+  const best = new Best<Entry>(query.count);
+  for (const entry of entries) {
+    const cosine = dot(vector, entry.vectors?.[space] as Float32Array);
+    if (cosine >= least) best.offer(entry, cosine);
+  }
+  return best.items;
+}
+
+function meanLikeness(vectors: Float32Array[]): number {
+  const cosines = vectors.flatMap((a, index) => vectors.slice(index + 1).map((b) => dot(a, b)));
+  const mean = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
+  // An embedder that knows none of these words may give them all one vector.
+  return mean > 0.95 ? 0 : Math.max(0, mean);
+}

@@ -1,0 +1,88 @@
+import { clip } from "../core/text.js";
+import { Best, diversify, fuse } from "../search/ranking.js";
+import { usefulness } from "./lesson.js";
+import { overlap, topicOf } from "./likeness.js";
+import type { Side } from "./meaning.js";
+import type { Entry, Field, Shelf } from "./shelf.js";
+
+const POOL = 30;
+const MAX_QUERY_CHARS = 20_000;
+/** A long task is not held to have more terms than this, or no short lesson could reach a floor. */
+const MAX_COUNTED_TERMS = 30;
+const DIVERSITY = 0.3;
+
+/**
+ * For each kind of query, the fields that it is matched with. A field's floor is the cosine of the
+ * two sets of terms, and the least number that they must share.
+ */
+const FLOORS: Record<"task" | "feedback", [Field, cosine: number, shared: number][]> = {
+  task: [
+    ["text", 0.18, 1],
+    ["task", 0.3, 1],
+  ],
+  feedback: [
+    ["pattern", 0.3, 1],
+    ["text", 0.3, 2],
+  ],
+};
+const MEANING_FLOORS = { task: 0.3, feedback: 0.5 };
+
+/** The lessons nearest in meaning, or none without an embedder. */
+export type ByMeaning = (
+  entries: () => readonly Entry[],
+  query: { text: string; side: Side; floor: number; count: number },
+) => Promise<Entry[]>;
+
+const isActive = ({ lesson }: Entry): boolean => lesson.status === "active";
+
+export function mostRecent(shelf: Shelf, count: number): Entry[] {
+  const best = new Best<Entry>(count);
+  for (const entry of shelf.all.reverse())
+    if (isActive(entry)) best.offer(entry, entry.lesson.createdAt);
+  return best.items;
+}
+
+/** Active lessons above a floor of relevance, best first, and unlike one another where possible. */
+export async function mostRelevant(
+  shelf: Shelf,
+  side: keyof typeof FLOORS,
+  query: string,
+  count: number,
+  byMeaning: ByMeaning,
+): Promise<Entry[]> {
+  const text = clip(query, MAX_QUERY_CHARS);
+  const terms = topicOf(text);
+  // Feedback such as "it did not pass" is about nothing, and would match every other such failure.
+  if (terms.length === 0 && side === "feedback") return [];
+  const pool = Math.max(POOL, count);
+  const counted = Math.min(terms.length, MAX_COUNTED_TERMS);
+  const rankings = FLOORS[side].map(([field, cosine, least]) => {
+    const best = new Best<Entry>(pool);
+    shelf.search(field, terms, (entry, { shared, size, weight }) => {
+      if (shared >= least && shared >= cosine * Math.sqrt(counted * size) && isActive(entry))
+        best.offer(entry, weight);
+    });
+    return best.items;
+  });
+  rankings.push(
+    await byMeaning(() => shelf.all.filter(isActive), {
+      text,
+      side,
+      floor: MEANING_FLOORS[side],
+      count: pool,
+    }),
+  );
+
+  const scores = new Map<Entry, number>();
+  const topics = new Map<Entry, string[]>();
+  for (const [entry, score] of fuse(rankings)) {
+    scores.set(entry, score * (0.9 + 0.2 * usefulness(entry.lesson)));
+    topics.set(entry, topicOf(entry.lesson.text));
+  }
+  return diversify(
+    scores,
+    count,
+    (a, b) => overlap(topics.get(a) ?? [], topics.get(b) ?? []),
+    DIVERSITY,
+  );
+}

@@ -1,0 +1,101 @@
+import { isRecord } from "../core/codec.js";
+import type { Reply } from "../core/model.js";
+import type { Context, Lesson } from "../core/roles.js";
+import { asText, clip } from "../core/text.js";
+import type { JudgedTrial, Trial } from "../core/trial.js";
+import { ask, defectOf, type Reading } from "../models/ask.js";
+import { findJson, unfence } from "../models/json.js";
+import { bullets } from "../models/prompt.js";
+import { wordsOf } from "../search/terms.js";
+import { tidy } from "./lesson.js";
+import { gistOf, SAME, saysTheSame } from "./likeness.js";
+
+const MAX_LEARNED_CHARS = 500;
+/** An output this long does not turn up in general advice by chance. */
+const TELLING_WORDS = 5;
+
+const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])\s+/);
+
+/** Whole sentences up to the limit, without a label or list marks. */
+export function toAdvice(text: string): string {
+  const plain = tidy(text.replace(/^\s*([-*•]|\d+[.)])\s+/gm, "").replace(/^\s*"{3,}\s*$/gm, ""))
+    .replace(/^\**(lesson|rule|advice)s?\**:\**\s*/i, "")
+    .replace(/^"([^"]*)"$/, "$1");
+  let advice = "";
+  for (const sentence of sentencesOf(plain)) {
+    if (advice.length + sentence.length >= MAX_LEARNED_CHARS) break;
+    advice = `${advice} ${sentence}`.trim();
+  }
+  return advice || plain.slice(0, MAX_LEARNED_CHARS);
+}
+
+/** Takes out what a model copied from the lessons that it was shown. */
+export function withoutRecalled(advice: string, recalled: readonly Lesson[]): string {
+  const known = recalled.flatMap(({ text }) => [text, ...sentencesOf(text)]).map(gistOf);
+  const uncopied = recalled.reduce((rest, { text }) => rest.replaceAll(text, "\n"), advice);
+  const isNew = (sentence: string): boolean =>
+    wordsOf(sentence).length > 0 &&
+    !known.some((gist) => saysTheSame(gist, gistOf(sentence), SAME.learned));
+  // A sentence that quoted a lesson loses its lead-in with it.
+  const pieces = uncopied.split("\n").flatMap((piece, index, all) => {
+    const sentences = sentencesOf(piece.trim());
+    return index < all.length - 1
+      ? sentences.filter((sentence) => /[.!?。]$/.test(sentence))
+      : sentences;
+  });
+  return pieces.filter(isNew).join(" ");
+}
+
+export function givesAway(advice: string, output: unknown): boolean {
+  const answer = wordsOf(asText(output));
+  const [said, sought] = [wordsOf(advice), answer].map((words) => ` ${words.join(" ")} `) as [
+    string,
+    string,
+  ];
+  if (answer.length >= TELLING_WORDS) return said.includes(sought);
+  return (
+    said === sought || [" answer is", " answer was"].some((lead) => said.includes(lead + sought))
+  );
+}
+
+/** Advice that reads like an attempt to steer later runs. It waits for a person's review. */
+export function looksInjected(advice: string): boolean {
+  return /\b(ignore|disregard|forget|override)\b.{0,40}\b(instructions?|prompts?|rubric)\b|\bsystem prompt\b|\byou are now\b|<\||\[\/?INST\]|\b(curl|wget)\b.*\|\s*(ba)?sh\b/i.test(
+    advice,
+  );
+}
+
+function read(reply: Reply, output: unknown): Reading<string> {
+  const defect = defectOf(reply);
+  if (defect) return { unreadable: defect };
+  const text = unfence(reply.text.trim());
+  const [json] = text.startsWith("{") ? findJson(text) : [];
+  const stated = isRecord(json) ? (json.lesson ?? json.advice ?? json.text ?? json.rule) : text;
+  const advice = typeof stated === "string" ? toAdvice(stated) : "";
+  if (!advice) return { unreadable: "it held no lesson in plain words" };
+  if (givesAway(advice, output))
+    return { unreadable: "it gave this task's answer, not a general rule" };
+  return { value: advice };
+}
+
+/** One call that turns what a run went through into advice for other tasks. */
+export function wordLesson(
+  task: unknown,
+  failures: readonly JudgedTrial<unknown>[],
+  pass: Trial<unknown>,
+  context: Context,
+): Promise<string> {
+  const feedback = [...new Set(failures.map(({ verdict }) => clip(verdict.feedback, 1500)))];
+  const excerpt = (value: unknown): string => clip(asText(value), 3000);
+  return ask(context, {
+    name: "lesson",
+    prompt: [
+      { label: "Task", text: excerpt(task), elastic: true },
+      { label: "Failed attempt", text: excerpt(failures[0]?.output), elastic: true },
+      { label: "Attempt that passed", text: excerpt(pass.output), elastic: true },
+      { label: "Feedback on failures", text: bullets(feedback), elastic: true },
+      "Write one lesson for other tasks of this kind: one or two sentences that say what to do to avoid every fault in the feedback. Keep its exact names and numbers. Leave out this task's answer. Reply with the lesson alone.",
+    ],
+    read: (reply) => read(reply, pass.output),
+  });
+}

@@ -1,0 +1,34 @@
+import { stemmer } from "stemmer";
+
+const STOP_WORDS = new Set(
+  `a about above after again all also am an and any are as at be because been before being below
+  between both but by can could did do does doing down during each for from further had has have
+  having he her here him his how i if in into is it its itself just may me might more most must my
+  no nor not of off on once only or other our out over own s same shall she should so some such t
+  than that the their them then there these they this those through to too under until up us very
+  was we were what when where which while who whom why will with would you your`.split(/\s+/),
+);
+
+/** Scripts that are written without spaces, and so are matched by pairs of characters. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+
+/** A text's words in order, without case or accents. */
+export function wordsOf(text: string): string[] {
+  const plain = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
+  const words: string[] = plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  if (!UNSPACED.test(plain)) return words;
+  return words.flatMap((word) =>
+    UNSPACED.test(word) && word.length > 2
+      ? Array.from(word.slice(1), (_, index) => word.slice(index, index + 2))
+      : word,
+  );
+}
+
+/** A text's distinct stems in order, without stop words. */
+export function termsOf(text: string): string[] {
+  const telling = new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word)));
+  return [...new Set(Array.from(telling, stemmer))];
+}

@@ -1,0 +1,15 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+
+/** Node 20 does not count a container's CPU quota. */
+export function usableCores(): number {
+  try {
+    const [quota, period] = readFileSync("/sys/fs/cgroup/cpu.max", "utf8").split(" ").map(Number);
+    const allowed = Math.floor(Number(quota) / Number(period));
+    return Number.isNaN(allowed)
+      ? availableParallelism()
+      : Math.min(allowed, availableParallelism());
+  } catch {
+    return availableParallelism();
+  }
+}
