@@ -28,11 +28,17 @@ const store = await openStore(flags.store);
 async function run(
   arm: string,
   { id, task, critic }: SqlTask,
-  lessons: RunOptions["lessons"],
+  options: RunOptions,
 ): Promise<Result> {
   const result = await solve(task, {
-    ...{ model: flags.model, critic, lessons, store, runId: `${arm}-${id}` },
-    ...{ strategy: "last-attempt", budget: { trials: 2 }, temperature: 0, maxOutputTokens: 120 },
+    model: flags.model,
+    instructions: "You write SQLite queries. Reply with the query only, and no explanation.",
+    critic,
+    store,
+    runId: `${arm}-${id}`,
+    seed: 1,
+    maxOutputTokens: 80,
+    ...options,
   });
   if (result.status === "unjudged") throw new Error(result.message);
   console.error(
@@ -55,16 +61,22 @@ const passedFirst = ({ trials }: Result): boolean => trials[0]?.verdict.status =
 const perSolved = (results: Result[]): number =>
   sum(results.map(tokensOf)) / results.filter(({ status }) => status === "passed").length;
 
-// Each arm builds its memory on the training tasks, and then keeps it fixed.
-const arms = new Map<string, { results: Result[]; trainingTokens: number }>();
-for (const arm of flags.arms.split(",")) {
-  const trained: Result[] = [];
-  const memory = (learn: boolean): RunOptions["lessons"] =>
-    arm === "lessons" ? { learn } : arm === "feedback" && pasted(trained);
-  if (arm !== "none") for (const task of training) trained.push(await run(arm, task, memory(true)));
-  const results: Result[] = [];
-  for (const task of unseen) results.push(await run(arm, task, memory(false)));
-  arms.set(arm, { results, trainingTokens: sum(trained.map(tokensOf)) });
+// Both memories come from the same training runs, and are then kept fixed.
+const trained: Result[] = [];
+for (const task of training) trained.push(await run("training", task, { budget: { trials: 3 } }));
+const memories: Record<string, RunOptions["lessons"]> = {
+  lessons: { learn: false },
+  feedback: pasted(trained),
+  none: false,
+};
+const arms = new Map<string, Result[]>(flags.arms.split(",").map((arm) => [arm, []]));
+for (const [arm, results] of arms) {
+  const options: RunOptions = {
+    lessons: memories[arm],
+    strategy: "last-attempt",
+    budget: { trials: 2 },
+  };
+  for (const task of unseen) results.push(await run(arm, task, options));
 }
 
 /** A paired bootstrap over tasks. */
@@ -87,28 +99,27 @@ printTable([
     `First trial passed, of ${unseen.length}`,
     "Solved in two trials",
     "Tokens per solved task",
-    "Tokens in training",
   ],
-  ...Array.from(arms, ([arm, { results, trainingTokens }]) => [
+  ...Array.from(arms, ([arm, results]) => [
     arm,
     results.filter(passedFirst).length,
     results.filter(({ status }) => status === "passed").length,
     Math.round(perSolved(results)),
-    trainingTokens,
   ]),
 ]);
-const ours = arms.get("lessons")?.results;
+const ours = arms.get("lessons");
 if (ours) {
   printTable([
     ["Lessons against", "First-trial pass rate, points", "Tokens per solved task"],
     ...[...arms]
       .filter(([arm]) => arm !== "lessons")
-      .map(([arm, { results }]) => [
+      .map(([arm, results]) => [
         arm,
         points(pairedDifference(ours.map(passedFirst), results.map(passedFirst))),
         savedTokens(ours, results),
       ]),
   ]);
 }
+console.log(`Training: ${training.length} tasks, ${sum(trained.map(tokensOf))} tokens.`);
 for (const { status, text } of await lessonBook(store).list()) console.log(`${status}: ${text}`);
 await store.close();

@@ -4,7 +4,10 @@ import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { asText, clip } from "../core/text.js";
 import { isScore, toVerdict } from "../core/verdict.js";
 
-/** A critic of any task and any output. */
+/**
+ * A critic of any task and any output. Factories return a generic `Critic` instead, or inside
+ * `allOf` they would make the output of their neighbours `unknown`.
+ */
 export type AnyCritic = Critic<unknown, unknown>;
 
 export function requireThreshold(threshold: number | undefined): void {
@@ -12,16 +15,18 @@ export function requireThreshold(threshold: number | undefined): void {
   throw usageError(`A threshold is a number from 0 to 10, not ${threshold}.`);
 }
 
-export function alwaysPass(): AnyCritic {
+export function alwaysPass<Task = unknown, Output = unknown>(): Critic<Task, Output> {
   return Object.assign(() => true, { identity: "alwaysPass" });
 }
 
-export function alwaysFail(feedback: string = "This critic fails every output."): AnyCritic {
+export function alwaysFail<Task = unknown, Output = unknown>(
+  feedback: string = "This critic fails every output.",
+): Critic<Task, Output> {
   return Object.assign(() => ({ passed: false, feedback }), { identity: "alwaysFail" });
 }
 
 /** Passes when `score`, from 0 to 10, reaches `threshold`; by default the run's, which is 8. */
-export function scored<Task = string, Output = string>(
+export function scored<Task = unknown, Output = unknown>(
   score: (submission: Submission<Task, Output>, context: Context) => Awaitable<number>,
   threshold?: number,
 ): Critic<Task, Output> {
@@ -49,7 +54,10 @@ function normalise(text: string): string {
 }
 
 /** Passes on the expected output. The feedback never gives it away. */
-export function equals(expected: unknown, options: { normalise?: boolean } = {}): AnyCritic {
+export function equals<Task = unknown, Output = unknown>(
+  expected: unknown,
+  options: { normalise?: boolean } = {},
+): Critic<Task, Output> {
   const critic: AnyCritic = ({ output }) =>
     (options.normalise
       ? normalise(asText(output)) === normalise(asText(expected))

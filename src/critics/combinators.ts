@@ -49,7 +49,7 @@ async function judgeStage<Task, Output>(
  * Passes when every critic does, with their lowest score and their strongest basis. Checks go
  * before models, and the first critic that does not pass gives the verdict.
  */
-export function allOf<Task = string, Output = string>(
+export function allOf<Task = unknown, Output = unknown>(
   ...critics: Critic<Task, Output>[]
 ): Critic<Task, Output> {
   const { stages, traits } = cheapestFirst("allOf", critics);
@@ -77,7 +77,7 @@ export function allOf<Task = string, Output = string>(
 }
 
 /** Passes when one critic does. If none does and one could not judge, the trial is unjudged. */
-export function anyOf<Task = string, Output = string>(
+export function anyOf<Task = unknown, Output = unknown>(
   ...critics: Critic<Task, Output>[]
 ): Critic<Task, Output> {
   const { stages, traits } = cheapestFirst("anyOf", critics);

@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { usageError } from "../core/errors.js";
+import type { Critic } from "../core/roles.js";
 import { asText, clip, toJson } from "../core/text.js";
 import { type Judgement, unjudged } from "../core/verdict.js";
 import { redact } from "../system/secrets.js";
@@ -24,7 +25,10 @@ export interface CommandOptions {
  * A shell command as a check: exit 0 passes. It gets the output on standard input and in the file
  * `$REFLEXION_OUTPUT`, and the task as JSON in the file `$REFLEXION_TASK`; never in its text.
  */
-export function command(line: string, options: CommandOptions = {}): AnyCritic {
+export function command<Task = unknown, Output = unknown>(
+  line: string,
+  options: CommandOptions = {},
+): Critic<Task, Output> {
   if (typeof line !== "string" || !line.trim()) {
     throw usageError("A check is empty, and would pass anything. Give it a shell command.");
   }

@@ -5,7 +5,7 @@ import { type Judgement, unjudged } from "../core/verdict.js";
 import { printable } from "../system/terminal.js";
 
 /** A person judges: through `review`, or else at the terminal. They are asked after other critics. */
-export function human<Task = string, Output = string>(
+export function human<Task = unknown, Output = unknown>(
   review: Critic<Task, Output> = askAtTerminal,
 ): Critic<Task, Output> {
   const critic: Critic<Task, Output> = (submission, context) => review(submission, context);

@@ -3,6 +3,7 @@ import type { ErrorObject } from "ajv";
 import { isRecord } from "../core/codec.js";
 import { messageOf, usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
+import type { Critic } from "../core/roles.js";
 import { type Issue, listIssues } from "../core/verdict.js";
 import type { AnyCritic } from "./basic.js";
 
@@ -40,7 +41,9 @@ export function describeMismatch(issues: readonly Issue[]): string {
 }
 
 /** Passes when the output matches. Text that does not match as it is, is read as JSON. */
-export function matchesSchema(schema: Schema): AnyCritic {
+export function matchesSchema<Task = unknown, Output = unknown>(
+  schema: Schema,
+): Critic<Task, Output> {
   const critic: AnyCritic = async ({ output }) => {
     const { validate } = await validatorFor(schema);
     let validation = await validate(output);

@@ -22,7 +22,7 @@ const FILLERS = new Set(termsOf("always please ensure make sure remember"));
 const NEGATION = /\b(not|no|never|without|avoid|cannot)\b|n['’]t\b/gi;
 /** Small words and marks that turn advice around, though search ignores them. */
 const PIVOT =
-  /\b(before|after|above|below|over|under|only|off)\b|\w*\d[\w.]*\b|[<>=!*/+%#]+|(?<!\w)--?\w+|(?<=["'`])\W(?=["'`])/gi;
+  /\b(before|after|above|below|over|under|only|off)\b|\w*\d[\w.]*\b|!?[<>=*/+%#]+|(?<!\w)--?\w+|(?<=["'`])\W(?=["'`])/gi;
 
 /** What a piece of advice says, for comparing with another. */
 export interface Gist {

@@ -11,22 +11,39 @@ import { tidy } from "./lesson.js";
 import { gistOf, SAME, saysTheSame } from "./likeness.js";
 
 const MAX_LEARNED_CHARS = 500;
+/** A weak model that goes on past its point starts to invent rules. */
+const MAX_SENTENCES = 3;
 /** An output this long does not turn up in general advice by chance. */
 const TELLING_WORDS = 5;
 
-const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])\s+/);
+const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e)\.)\s+/);
 
-/** Whole sentences up to the limit, without a label or list marks. */
+/** The first few distinct sentences, without a lead-in, a label or list marks. */
 export function toAdvice(text: string): string {
-  const plain = tidy(text.replace(/^\s*([-*•]|\d+[.)])\s+/gm, "").replace(/^\s*"{3,}\s*$/gm, ""))
-    .replace(/^\**(lesson|rule|advice)s?\**:\**\s*/i, "")
-    .replace(/^"([^"]*)"$/, "$1");
-  let advice = "";
-  for (const sentence of sentencesOf(plain)) {
-    if (advice.length + sentence.length >= MAX_LEARNED_CHARS) break;
-    advice = `${advice} ${sentence}`.trim();
+  const lines = text
+    .split("\n")
+    .map((line) =>
+      tidy(line)
+        .replace(/^([-*•]|\d+[.)]) /, "")
+        .replace(/^\**(lesson|rule|advice)s?\**:\**\s*/i, ""),
+    )
+    .filter(
+      (line, index, all) =>
+        !/^("{3,}|```\w*|)$/.test(line) && !(index === 0 && all.length > 1 && line.endsWith(":")),
+    );
+  const joined = lines
+    .map((line, index) =>
+      index < lines.length - 1 && !/[.!?。:;,]$/.test(line) ? `${line}.` : line,
+    )
+    .join(" ");
+  const kept: string[] = [];
+  for (const sentence of sentencesOf(joined.replace(/^"([^"]*)"$/, "$1"))) {
+    if (kept.length === MAX_SENTENCES || [...kept, sentence].join(" ").length > MAX_LEARNED_CHARS)
+      break;
+    if (!kept.some((earlier) => saysTheSame(gistOf(earlier), gistOf(sentence), SAME.learned)))
+      kept.push(sentence);
   }
-  return advice || plain.slice(0, MAX_LEARNED_CHARS);
+  return kept.join(" ") || joined.slice(0, MAX_LEARNED_CHARS);
 }
 
 /** Takes out what a model copied from the lessons that it was shown. */
@@ -66,9 +83,12 @@ export function looksInjected(advice: string): boolean {
 }
 
 function read(reply: Reply, output: unknown): Reading<string> {
-  const defect = defectOf(reply);
+  // Of a reply that was cut off, the sentences that were finished will do.
+  const finished =
+    reply.finish === "length" ? /^[^{][\s\S]*[.!?。](?=\s)/.exec(reply.text)?.[0] : undefined;
+  const defect = finished ? undefined : defectOf(reply);
   if (defect) return { unreadable: defect };
-  const text = unfence(reply.text.trim());
+  const text = unfence((finished ?? reply.text).trim());
   const [json] = text.startsWith("{") ? findJson(text) : [];
   const stated = isRecord(json) ? (json.lesson ?? json.advice ?? json.text ?? json.rule) : text;
   const advice = typeof stated === "string" ? toAdvice(stated) : "";
@@ -91,10 +111,11 @@ export function wordLesson(
     name: "lesson",
     prompt: [
       { label: "Task", text: excerpt(task), elastic: true },
-      { label: "Failed attempt", text: excerpt(failures[0]?.output), elastic: true },
+      // Without it, feedback that names no mend would leave nothing to learn from.
+      { label: "Attempt that failed", text: excerpt(failures[0]?.output), elastic: true },
       { label: "Attempt that passed", text: excerpt(pass.output), elastic: true },
-      { label: "Feedback on failures", text: bullets(feedback), elastic: true },
-      "Write one lesson for other tasks of this kind: one or two sentences that say what to do to avoid every fault in the feedback. Keep its exact names and numbers. Leave out this task's answer. Reply with the lesson alone.",
+      { label: "Feedback on the attempts that failed", text: bullets(feedback), elastic: true },
+      `Which general rules does this feedback teach for other tasks? Give one for each fault, as a short command that starts with "Always" or "Never" and copies the feedback's exact names, numbers and conditions. Reply with the rules alone.`,
     ],
     read: (reply) => read(reply, pass.output),
   });

@@ -31,11 +31,11 @@ export function experience(input: ActorInput<unknown, unknown>): Prompt {
     elastic: true,
   });
   return [
-    lessons.length > 0 && "Follow these lessons from similar tasks, where they apply:",
-    elastic("Lessons", bullets(lessons.map(({ text }) => text))),
+    elastic("Lessons from similar tasks", bullets(lessons.map(({ text }) => text))),
     elastic("Failed attempt", lastAttempt === undefined ? undefined : asText(lastAttempt)),
     elastic("Reflections", bullets(reflections)),
     elastic("Feedback", feedback),
+    lessons.length > 0 && "Apply every lesson that bears on the task.",
     retrying && "Write a corrected answer to the task.",
   ];
 }

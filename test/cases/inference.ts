@@ -39,6 +39,8 @@ const own = await solve(
 );
 if (own.status === "passed") expectTypeOf(own.output).toEqualTypeOf<number[]>();
 
+await solve("task", { actor: ({ task }) => task.length, critic: allOf(command("true"), human()) });
+
 const streamed = await stream("task", { actor: scriptedActor([1]), critic: equals(1) }).result;
 if (streamed.status === "passed") expectTypeOf(streamed.output).toEqualTypeOf<number>();
 
