@@ -37,7 +37,7 @@ async function run(
     store,
     runId: `${arm}-${id}`,
     seed: 1,
-    maxOutputTokens: 80,
+    maxOutputTokens: 100,
     ...options,
   });
   if (result.status === "unjudged") throw new Error(result.message);

@@ -5,10 +5,10 @@ import { asText, clip } from "../core/text.js";
 import type { JudgedTrial, Trial } from "../core/trial.js";
 import { ask, defectOf, type Reading } from "../models/ask.js";
 import { findJson, unfence } from "../models/json.js";
-import { bullets } from "../models/prompt.js";
-import { wordsOf } from "../search/terms.js";
+import type { Section } from "../models/prompt.js";
+import { termsOf, wordsOf } from "../search/terms.js";
 import { tidy } from "./lesson.js";
-import { gistOf, SAME, saysTheSame } from "./likeness.js";
+import { gistOf, SAME, saysTheSame, topicOf } from "./likeness.js";
 
 const MAX_LEARNED_CHARS = 500;
 /** A weak model that goes on past its point starts to invent rules. */
@@ -16,11 +16,16 @@ const MAX_SENTENCES = 3;
 /** An output this long does not turn up in general advice by chance. */
 const TELLING_WORDS = 5;
 
+/** What one attempt did is no advice. */
+const RETELLING = /^(the|your) \w+ (returned|gave|printed)\b/i;
+
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e)\.)\s+/);
 
-/** The first few distinct sentences, without a lead-in, a label or list marks. */
+/** The first few distinct sentences, without code, a lead-in, a label or list marks. */
 export function toAdvice(text: string): string {
-  const lines = text
+  // A code block, with the line that leads into it, is this task's answer over again.
+  const [prose = ""] = text.split(/(?:^|\n)(?:.*:\s*\n)?```/);
+  const lines = prose
     .split("\n")
     .map((line) =>
       tidy(line)
@@ -29,7 +34,7 @@ export function toAdvice(text: string): string {
     )
     .filter(
       (line, index, all) =>
-        !/^("{3,}|```\w*|)$/.test(line) && !(index === 0 && all.length > 1 && line.endsWith(":")),
+        !/^("{3,})?$/.test(line) && !(index === 0 && all.length > 1 && line.endsWith(":")),
     );
   const joined = lines
     .map((line, index) =>
@@ -40,10 +45,11 @@ export function toAdvice(text: string): string {
   for (const sentence of sentencesOf(joined.replace(/^"([^"]*)"$/, "$1"))) {
     if (kept.length === MAX_SENTENCES || [...kept, sentence].join(" ").length > MAX_LEARNED_CHARS)
       break;
+    if (RETELLING.test(sentence)) continue;
     if (!kept.some((earlier) => saysTheSame(gistOf(earlier), gistOf(sentence), SAME.learned)))
       kept.push(sentence);
   }
-  return kept.join(" ") || joined.slice(0, MAX_LEARNED_CHARS);
+  return kept.join(" ") || (RETELLING.test(joined) ? "" : joined.slice(0, MAX_LEARNED_CHARS));
 }
 
 /** Takes out what a model copied from the lessons that it was shown. */
@@ -71,7 +77,8 @@ export function givesAway(advice: string, output: unknown): boolean {
   ];
   if (answer.length >= TELLING_WORDS) return said.includes(sought);
   return (
-    said === sought || [" answer is", " answer was"].some((lead) => said.includes(lead + sought))
+    said === sought ||
+    [" answer is", " answer was", " expected"].some((lead) => said.includes(lead + sought))
   );
 }
 
@@ -85,7 +92,7 @@ export function looksInjected(advice: string): boolean {
 function read(reply: Reply, output: unknown): Reading<string> {
   // Of a reply that was cut off, the sentences that were finished will do.
   const finished =
-    reply.finish === "length" ? /^[^{][\s\S]*[.!?。](?=\s)/.exec(reply.text)?.[0] : undefined;
+    reply.finish === "length" ? /^[^{][\s\S]*([.!?。](?=\s)|\n)/.exec(reply.text)?.[0] : undefined;
   const defect = finished ? undefined : defectOf(reply);
   if (defect) return { unreadable: defect };
   const text = unfence((finished ?? reply.text).trim());
@@ -98,6 +105,12 @@ function read(reply: Reply, output: unknown): Reading<string> {
   return { value: advice };
 }
 
+/** Whether the feedback has a word or a number that the passing output added. */
+function namesTheMend(feedback: string, failed: string, passed: string): boolean {
+  const [before, said] = [new Set(termsOf(failed)), new Set(topicOf(feedback))];
+  return termsOf(passed).some((term) => said.has(term) && !before.has(term));
+}
+
 /** One call that turns what a run went through into advice for other tasks. */
 export function wordLesson(
   task: unknown,
@@ -105,18 +118,28 @@ export function wordLesson(
   pass: Trial<unknown>,
   context: Context,
 ): Promise<string> {
-  const feedback = [...new Set(failures.map(({ verdict }) => clip(verdict.feedback, 1500)))];
   const excerpt = (value: unknown): string => clip(asText(value), 3000);
+  const section = (label: string, text: string): Section => ({ label, text, elastic: true });
+  const feedback = [...new Set(failures.map(({ verdict }) => excerpt(verdict.feedback)))].join(
+    "\n",
+  );
+  const [failed, passed] = [excerpt(failures[0]?.output), excerpt(pass.output)];
+  // Shown the attempts, a small model retells them or turns vague: so only where they are needed.
+  const prompt =
+    namesTheMend(feedback, failed, passed) && !givesAway(feedback, pass.output)
+      ? [
+          section("Feedback on a failed attempt", feedback),
+          "Copy out the sentences of this feedback that give advice, reworded only where they would not hold for other tasks. Reply with those sentences alone.",
+        ]
+      : [
+          section("Attempt that failed", failed),
+          section("Feedback on it", feedback),
+          section("Attempt that passed", passed),
+          "What mended the fault? State it as one general lesson for other tasks, in a sentence or two, without this task's answer. Reply with the lesson alone.",
+        ];
   return ask(context, {
     name: "lesson",
-    prompt: [
-      { label: "Task", text: excerpt(task), elastic: true },
-      // Without it, feedback that names no mend would leave nothing to learn from.
-      { label: "Attempt that failed", text: excerpt(failures[0]?.output), elastic: true },
-      { label: "Attempt that passed", text: excerpt(pass.output), elastic: true },
-      { label: "Feedback on the attempts that failed", text: bullets(feedback), elastic: true },
-      `Which general rules does this feedback teach for other tasks? Give one for each fault, as a short command that starts with "Always" or "Never" and copies the feedback's exact names, numbers and conditions. Reply with the rules alone.`,
-    ],
+    prompt: [section("A task that is already done", excerpt(task)), ...prompt],
     read: (reply) => read(reply, pass.output),
   });
 }
