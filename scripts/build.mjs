@@ -1,6 +1,6 @@
 // Compiles src/ to dist/. Plain JavaScript, as it runs before anything is built.
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -11,4 +11,5 @@ if (status !== 0) {
   rmSync("dist", { recursive: true, force: true });
   process.exit(status ?? 1);
 }
+cpSync("src/code/python/harness", "dist/code/python/harness", { recursive: true });
 chmodSync("dist/cli/main.js", 0o755);

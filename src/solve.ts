@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonSchema } from "./core/model.js";
 import type { Result } from "./core/result.js";
 import { launch } from "./solve/launch.js";
-import type { SolveOptions } from "./solve/options.js";
+import type { RunOptions, SolveOptions } from "./solve/options.js";
 import { type RunStream, toStream } from "./solve/run-stream.js";
 
 /** With a schema, an actor may return anything: the schema decides the output's type. */
@@ -11,6 +11,9 @@ export type TypedOptions<Task, Output, Schema> = Omit<
   "schema" | "actor" | "reflector"
 > &
   Pick<SolveOptions<Task, unknown>, "actor" | "reflector"> & { schema: Schema };
+
+/** With neither a schema nor an actor, a model gives text. */
+type TextOptions<Task> = SolveOptions<Task, string> & { actor?: undefined };
 
 /**
  * Acts, critiques, reflects and retries until the output passes or a limit is reached. Every
@@ -24,14 +27,12 @@ export function solve<Task>(
   task: Task,
   options: TypedOptions<Task, unknown, JsonSchema>,
 ): Promise<Result<unknown>>;
+export function solve<Task>(task: Task, options: TextOptions<Task>): Promise<Result<string>>;
 export function solve<Task, Output = string>(
   task: Task,
   options: SolveOptions<Task, Output>,
 ): Promise<Result<Output>>;
-export function solve<Task>(
-  task: Task,
-  options: SolveOptions<Task, unknown>,
-): Promise<Result<unknown>> {
+export function solve<Task>(task: Task, options: RunOptions<Task>): Promise<Result<unknown>> {
   return launch(task, options);
 }
 
@@ -44,11 +45,12 @@ export function stream<Task>(
   task: Task,
   options: TypedOptions<Task, unknown, JsonSchema>,
 ): RunStream<unknown>;
+export function stream<Task>(task: Task, options: TextOptions<Task>): RunStream<string>;
 export function stream<Task, Output = string>(
   task: Task,
   options: SolveOptions<Task, Output>,
 ): RunStream<Output>;
-export function stream<Task>(task: Task, options: SolveOptions<Task, unknown>): RunStream<unknown> {
+export function stream<Task>(task: Task, options: RunOptions<Task>): RunStream<unknown> {
   return toStream(options?.signal, (signal, listener) =>
     launch(task, { ...options, signal }, listener),
   );

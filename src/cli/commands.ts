@@ -55,6 +55,34 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/run.js")).run,
   },
   {
+    usage: "code <task>",
+    summary: "Write a function or module that passes real tests, run in a sandbox",
+    flags: [
+      ...namesIn("Code"),
+      "sandbox",
+      "memoryMb",
+      "rubric",
+      "threshold",
+      "instructions",
+      "context",
+      "draft",
+      "out",
+      ...LOOP_FLAGS,
+    ],
+    examples: [
+      `code "slugify(title) gives a lower-case URL slug" --tests test_slug.py --out slug.py`,
+      "code @stub.ts --self-tests 6   # a signature, with examples in its comment",
+    ],
+    load: async () => (await import("./commands/code.js")).code,
+  },
+  {
+    usage: "grade <dataset> <samples>",
+    summary: "Grade solutions to HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard",
+    flags: [...namesIn("Sandbox"), "timeout", "json", "quiet"],
+    examples: ["grade HumanEval.jsonl.gz samples.jsonl"],
+    load: async () => (await import("./commands/grade.js")).grade,
+  },
+  {
     usage: "resume <id>",
     summary: "Go on with a run that was killed or stopped, repeating no finished call",
     flags: [
@@ -62,6 +90,7 @@ export const COMMANDS: CommandSpec[] = [
       "baseUrl",
       "contextWindow",
       "maxOutputTokens",
+      "sandbox",
       "out",
       "store",
       ...REPORTING,

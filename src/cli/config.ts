@@ -64,6 +64,11 @@ export async function toCall(
       (FLAG_ONLY.includes(name) ? undefined : (fromEnvironment(name) ?? config[name]));
     if (value !== undefined) flags[name] = value;
   }
+  if (flags.sandbox === "none" && !typed.sandbox) {
+    throw usageError(
+      "Code runs with no isolation only if the flag --sandbox none says so. Take it out of the config and the environment.",
+    );
+  }
   if (typed.json && typed.events) throw usageError("Give --json or --events, not both.");
   if (typed.json) flags.events = false;
   return { args, flags, typed };

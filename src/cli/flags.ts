@@ -1,3 +1,5 @@
+import { LANGUAGE_NAMES, type LanguageName } from "../code/language.js";
+import { SANDBOX_RULES } from "../code/sandbox-options.js";
 import { usageError } from "../core/errors.js";
 import type { Price } from "../core/model.js";
 import {
@@ -14,6 +16,7 @@ import {
 import { STRATEGIES, type StrategyName } from "../core/strategies.js";
 import { RECALL_MODES } from "../lessons/options.js";
 import { THINKING_LEVELS, type Thinking } from "../models/options.js";
+import type { SandboxChoice } from "../sandbox/isolation.js";
 
 /** One setting, which a flag, a variable or the config file may give. */
 export interface Flag<T> {
@@ -90,6 +93,28 @@ const STRATEGY_NAMES = Object.keys(STRATEGIES);
 
 /** By their names in the config file, under the headings of the help. */
 export const FLAG_GROUPS = {
+  Code: {
+    lang: text<LanguageName>(
+      "NAME",
+      `${LANGUAGE_NAMES.join(", ")} (default: by the files or the task)`,
+      oneOf(LANGUAGE_NAMES),
+    ),
+    tests: text("FILE", "bare asserts, or a pytest, unittest, node:test or #[test] file"),
+    selfTests: number(
+      "N",
+      "tests that the model writes, as advice (default 5 if nothing else tests)",
+      WHOLE,
+    ),
+  },
+  Sandbox: {
+    sandbox: text<SandboxChoice>(
+      "KIND",
+      "auto, bubblewrap, restricted, or none for no isolation",
+      SANDBOX_RULES.sandbox,
+    ),
+    memoryMb: number("N", "the memory that code may use (default 1024)", SANDBOX_RULES.memoryMb),
+    concurrency: number("N", "how many at once (default: the number of cores)", COUNT),
+  },
   Judging: {
     check: list(text("CMD", "a shell command that must exit 0; the output is on its stdin")),
     schema: text("FILE", "a JSON Schema that the output must match"),

@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { usageError } from "../core/errors.js";
+import type { Document } from "../core/roles.js";
 import { readText } from "../system/files.js";
+import type { Flags } from "./flags.js";
 
 let stdinTaken = false;
 
@@ -29,4 +32,25 @@ export async function readArgument(value: string, what: string): Promise<string>
   if (!text.trim())
     throw usageError(`The ${what} is empty. Give text, @file, or - for standard input.`);
   return text.replace(/^\s*\n/, "").trimEnd();
+}
+
+/** The text of what every job's flags may name. */
+export interface TaskInputs {
+  task: string;
+  rubric?: string;
+  instructions?: string;
+  draft?: string;
+  documents: Document[];
+}
+
+export async function readTaskInputs(task: string, flags: Flags): Promise<TaskInputs> {
+  const inputs: TaskInputs = { task: await readArgument(task, "task"), documents: [] };
+  if (flags.rubric) inputs.rubric = await readArgument(flags.rubric, "rubric");
+  if (flags.instructions)
+    inputs.instructions = await readArgument(flags.instructions, "--instructions text");
+  if (flags.draft) inputs.draft = await readInput(flags.draft);
+  for (const path of flags.context ?? []) {
+    inputs.documents.push({ name: basename(path), text: (await readInput(path)).trimEnd() });
+  }
+  return inputs;
 }

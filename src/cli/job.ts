@@ -3,11 +3,13 @@ import { messageOf } from "../core/errors.js";
 import { isResumable, type Result } from "../core/result.js";
 import { asText, toJson } from "../core/text.js";
 import { detectModel } from "../models/detect.js";
+import { onlyCritiques } from "../solve/cast.js";
 import type { RunOptions } from "../solve/options.js";
 import type { RunStream } from "../solve/run-stream.js";
 import type { Store } from "../store/store.js";
 import { EXIT, exitStatus } from "./exit.js";
 import type { Flags } from "./flags.js";
+import { interruptible } from "./interrupt.js";
 import { checkWritable, writeWhole } from "./out-file.js";
 import { paletteFor, print, printError, printJson, shellWord } from "./print.js";
 import { ProgressView } from "./progress.js";
@@ -32,15 +34,21 @@ export function isInvocation(metadata: unknown): metadata is Invocation {
   return isRecord(metadata) && typeof metadata.command === "string" && isRecord(metadata.flags);
 }
 
+/** Not for a draft that is only to be judged, by code or by a model named for that. */
+export function needsModel(flags: Flags, judgedByCode: boolean): boolean {
+  const judged = flags.criticModel !== undefined || (judgedByCode && !flags.rubric);
+  return !(judged && onlyCritiques({ ...runOptionsOf(flags), draft: flags.draft }));
+}
+
 /** Starts a job or, if its run id is known, resumes it. */
 export async function startJob<Inputs>(
   job: Job<Inputs>,
   inputs: Inputs,
   flags: Flags,
-  needsModel = true,
+  wantsModel: boolean,
 ): Promise<number> {
   const work = async (store: Store): Promise<number> => {
-    const model = flags.model ?? (needsModel ? await chooseModel(store, flags) : undefined);
+    const model = flags.model ?? (wantsModel ? await chooseModel(store, flags) : undefined);
     return perform(job, inputs, { ...flags, model }, store);
   };
   return withStore(flags, work, true);
@@ -81,25 +89,6 @@ export function runOptionsOf(flags: Flags): RunOptions {
       seconds: flags.budgetSeconds,
     },
   };
-}
-
-/** The first signal aborts the work, which then reports; a second ends the process. */
-export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  let firstAt = 0;
-  const onSignal = (): void => {
-    firstAt ||= Date.now();
-    // npm and similar wrappers pass on the Ctrl-C that we have already had.
-    if (Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
-    controller.abort();
-  };
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  for (const signal of signals) process.on(signal, onSignal);
-  try {
-    return await work(controller.signal);
-  } finally {
-    if (!firstAt) for (const signal of signals) process.off(signal, onSignal);
-  }
 }
 
 /** Runs a job, reports it as the flags ask, and gives the exit status. */

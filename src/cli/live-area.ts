@@ -2,8 +2,14 @@ import { printable } from "../system/terminal.js";
 import { formatSeconds, isTerminal, paletteFor } from "./print.js";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const BAR_WIDTH = 20;
 const PREVIEW_LINES = 5;
 const PREVIEW_CHARS = 4000;
+
+export function progressBar(share: number): string {
+  const filled = Math.round(share * BAR_WIDTH);
+  return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+}
 
 /**
  * Standard error as a log with, on a terminal, a spinner and a preview beneath it. NO_COLOR, a

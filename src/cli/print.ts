@@ -1,6 +1,7 @@
 import type { Usage } from "../core/budget.js";
 import { plural, toJson } from "../core/text.js";
 import type { Basis, Verdict } from "../core/verdict.js";
+import type { Isolation } from "../sandbox/isolation.js";
 import { printable } from "../system/terminal.js";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
@@ -90,6 +91,12 @@ export const BASIS_WORDS: Record<Basis, string> = {
   human: "by a person",
   "self-tests": "only by tests that a model wrote",
   model: "only by a model",
+};
+
+export const SANDBOX_WORDS: Record<Isolation, string> = {
+  bubblewrap: "run in bubblewrap",
+  restricted: "run in the restricted sandbox, which guards against accidents only",
+  none: "run with no isolation",
 };
 
 export function formatVerdict(verdict: Verdict, paint: Palette, repeatOf?: number): string {

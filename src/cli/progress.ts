@@ -1,11 +1,10 @@
 import type { EventOf, RunEvent } from "../core/events.js";
 import { asText, plural } from "../core/text.js";
 import { printable } from "../system/terminal.js";
-import { LiveArea } from "./live-area.js";
+import { LiveArea, progressBar } from "./live-area.js";
 import { formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
 
 const SHOWN_LINES = 8;
-const BAR_WIDTH = 20;
 
 /** Tells a run's story on standard error as it happens. */
 export class ProgressView {
@@ -65,7 +64,7 @@ export class ProgressView {
       case "verdict":
         this.status(event.verdict.status === "failed" ? "Reflecting" : "Finishing");
         area.log(`  ${formatVerdict(event.verdict, paint, event.repeatOf)}`);
-        if (event.verdict.status === "failed" && !event.repeatOf)
+        if (event.verdict.status !== "unjudged" && !event.repeatOf)
           this.block("  ", event.verdict.feedback);
         break;
       case "reflection":
@@ -111,9 +110,10 @@ export class ProgressView {
     if (totalBytes < 5e6) return;
     const share = Math.min(1, bytes / totalBytes);
     const amount = `${Math.floor(share * 100)}% of ${Math.round(totalBytes / 1e6).toLocaleString("en-US")} MB`;
-    const filled = Math.round(share * BAR_WIDTH);
-    const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
-    this.area.status(share < 1 ? `${bar} ${amount} ${oneLine(label, 60)}` : this.doing, false);
+    this.area.status(
+      share < 1 ? `${progressBar(share)} ${amount} ${oneLine(label, 60)}` : this.doing,
+      false,
+    );
     // A log gets a line at each quarter; beside a live bar, only the last.
     const milestone = `${label} ${Math.floor(share * 4)}`;
     if (milestone !== this.lastMilestone && (share === 1 || !this.area.animated)) {

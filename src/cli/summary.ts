@@ -1,9 +1,23 @@
 import type { Result } from "../core/result.js";
+import type { Isolation } from "../sandbox/isolation.js";
 import { printable } from "../system/terminal.js";
-import { BASIS_WORDS, formatSeconds, formatUsage, type Palette } from "./print.js";
+import { BASIS_WORDS, formatSeconds, formatUsage, type Palette, SANDBOX_WORDS } from "./print.js";
 
 /** The truth about a run, in a line or two. */
 export function summarise(result: Result<unknown>, elapsedMs: number, paint: Palette): string[] {
+  const { verdict } = result.trials[(result.bestTrial ?? 0) - 1] ?? {};
+  const judged = verdict?.status === "unjudged" ? undefined : verdict;
+  const sandbox = SANDBOX_WORDS[judged?.details?.sandbox as Isolation];
+  return [
+    ...outcomeOf(result, elapsedMs, paint),
+    ...(judged?.provisional
+      ? [paint.yellow("Weaker evidence disputes this pass: see its feedback.")]
+      : []),
+    ...(sandbox ? [paint.dim(`Tests were ${sandbox}.`)] : []),
+  ];
+}
+
+function outcomeOf(result: Result<unknown>, elapsedMs: number, paint: Palette): string[] {
   const { status, stopReason, message, bestTrial } = result;
   const cost = paint.dim(` · ${formatUsage(result.usage)} · ${formatSeconds(elapsedMs)}`);
   const prefix =

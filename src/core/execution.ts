@@ -40,6 +40,8 @@ export interface Nesting {
 export class Execution {
   readonly path: string;
   readonly meter: Meter;
+  /** The work of `oncePerRun`, by name. */
+  readonly shared = new Map<string, Promise<unknown>>();
   private readonly controller = new AbortController();
   private readonly startedAt: number;
   private readonly cleanups: (() => void)[] = [];

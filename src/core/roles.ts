@@ -137,6 +137,8 @@ export interface Context {
   promptRoom(model?: ModelLike): Promise<number>;
   /** Does `work` once. On resume another `input` is an error. A throw records nothing. */
   effect<T>(name: string, input: unknown, work: (context: Context) => Awaitable<T>): Promise<T>;
+  /** Does `work` once for the whole run, whichever role asks first. Its model is the critic's. */
+  oncePerRun<T>(name: string, work: (context: Context) => Awaitable<T>): Promise<T>;
   /** From 0 up to 1. */
   random(name: string): Promise<number>;
   /** Emits an `output-delta`; `undefined` voids the text so far. */

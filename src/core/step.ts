@@ -138,6 +138,25 @@ export class Step implements Context {
     return event.value;
   };
 
+  readonly oncePerRun: Context["oncePerRun"] = <T>(
+    name: string,
+    work: (context: Context) => Awaitable<T>,
+  ): Promise<T> => {
+    const { execution } = this;
+    if (!execution.shared.has(name)) {
+      const seat: Seat = {
+        trial: this.trial,
+        role: "critic",
+        model: execution.settings.models.critic,
+      };
+      execution.shared.set(
+        name,
+        new Step(execution, `${execution.path}0`, seat).effect(name, undefined, work),
+      );
+    }
+    return execution.shared.get(name) as Promise<T>;
+  };
+
   readonly random: Context["random"] = (name) => this.effect(name, undefined, () => Math.random());
 
   readonly preview: Context["preview"] = (text) => {

@@ -55,10 +55,10 @@ function merits({ verdict, failure }: Trial<unknown>): number[] {
   if (verdict.status === "unjudged") return [0];
   const status = verdict.status === "passed" ? 2 : 1;
   const sound = failure === undefined && !verdict.provisional;
-  return [status, Number(sound), verdict.stagesPassed ?? 0, verdict.score];
+  return [status, Number(sound), verdict.stagesPassed ?? 0, verdict.score, verdict.tiebreak ?? 0];
 }
 
-/** By status, then soundness, stages passed and score; the earlier trial wins a tie. */
+/** By status, then soundness, stages passed, score and tiebreak; the earlier trial wins a tie. */
 export function bestTrial<Output>(trials: readonly Trial<Output>[]): Trial<Output> | undefined {
   const beats = (a: number[], b: number[]): boolean =>
     (a.map((merit, index) => merit - (b[index] ?? 0)).find((lead) => lead !== 0) ?? 0) > 0;

@@ -29,6 +29,10 @@ export interface Judged {
   stagesPassed?: number;
   /** A pass that weaker evidence disputes: it stands, and the strategy may look for a better one. */
   provisional?: boolean;
+  /** Ranks trials of equal score: the higher, the better. */
+  tiebreak?: number;
+  /** The critic's own data, such as counts of tests. */
+  details?: Record<string, unknown>;
 }
 
 /** No judgement was possible. Never a pass, a fail or a lesson. */
@@ -52,7 +56,16 @@ export function unjudged(reason: string): Unjudged {
   return { status: "unjudged", reason };
 }
 
-const SCORE_ONLY_KEYS = ["score", "feedback", "issues", "basis", "stagesPassed", "provisional"];
+const SCORE_ONLY_KEYS = [
+  "score",
+  "feedback",
+  "issues",
+  "basis",
+  "stagesPassed",
+  "provisional",
+  "tiebreak",
+  "details",
+];
 
 /** Completes a judgement. One whose meaning is in doubt is unjudged. */
 export function toVerdict(judgement: Judgement, threshold: number, basis: Basis): Verdict {
@@ -81,6 +94,8 @@ export function toVerdict(judgement: Judgement, threshold: number, basis: Basis)
     issues,
     basis: judgement.basis ?? basis,
     ...(judgement.stagesPassed !== undefined && { stagesPassed: judgement.stagesPassed }),
+    ...(judgement.tiebreak !== undefined && { tiebreak: judgement.tiebreak }),
+    ...(judgement.details && { details: judgement.details }),
     ...(passed && judgement.provisional && { provisional: true }),
   };
 }

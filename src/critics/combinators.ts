@@ -56,11 +56,13 @@ export function allOf<Task = unknown, Output = unknown>(
   const critic: Critic<Task, Output> = async (submission, context) => {
     const passes: Judged[] = [];
     let stagesPassed = 0;
+    let details: Judged["details"];
     for (const [index, stage] of stages.entries()) {
       const verdict = await judgeStage(index, stage, submission, context);
       if (verdict.status === "unjudged") return verdict;
       stagesPassed += verdict.stagesPassed ?? Number(verdict.status === "passed");
-      if (verdict.status === "failed") return { ...verdict, stagesPassed };
+      if (verdict.details) details = { ...details, ...verdict.details };
+      if (verdict.status === "failed") return { ...verdict, stagesPassed, details };
       passes.push(verdict);
     }
     return {
@@ -70,7 +72,9 @@ export function allOf<Task = unknown, Output = unknown>(
       issues: passes.flatMap(({ issues }) => issues),
       basis: BASES.find((basis) => passes.some((pass) => pass.basis === basis)),
       provisional: passes.some(({ provisional }) => provisional),
+      tiebreak: passes.find(({ tiebreak }) => tiebreak !== undefined)?.tiebreak,
       stagesPassed,
+      details,
     };
   };
   return Object.assign(critic, traits);

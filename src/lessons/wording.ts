@@ -17,7 +17,7 @@ const MAX_SENTENCES = 3;
 const TELLING_WORDS = 5;
 
 /** What one attempt did is no advice. */
-const RETELLING = /^(the|your) \w+ (returned|gave|printed)\b/i;
+const RETELLING = /^\W*(the|your) \w+ (returned|gave|printed)\b/i;
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e)\.)\s+/);
 
@@ -42,7 +42,7 @@ export function toAdvice(text: string): string {
     )
     .join(" ");
   const kept: string[] = [];
-  for (const sentence of sentencesOf(joined.replace(/^"([^"]*)"$/, "$1"))) {
+  for (const sentence of sentencesOf(joined.replace(/^"([^"]*)"?$/, "$1"))) {
     if (kept.length === MAX_SENTENCES || [...kept, sentence].join(" ").length > MAX_LEARNED_CHARS)
       break;
     if (RETELLING.test(sentence)) continue;

@@ -40,6 +40,19 @@ export function experience(input: ActorInput<unknown, unknown>): Prompt {
   ];
 }
 
+/** Only after a failure, and at the start of the prompt: otherwise it invites a model not to try. */
+export function giveUpOffer({
+  feedback,
+  reflections,
+}: ActorInput<unknown, unknown>): string | false {
+  const failedBefore = feedback !== undefined || reflections.length > 0;
+  return failedBefore && "If the task proves impossible, say so as CANNOT BE DONE: reason.";
+}
+
+export function readGiveUp(text: string): string | undefined {
+  return GIVE_UP.exec(text.trim())?.[1];
+}
+
 /** A model that answers in text or, with a validator, in JSON. */
 export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> {
   const { instructions, stepByStep, validator } = options;
@@ -53,13 +66,11 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
     const learned = experience(input);
-    const failedBefore = input.feedback !== undefined || input.reflections.length > 0;
     return ask(context, {
       name: "answer",
       system: instructions,
       prompt: [
-        // Offered only after a failure, and far from the end: otherwise it invites a model not to try.
-        failedBefore && "If the task proves impossible, say so as CANNOT BE DONE: reason.",
+        giveUpOffer(input),
         ...briefSections(input),
         ...learned,
         form,
@@ -114,7 +125,7 @@ async function read(
   const defect = defectOf(reply);
   if (defect) return { unreadable: defect };
 
-  const reason = GIVE_UP.exec(split ? answer : reply.text.trim())?.[1];
+  const reason = readGiveUp(split ? answer : reply.text);
   if (reason) return { value: giveUp(reason) };
   if (!split) return { unreadable: "it had no answer between <answer> and </answer>" };
   if (validator) {

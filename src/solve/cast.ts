@@ -67,7 +67,9 @@ export async function castOf<Task>(
 }
 
 /** Whether the given first trial is the only one, so that no actor is needed. */
-export function onlyCritiques<Task>(options: SolveOptions<Task, unknown>): boolean {
+export function onlyCritiques(
+  options: Pick<SolveOptions<never, unknown>, "draft" | "firstTrial" | "strategy" | "budget">,
+): boolean {
   const given = options.draft !== undefined || options.firstTrial !== undefined;
   return given && (options.strategy === "single" || options.budget?.trials === 1);
 }

@@ -125,7 +125,7 @@ export const RUN_RULES: Record<keyof RunOptions, Rule> = {
   signal: ["an AbortSignal", (signal) => isRecord(signal) && "aborted" in signal],
 };
 
-const SOLVE_RULES: Record<keyof SolveOptions, Rule> = {
+export const SOLVE_RULES: Record<keyof SolveOptions, Rule> = {
   ...RUN_RULES,
   actor: FUNCTION,
   critic: ["a function; join several with allOf", FUNCTION[1]],

@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { LANGUAGE_NAMES } from "../../code/language.js";
+import { loadLanguage } from "../../code/languages.js";
 import { messageOf } from "../../core/errors.js";
 import { detectModel } from "../../models/detect.js";
 import { exchange, joinUrl } from "../../models/http.js";
@@ -7,6 +9,8 @@ import { defaultLocalModel } from "../../models/local/locate.js";
 import { loadRuntime } from "../../models/local/runtime.js";
 import { listOllamaModels, ollamaUrl } from "../../models/ollama.js";
 import { parseModelName, serverOf } from "../../models/resolve.js";
+import { bubblewrapProblem } from "../../sandbox/bubblewrap.js";
+import { DEFAULT_LIMITS } from "../../sandbox/isolation.js";
 import { DEFAULT_STORE, storeFile } from "../../store/open.js";
 import { KEY_VARIABLES, keyFor } from "../../system/secrets.js";
 import { printable } from "../../system/terminal.js";
@@ -14,7 +18,7 @@ import type { Call } from "../config.js";
 import { EXIT } from "../exit.js";
 import type { Flags } from "../flags.js";
 import { checkWritable } from "../out-file.js";
-import { paletteFor, printJson, printStyled, table } from "../print.js";
+import { paletteFor, printJson, printStyled, SANDBOX_WORDS, table } from "../print.js";
 import { withStore } from "../stores.js";
 
 interface Finding {
@@ -57,6 +61,19 @@ export async function doctor({ flags }: Call): Promise<number> {
       const hardware = llama.gpu || `${llama.maxThreads} cores`;
       return `On ${hardware}; local:default is ${defaultLocalModel()}; models are kept in ${cacheFolder()}`;
     }),
+    examine("Sandbox", "absent", async () => {
+      const problem = await bubblewrapProblem();
+      if (problem)
+        throw new Error(`restricted, which guards against accidents only, as ${problem}`);
+      return "bubblewrap";
+    }),
+    ...(await Promise.all(LANGUAGE_NAMES.map(loadLanguage))).map((language) =>
+      examine(
+        language.title,
+        "absent",
+        async () => SANDBOX_WORDS[(await language.runner("auto", DEFAULT_LIMITS)).isolation],
+      ),
+    ),
   ]);
 
   const ok = findings.every(({ status }) => status !== "problem");

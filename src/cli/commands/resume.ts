@@ -8,6 +8,7 @@ import { requireRun, withStore } from "../stores.js";
 
 const JOBS: Record<string, () => Promise<{ job: Job<never> }>> = {
   run: () => import("./run.js"),
+  code: () => import("./code.js"),
 };
 
 export function resume({ args: [runId = ""], flags, typed }: Call): Promise<number> {

@@ -1,28 +1,20 @@
-import { basename } from "node:path";
 import { isRecord } from "../../core/codec.js";
 import { messageOf, usageError } from "../../core/errors.js";
 import type { JsonSchema } from "../../core/model.js";
-import type { Critic, Document } from "../../core/roles.js";
+import type { Critic } from "../../core/roles.js";
 import { allOf } from "../../critics/combinators.js";
 import { command } from "../../critics/command.js";
 import { human } from "../../critics/human.js";
 import { rubric } from "../../critics/rubric.js";
 import { validatorFor } from "../../critics/schema.js";
-import { onlyCritiques } from "../../solve/cast.js";
 import { stream } from "../../solve.js";
 import { readJson } from "../../system/files.js";
 import type { Call } from "../config.js";
-import type { Flags } from "../flags.js";
-import { readArgument, readInput } from "../inputs.js";
-import { type Job, runOptionsOf, startJob } from "../job.js";
+import { readTaskInputs, type TaskInputs } from "../inputs.js";
+import { type Job, needsModel, startJob } from "../job.js";
 
-interface Inputs {
-  task: string;
-  rubric?: string;
-  instructions?: string;
+interface Inputs extends TaskInputs {
   schema?: JsonSchema;
-  draft?: string;
-  documents: Document[];
 }
 
 export const job: Job<Inputs> = {
@@ -50,25 +42,10 @@ export async function run({ args: [task = ""], flags }: Call): Promise<number> {
       "--human reads your answers from standard input. Give the other input as a file.",
     );
   }
-  const inputs = await readInputs(task, flags);
-  const judgedByCode = Boolean(flags.check?.length || flags.schema || flags.human) && !flags.rubric;
-  const needsModel =
-    !onlyCritiques({ ...runOptionsOf(flags), draft: inputs.draft }) ||
-    !(judgedByCode || flags.criticModel);
-  return startJob(job, inputs, flags, needsModel);
-}
-
-async function readInputs(task: string, flags: Flags): Promise<Inputs> {
-  const inputs: Inputs = { task: await readArgument(task, "task"), documents: [] };
-  if (flags.rubric) inputs.rubric = await readArgument(flags.rubric, "rubric");
-  if (flags.instructions)
-    inputs.instructions = await readArgument(flags.instructions, "--instructions text");
+  const inputs: Inputs = await readTaskInputs(task, flags);
   if (flags.schema) inputs.schema = await readSchema(flags.schema);
-  if (flags.draft) inputs.draft = await readInput(flags.draft);
-  for (const path of flags.context ?? []) {
-    inputs.documents.push({ name: basename(path), text: (await readInput(path)).trimEnd() });
-  }
-  return inputs;
+  const judgedByCode = Boolean(flags.check?.length || flags.schema || flags.human);
+  return startJob(job, inputs, flags, needsModel(flags, judgedByCode));
 }
 
 async function readSchema(path: string): Promise<JsonSchema> {

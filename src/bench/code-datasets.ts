@@ -1,0 +1,116 @@
+import type { LanguageName } from "../code/language.js";
+import { usageError } from "../core/errors.js";
+import { type Row, readRows } from "./records.js";
+
+export type CodeFormat = "HumanEval" | "HumanEvalPack" | "MBPP" | "MultiPL-E" | "LeetcodeHard";
+
+export interface CodeProblem {
+  id: string;
+  lang: LanguageName;
+  /** What a model is given. */
+  prompt: string;
+  /** Whether the prompt is code that a completion continues. */
+  continues: boolean;
+  /** What decides that it is solved. */
+  tests: string;
+  entry?: string;
+}
+
+export interface CodeDataset {
+  format: CodeFormat;
+  problems: CodeProblem[];
+  /** What a reader of its scores must know. */
+  caveat?: string;
+}
+
+const LANGUAGES: Record<string, LanguageName> = {
+  py: "python",
+  python: "python",
+  ts: "typescript",
+  typescript: "typescript",
+  js: "javascript",
+  javascript: "javascript",
+  rs: "rust",
+};
+
+function formatOf({ fields, where }: Row): CodeFormat {
+  if ("visible_tests" in fields) return "LeetcodeHard";
+  if ("test_list" in fields) return "MBPP";
+  if ("buggy_solution" in fields) return "HumanEvalPack";
+  if ("language" in fields && "name" in fields) return "MultiPL-E";
+  if ("entry_point" in fields && "test" in fields) return "HumanEval";
+  throw usageError(
+    `${where} is not a problem of HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard. Give the dataset first, and then the samples.`,
+  );
+}
+
+function toProblem(row: Row): CodeProblem {
+  const { fields, where } = row;
+  const text = (...names: string[]): string => {
+    const value = names.map((name) => fields[name]).find((each) => each != null);
+    const joined = Array.isArray(value)
+      ? value.join("\n")
+      : typeof value === "number"
+        ? `${value}`
+        : value;
+    if (typeof joined === "string" && joined.trim()) return joined;
+    throw usageError(`${where} has no "${names[0]}". Correct or remove it.`);
+  };
+  const language = (name: string): LanguageName => {
+    const lang = LANGUAGES[name.toLowerCase()];
+    if (lang) return lang;
+    throw usageError(
+      `${where} is in ${name}. Python, TypeScript, JavaScript and MultiPL-E's Rust can be graded.`,
+    );
+  };
+
+  const format = formatOf(row);
+  const id = format === "MultiPL-E" ? text("name") : text("task_id", "name");
+  const common = { id, lang: "python" as const, prompt: text("prompt", "text"), continues: true };
+  switch (format) {
+    case "MBPP": {
+      const setUp = [fields.test_imports ?? [], fields.test_setup_code ?? []].flat();
+      return { ...common, continues: false, tests: [...setUp, text("test_list")].join("\n") };
+    }
+    case "LeetcodeHard": // its entry_point is a URL slug
+      return { ...common, tests: text("visible_tests") };
+    case "MultiPL-E": // its own tests start with the brace that closes the completion
+      return {
+        ...common,
+        lang: language(text("language")),
+        tests: text("tests", "test").replace(/^\s*\}/, ""),
+        entry: fields.entry_point as string | undefined,
+      };
+    case "HumanEvalPack":
+      return {
+        ...common,
+        lang: language(id.split("/")[0] ?? ""),
+        tests: text("test"),
+        entry: text("entry_point"),
+      };
+    default:
+      return { ...common, tests: text("test"), entry: text("entry_point") };
+  }
+}
+
+/** Reads a dataset as it is published, gzipped or not. Its format is told from its fields. */
+export async function readCodeDataset(path: string): Promise<CodeDataset> {
+  const rows = await readRows(path);
+  const first = rows[0] as Row;
+  const format = formatOf(first);
+  const ids = new Set<string>();
+  const problems = rows.map((row) => {
+    const problem = toProblem(row);
+    if (ids.has(problem.id))
+      throw usageError(`${row.where} has the id ${problem.id} of an earlier problem. Remove one.`);
+    ids.add(problem.id);
+    return problem;
+  });
+  const caveat =
+    format === "LeetcodeHard"
+      ? "LeetcodeHard's hidden tests are not available. These are its visible examples, which many wrong solutions pass."
+      : "plus_input" in first.fields
+        ? "HumanEval+'s extra inputs are not run. These are HumanEval's own tests."
+        : undefined;
+  return { format, problems, caveat };
+}

@@ -1,0 +1,163 @@
+import type { Language, LanguageName, Runner } from "../code/language.js";
+import { loadLanguage } from "../code/languages.js";
+import { limitsOf, SANDBOX_RULES, type SandboxOptions } from "../code/sandbox-options.js";
+import { assemble, closed, stubOf } from "../code/source.js";
+import { hasCode, ReflexionError, usageError } from "../core/errors.js";
+import { ANYTHING, COUNT, checkFields, FUNCTION, POSITIVE } from "../core/rules.js";
+import { plural } from "../core/text.js";
+import type { Isolation } from "../sandbox/isolation.js";
+import { usableCores } from "../system/cores.js";
+import {
+  type CodeDataset,
+  type CodeFormat,
+  type CodeProblem,
+  readCodeDataset,
+} from "./code-datasets.js";
+import { readSamples, type Sample } from "./samples.js";
+
+const USUAL_KS = [1, 5, 10, 100];
+
+export interface GradeOptions extends SandboxOptions {
+  /** For one sample. Default 10. */
+  timeoutSeconds?: number;
+  /** Default: the number of cores. */
+  concurrency?: number;
+  signal?: AbortSignal;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface Grades {
+  /** Samples, and those that passed. */
+  total: number;
+  passed: number;
+  /** Over the problems that have samples, for each k that all of them have enough samples for. */
+  passAtK: Record<number, number>;
+  format: CodeFormat;
+  /** The dataset's problems, and those of them that have samples. */
+  problems: number;
+  attempted: number;
+  sandbox: Isolation;
+  caveat?: string;
+  /** In the samples' order. */
+  results: { taskId: string | number; passed: boolean; detail: string }[];
+}
+
+/** The chance that k of n samples, of which `correct` pass, hold a pass (Chen et al. 2021). */
+export function passAtK(n: number, correct: number, k: number): number {
+  let allFail = 1;
+  for (let drawn = 0; drawn < k; drawn++) allFail *= Math.max(0, n - correct - drawn) / (n - drawn);
+  return 1 - allFail;
+}
+
+function sourceOf(
+  sample: Sample,
+  { prompt, continues, lang }: CodeProblem,
+  language: Language,
+): string {
+  const code = "solution" in sample ? sample.solution : sample.completion;
+  if (!continues) return code;
+  if (lang === "python") {
+    // Several datasets' prompts use typing's names without importing them.
+    const program = "solution" in sample ? `${prompt}\n${code}` : prompt + code;
+    const future = /^from __future__ .*$/m.exec(program)?.[0] ?? "";
+    return `${future}\nfrom typing import *\n${program.replace(future, "")}`;
+  }
+  return "solution" in sample
+    ? assemble(code, stubOf(prompt, language), language)
+    : closed(prompt + code, language);
+}
+
+/**
+ * Runs each sample against its problem's tests, in a sandbox. Either argument may be a path. Throws
+ * `unjudged` if a toolchain is missing, as a score would then be false.
+ */
+export async function grade(
+  dataset: string | CodeDataset,
+  samples: string | readonly Sample[],
+  options: GradeOptions = {},
+): Promise<Grades> {
+  checkFields(options, {
+    ...SANDBOX_RULES,
+    timeoutSeconds: POSITIVE,
+    concurrency: COUNT,
+    signal: ANYTHING,
+    onProgress: FUNCTION,
+  });
+  const {
+    sandbox = "auto",
+    concurrency = usableCores(),
+    signal = new AbortController().signal,
+  } = options;
+  const { format, problems, caveat } =
+    typeof dataset === "string" ? await readCodeDataset(dataset) : dataset;
+  const given: readonly (Sample & { where?: string })[] =
+    typeof samples === "string" ? await readSamples(samples) : samples;
+  const byId = new Map(problems.map((problem) => [problem.id, problem]));
+  const work = given.map((sample, index) => {
+    const problem =
+      byId.get(`${sample.task_id}`) ?? byId.get(`${sample.task_id}`.replace(/^mbpp\//i, ""));
+    if (problem) return { sample, problem, index };
+    const where = sample.where ?? `Sample ${index + 1}`;
+    throw usageError(
+      `${where} is for ${sample.task_id}, which the dataset lacks. Its ids look like ${problems[0]?.id}.`,
+    );
+  });
+  if (work.length === 0) throw usageError("There are no samples to grade.");
+
+  const tools = new Map<LanguageName, { language: Language; runner: Runner }>();
+  for (const lang of new Set(work.map(({ problem }) => problem.lang))) {
+    const language = await loadLanguage(lang);
+    tools.set(lang, { language, runner: await language.runner(sandbox, limitsOf(options)) });
+  }
+
+  const results: Grades["results"] = [];
+  const tallies = new Map<string, { n: number; correct: number }>();
+  const queue = work.toReversed();
+  let done = 0;
+  const drain = async (): Promise<void> => {
+    for (let next = queue.pop(); next; next = queue.pop()) {
+      const { sample, problem, index } = next;
+      const { language, runner } = tools.get(problem.lang) as {
+        language: Language;
+        runner: Runner;
+      };
+      const job = {
+        source: sourceOf(sample, problem, language),
+        tests: problem.tests,
+        entry: problem.entry,
+      };
+      const { ok, total, failures } = await runner.test(job, signal).catch((error: unknown) => {
+        queue.length = 0;
+        throw hasCode(error, "unjudged")
+          ? new ReflexionError("unjudged", `${problem.id}: ${error.message}`)
+          : error;
+      });
+      results[index] = {
+        taskId: sample.task_id,
+        passed: ok,
+        detail: failures[0] ?? `Passed ${plural(total, "test")}.`,
+      };
+      const { n = 0, correct = 0 } = tallies.get(problem.id) ?? {};
+      tallies.set(problem.id, { n: n + 1, correct: correct + Number(ok) });
+      options.onProgress?.(++done, work.length);
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(concurrency, work.length) }, drain));
+
+  const counts = [...tallies.values()];
+  const fewest = counts.reduce((least, { n }) => Math.min(least, n), Number.POSITIVE_INFINITY);
+  const ks = [...USUAL_KS.filter((k) => k < fewest), fewest];
+  const meanAt = (k: number): number =>
+    counts.reduce((sum, { n, correct }) => sum + passAtK(n, correct, k), 0) / counts.length;
+  return {
+    total: results.length,
+    passed: results.filter(({ passed }) => passed).length,
+    passAtK: Object.fromEntries(ks.map((k) => [k, meanAt(k)])),
+    format,
+    problems: problems.length,
+    attempted: counts.length,
+    sandbox: [...tools.values()][0]?.runner.isolation as Isolation,
+    caveat,
+    results,
+  };
+}

@@ -1,0 +1,65 @@
+import type { Actor } from "../core/roles.js";
+import { clip } from "../core/text.js";
+import { type Act, attempt, giveUp, toAct } from "../core/trial.js";
+import { ask, defectOf, type Reading } from "../models/ask.js";
+import { briefSections } from "../models/prompt.js";
+import { experience, giveUpOffer, readGiveUp } from "../roles/actor.js";
+import { evidenceFor, type Workshop } from "./evidence.js";
+import { extractCode } from "./extract.js";
+import { assemble } from "./source.js";
+
+const SHOWN_TEST_CHARS = 4000;
+
+const asFile = (source: string): string => `${source.trimEnd()}\n`;
+
+export function codeActor(
+  workshop: Workshop,
+  instructions: string | undefined,
+): Actor<string, string> {
+  const { language, stub, tests } = workshop;
+  return async (input, context) => {
+    const { entry } = await evidenceFor(input, workshop, context);
+    return ask(context, {
+      name: "code",
+      system: instructions,
+      prompt: [
+        giveUpOffer(input),
+        ...briefSections(input),
+        // With a signature the tests stay unseen, which makes passing them better evidence.
+        {
+          label: "Tests",
+          text: stub || !tests ? undefined : clip(tests, SHOWN_TEST_CHARS),
+          elastic: true,
+        },
+        ...experience(input),
+        `Write the whole ${language.title} solution${entry ? `, which defines ${entry},` : ""} in one code block, with its imports and no tests. Use only the standard library.`,
+      ],
+      onText: context.preview,
+      read(reply): Reading<Act<string>> {
+        const defect = defectOf(reply);
+        if (defect) return { unreadable: defect };
+        const reason = readGiveUp(reply.text);
+        if (reason) return { value: giveUp(reason) };
+        const code = extractCode(reply.text, language, entry);
+        if (code === undefined) return { unreadable: `it held no ${language.title} code` };
+        return { value: attempt(asFile(assemble(code, stub, language))) };
+      },
+    });
+  };
+}
+
+/** Makes a whole source of what the user's own actor gives: code, a body, or a model's reply. */
+export function assembling(
+  actor: Actor<string, string>,
+  workshop: Workshop,
+): Actor<string, string> {
+  const { language, stub } = workshop;
+  return async (input, context) => {
+    const { entry } = await evidenceFor(input, workshop, context);
+    const act = toAct(await actor(input, context));
+    if ("gaveUp" in act) return act;
+    const { output, ...details } = act.attempt;
+    const code = (/^```/m.test(output) && extractCode(output, language, entry)) || output;
+    return attempt(asFile(assemble(code, stub, language)), details);
+  };
+}

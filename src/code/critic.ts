@@ -1,0 +1,103 @@
+import type { Critic } from "../core/roles.js";
+import { plural } from "../core/text.js";
+import { bestTrial, type Trial } from "../core/trial.js";
+import { type Basis, MAX_SCORE, type PartialVerdict } from "../core/verdict.js";
+import type { Isolation } from "../sandbox/isolation.js";
+import { evidenceFor, type Workshop } from "./evidence.js";
+import type { Report } from "./report.js";
+
+const SHOWN_FAILURES = 4;
+/** About one self-test in seven is wrong, so it takes this many to dispute a pass or to unseat it. */
+const TELLING_SELF_TESTS = 2;
+
+/** Strongest first. */
+const RANKS = {
+  tests: { basis: "check", noun: "test" },
+  examples: { basis: "examples", noun: "example" },
+  selfTests: { basis: "self-tests", noun: "self-test" },
+} satisfies Record<string, { basis: Basis; noun: string }>;
+
+type Rank = keyof typeof RANKS;
+
+/** A code verdict's `details`. */
+export type CodeDetails = { sandbox: Isolation } & Partial<
+  Record<Rank, { passed: number; total: number }>
+>;
+
+const failedOf = (count?: { passed: number; total: number }): number =>
+  count ? count.total - count.passed : 0;
+
+function describe(rank: Rank, report: Report): string {
+  const { passed, total, failures } = report;
+  const doubt = rank === "selfTests" ? " A model wrote them, so they may be wrong." : "";
+  const more =
+    failures.length > SHOWN_FAILURES ? [`…and ${failures.length - SHOWN_FAILURES} more.`] : [];
+  return [
+    `${passed} of ${plural(total, RANKS[rank].noun)} passed.${doubt}`,
+    ...failures.slice(0, SHOWN_FAILURES),
+    ...more,
+  ].join("\n");
+}
+
+/** The strongest evidence decides. Weaker evidence can dispute a pass or break a tie, and no more. */
+export function testCritic(workshop: Workshop): Critic<string, string> {
+  return async ({ output: source, trials, ...brief }, context) => {
+    const { entry, ...own } = await evidenceFor(brief, workshop, context);
+    const runner = await workshop.runner();
+    const files = { tests: workshop.tests, ...own };
+    const details: CodeDetails = { sandbox: runner.isolation };
+    const reports: [Rank, Report][] = [];
+    for (const rank of Object.keys(RANKS) as Rank[]) {
+      const tests = files[rank];
+      if (!tests) continue;
+      const report = await runner.test({ source, tests, entry }, context.signal);
+      reports.push([rank, report]);
+      details[rank] = { passed: report.passed, total: report.total };
+      if (report.passed === 0 && reports.length === 1) break; // nothing is left to tell apart
+    }
+
+    const [strongest, ...weaker] = reports;
+    if (!strongest) return { passed: true, basis: "model", details };
+    const [rank, report] = strongest;
+    const verdict: PartialVerdict = {
+      passed: report.ok,
+      score: (MAX_SCORE * report.passed) / report.total,
+      basis: RANKS[rank].basis,
+      // Each rank outweighs all of the next.
+      tiebreak: weaker.reduce(
+        (sum, [, each], index) => sum + each.passed / each.total / 1000 ** index,
+        0,
+      ),
+      details,
+    };
+    if (!report.ok)
+      return { ...verdict, feedback: describe(rank, report), issues: report.failures };
+
+    const disputes = weaker.filter(([, each]) => !each.ok);
+    const feedback = reports.map(([name, each]) => describe(name, each)).join("\n");
+    const disputed =
+      failedOf(details.examples) > 0 || failedOf(details.selfTests) >= TELLING_SELF_TESTS;
+    const issues = disputes.flatMap(([, each]) => each.failures);
+    return {
+      ...verdict,
+      feedback,
+      issues,
+      provisional: disputed,
+      ...deferTo(bestTrial(trials), details),
+    };
+  };
+}
+
+/** Keeps a pass from outranking an earlier one that it beats by a single self-test. */
+function deferTo(
+  holder: Trial<unknown> | undefined,
+  details: CodeDetails,
+): PartialVerdict | undefined {
+  if (holder?.verdict.status !== "passed") return undefined;
+  const held = holder.verdict.details as CodeDetails;
+  if (failedOf(held.examples) !== failedOf(details.examples)) return undefined;
+  const lead = failedOf(held.selfTests) - failedOf(details.selfTests);
+  return lead < TELLING_SELF_TESTS
+    ? { provisional: true, tiebreak: holder.verdict.tiebreak }
+    : undefined;
+}

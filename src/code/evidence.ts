@@ -1,0 +1,60 @@
+import type { Brief, Context } from "../core/roles.js";
+import { entryNamedIn, examplesIn } from "./examples.js";
+import type { Language, Runner } from "./language.js";
+import { soundTests, writeSelfTests } from "./self-tests.js";
+import type { Stub } from "./source.js";
+import { cannotJudge } from "./toolchain.js";
+
+/** When nothing else would test the code. */
+const DEFAULT_SELF_TESTS = 5;
+
+/** What one run of the job works with. */
+export interface Workshop {
+  language: Language;
+  stub: Stub | undefined;
+  tests: string | undefined;
+  selfTests: number | readonly string[] | undefined;
+  /** A rubric or a critic of the user's judges too, so tests are not the only way to a verdict. */
+  hasOtherCritic: boolean;
+  runner(): Promise<Runner>;
+}
+
+/** What candidates are tested with, besides the user's tests. Each is a file of tests, or empty. */
+export interface Evidence {
+  entry: string | undefined;
+  examples: string;
+  selfTests: string;
+}
+
+/** Gathered once, before any solution exists: so a run that cannot be judged pays for none. */
+export function evidenceFor(
+  brief: Brief<string>,
+  workshop: Workshop,
+  role: Context,
+): Promise<Evidence> {
+  return role.oncePerRun("evidence", async (context) => {
+    const { language, stub, tests } = workshop;
+    const { signal } = context;
+    const runner = await workshop.runner();
+    const [inspection] = tests === undefined ? [] : await runner.inspect([tests], true, signal);
+    if (inspection?.problem) throw cannotJudge(`The tests cannot be run: ${inspection.problem}`);
+
+    const known = {
+      entry: stub?.entry ?? entryNamedIn(brief.task) ?? inspection?.freeNames[0],
+      names: stub?.support.flatMap(({ name }) => name ?? []) ?? [],
+    };
+    const examples = await examplesIn(brief.task, known, language, runner, signal);
+    const wanted = workshop.selfTests ?? (tests || examples ? 0 : DEFAULT_SELF_TESTS);
+    const own =
+      typeof wanted === "number" && wanted > 0
+        ? await writeSelfTests(brief, wanted, known, language, runner, context)
+        : await soundTests(wanted === 0 ? [] : (wanted as string[]), known, runner, signal);
+
+    if (!tests && !examples && own.tests.length === 0 && !workshop.hasOtherCritic) {
+      throw cannotJudge(
+        "There is nothing to test the code with. Give --tests, put examples in the task, or use --self-tests with a model that can write them.",
+      );
+    }
+    return { entry: own.entry, examples, selfTests: own.tests.join("\n") };
+  });
+}

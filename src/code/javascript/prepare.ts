@@ -1,0 +1,213 @@
+// Turns a solution and its tests into function bodies for the harness. Nothing here runs them.
+import { isBuiltin } from "node:module";
+import { type AnyNode, type Identifier, type Program, parse } from "acorn";
+import { full, simple } from "acorn-walk";
+import { transform } from "sucrase";
+
+const ASSERTION =
+  /^(console\.assert|\w*\.?assert(\.\w+)*|(not)?(deep)?(strict)?equal|ok|throws|rejects|match|doesNot\w+)$/i;
+const REGISTRATION = /^(test|it|describe|suite|before|after|beforeEach|afterEach)(\.\w+)?$/;
+const GIVEN = [
+  "assert",
+  "require",
+  "module",
+  "exports",
+  "undefined",
+  "arguments",
+  "__dirname",
+  "__filename",
+];
+const COMPARISONS = ["===", "==", "!==", "!=", "<", "<=", ">", ">="];
+
+function parsed(source: string, typed: boolean): { text: string; tree: Program } {
+  const plain = source.replace(/^#!.*/, "");
+  try {
+    const options = { transforms: ["typescript" as const], disableESTransforms: true };
+    const text = typed ? transform(plain, options).code : plain;
+    const tree = parse(text, {
+      ecmaVersion: "latest",
+      allowImportExportEverywhere: true,
+      allowAwaitOutsideFunction: true,
+      checkPrivateFields: false,
+    });
+    return { text, tree };
+  } catch (error) {
+    const { message, loc } = error as Error & { loc?: { line: number } };
+    const line = plain.split("\n")[(loc?.line ?? 0) - 1]?.trim();
+    throw new Error(line ? `${message}, in: ${line}` : message);
+  }
+}
+
+/** A script stays one, as making it a module would also make it strict. */
+function asScript(text: string, tree: Program): string {
+  const isModule =
+    tree.body.some(({ type }) => /^(Import|Export)/.test(type)) || /\bimport\(/.test(text);
+  const script = isModule
+    ? transform(text, { transforms: ["imports"], disableESTransforms: true }).code
+    : text;
+  return script.replaceAll("import.meta", "({})");
+}
+
+function namesIn(pattern: AnyNode): string[] {
+  const names: string[] = [];
+  full({ type: "VariableDeclarator", id: pattern } as AnyNode, (node) => {
+    if (node.type === "Identifier") names.push(node.name);
+  });
+  return names;
+}
+
+function declaredBy(statement: AnyNode): string[] {
+  const inner = ("declaration" in statement && statement.declaration) || statement;
+  if (inner.type === "VariableDeclaration")
+    return inner.declarations.flatMap(({ id }) => namesIn(id));
+  return /^(Function|Class)Declaration$/.test(inner.type) && "id" in inner && inner.id
+    ? [(inner.id as Identifier).name]
+    : [];
+}
+
+/** Its body returns all that it declares, so that tests need no export. */
+export function prepareSolution(source: string, typed: boolean): string {
+  const { text, tree } = parsed(source, typed);
+  const names = [...new Set(tree.body.flatMap(declaredBy))];
+  const entries = names.map(
+    (name) => `${name}: typeof ${name} === "undefined" ? undefined : ${name}`,
+  );
+  return `${asScript(text, tree)}\n;return { ${entries.join(", ")} };`;
+}
+
+export interface PreparedTests {
+  code: string;
+  /** The top-level statements that assert. Those of node:test are counted when they register. */
+  total: number;
+  freeNames: string[];
+  /** Why they cannot serve as a whole file of tests. */
+  problem?: string;
+}
+
+/** Makes each asserting statement a test of its own, and has each assertion name itself. */
+export function prepareTests(source: string, typed: boolean): PreparedTests {
+  const { text, tree } = parsed(source, typed);
+  const textOf = ({ start, end }: AnyNode): string => text.slice(start, end);
+  const quoted = (node: AnyNode): string =>
+    JSON.stringify(
+      textOf(node)
+        .replace(/\s*\n\s*/g, " ")
+        .slice(0, 400),
+    );
+  const callsIn = (root: AnyNode): string[] => {
+    const callees: string[] = [];
+    simple(root, {
+      CallExpression: ({ callee }) => void callees.push(textOf(callee)),
+      ThrowStatement: () => void callees.push("assert"),
+    });
+    return callees;
+  };
+  const own = new Map(
+    tree.body.flatMap((statement) =>
+      declaredBy(statement).map((name) => [name, statement] as const),
+    ),
+  );
+  const isFunction = (name: string): boolean =>
+    own.has(name) && !/\b(require|import)\(/.test(textOf(own.get(name) as AnyNode).slice(0, 200));
+  const registers = (callee: string): boolean => REGISTRATION.test(callee) && !isFunction(callee);
+  const asserts = (node: AnyNode, seen: string[] = []): boolean =>
+    callsIn(node).some((callee) =>
+      isFunction(callee)
+        ? !seen.includes(callee) && asserts(own.get(callee) as AnyNode, [...seen, callee])
+        : ASSERTION.test(callee),
+    );
+
+  // Insertions by position, each with its opening or closing order kept by a stable sort.
+  const openings: [number, string][] = [];
+  const closings: [number, string][] = [];
+  const wrap = (node: AnyNode, before: string, after: string): void => {
+    openings.unshift([node.start, before]);
+    closings.push([node.end, after]);
+  };
+  simple(tree, {
+    CallExpression(call) {
+      const callee = textOf(call.callee);
+      if (!ASSERTION.test(callee) || isFunction(callee)) return;
+      const [first] = call.arguments;
+      if (
+        first?.type === "BinaryExpression" &&
+        COMPARISONS.includes(first.operator) &&
+        /assert$|ok$/.test(callee)
+      ) {
+        wrap(first.left, "__harness.value((", "))");
+        wrap(first.right, "__harness.value((", `), "${first.operator}")`);
+      }
+      wrap(call, `__harness.at(${quoted(call)})(`, ")");
+    },
+  });
+
+  let total = 0;
+  let registered = false;
+  for (const statement of tree.body) {
+    if (/Declaration$/.test(statement.type)) continue;
+    if (callsIn(statement).some(registers)) registered = true;
+    else if (asserts(statement)) {
+      total++;
+      const awaited = statement.type === "ExpressionStatement" ? "await " : "";
+      const unseen = [
+        statement,
+        ...callsIn(statement).flatMap((callee) => own.get(callee) ?? []),
+      ].some((node) => /\b(try|throw)\b/.test(textOf(node)));
+      wrap(
+        statement,
+        `;await __harness.test(${quoted(statement)}, ${unseen}, async () => { ${awaited}`,
+        " });",
+      );
+    }
+  }
+  // A file may define its test function and leave the call to its reader.
+  const mentioned = new Set<string>();
+  const bound = new Set(GIVEN);
+  simple(tree, { Identifier: ({ name }) => void mentioned.add(name) });
+  full(tree, (node) => {
+    const patterns = [
+      ("params" in node && node.params) || [],
+      (node.type === "CatchClause" && node.param) || [],
+    ].flat();
+    for (const name of [...declaredBy(node), ...patterns.flatMap(namesIn)]) bound.add(name);
+    if (node.type === "ImportDeclaration")
+      for (const { local } of node.specifiers) bound.add(local.name);
+  });
+  const uncalled = [...own].filter(
+    ([name, node]) =>
+      /^test/.test(name) && isFunction(name) && !mentioned.has(name) && asserts(node),
+  );
+  const calls = uncalled
+    .map(([name]) => `\n;await __harness.test("${name}()", false, ${name});`)
+    .join("");
+
+  let code = "";
+  let position = 0;
+  for (const [at, insertion] of [...closings, ...openings].sort(([a], [b]) => a - b)) {
+    code += text.slice(position, at) + insertion;
+    position = at;
+  }
+  const freeNames = [...mentioned].filter(
+    (name) => !bound.has(name) && !(name in globalThis) && !REGISTRATION.test(name),
+  );
+  total += uncalled.length;
+  return {
+    code: asScript(code + text.slice(position), tree) + calls,
+    total,
+    freeNames,
+    problem: problemOf(text, freeNames, total > 0 || registered),
+  };
+}
+
+function problemOf(text: string, freeNames: string[], hasTests: boolean): string | undefined {
+  const imported = Array.from(
+    text.matchAll(/(?:^import [^;()]*?|^import *|\brequire\(|\bimport\()["']([^"'.][^"']*)["']/gm),
+    ([, name = ""]) => name,
+  );
+  const foreign =
+    imported.find((name) => !isBuiltin(name) && name !== "solution") ??
+    freeNames.find((name) => name === "expect");
+  if (foreign)
+    return `they use ${foreign}, which the sandbox does not have. Write them with node:test and node:assert.`;
+  return hasTests ? undefined : "they hold no assertion and no node:test test. Add one.";
+}
