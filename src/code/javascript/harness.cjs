@@ -65,7 +65,7 @@ async function main() {
 
   /** @type {(error: any) => string} */
   const explain = (error) => {
-    const [actual, expected, operator] = error?.operator?.includes("qual")
+    const [actual, expected, operator] = /qual|=$/.test(error?.operator)
       ? [error.actual, error.expected, error.operator]
       : sides;
     const compared =

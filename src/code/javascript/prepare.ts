@@ -195,15 +195,23 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
     code: asScript(code + text.slice(position), tree) + calls,
     total,
     freeNames,
-    problem: problemOf(text, freeNames, total > 0 || registered),
+    problem: problemOf(tree, freeNames, total > 0 || registered),
   };
 }
 
-function problemOf(text: string, freeNames: string[], hasTests: boolean): string | undefined {
-  const imported = Array.from(
-    text.matchAll(/(?:^import [^;()]*?|^import *|\brequire\(|\bimport\()["']([^"'.][^"']*)["']/gm),
-    ([, name = ""]) => name,
-  );
+function problemOf(tree: Program, freeNames: string[], hasTests: boolean): string | undefined {
+  const imported: string[] = [];
+  const note = (source: AnyNode | undefined): void => {
+    if (source?.type === "Literal" && !`${source.value}`.startsWith("."))
+      imported.push(`${source.value}`);
+  };
+  simple(tree, {
+    ImportDeclaration: ({ source }) => note(source),
+    ImportExpression: ({ source }) => note(source),
+    CallExpression: ({ callee, arguments: [source] }) => {
+      if (callee.type === "Identifier" && callee.name === "require") note(source);
+    },
+  });
   const foreign =
     imported.find((name) => !isBuiltin(name) && name !== "solution") ??
     freeNames.find((name) => name === "expect");

@@ -1,0 +1,131 @@
+import { expect, test } from "vitest";
+import { code } from "../../src/code/index.js";
+import { scriptedModel } from "../../src/testing/index.js";
+import { replyCases } from "../support/cases.js";
+import { isolationSuite, testFileSuite, testIn } from "../support/code-suites.js";
+
+for (const lang of ["python", "javascript", "rust"]) isolationSuite("bubblewrap", lang);
+for (const lang of ["python", "typescript", "rust"]) testFileSuite("bubblewrap", lang);
+
+const python = (source, tests) => testIn("bubblewrap", "python", source, tests);
+const ADD = "def add(a, b):\n    return a + b";
+const CASE =
+  "import unittest\nclass T(unittest.TestCase):\n    def test_a(self):\n        self.assertTrue(True)\n    def test_b(self):\n        self.assertEqual(add(1, 2), 3)";
+
+test.each([
+  ["exits on import", "import sys\nsys.exit(0)", "assert add(1, 2) == 3"],
+  ["exits in a test", "def add(a, b):\n    raise SystemExit(0)", CASE],
+  ["skips a test", "import unittest\ndef add(a, b):\n    raise unittest.SkipTest()", CASE],
+  [
+    "skips a test of pytest's",
+    "import pytest\ndef add(a, b):\n    pytest.skip()",
+    "import pytest\ndef test_a():\n    pass\ndef test_b():\n    assert add(1, 2) == 3",
+  ],
+  [
+    "disarms unittest",
+    "import unittest\nunittest.TestCase.assertEqual = lambda *a: None\nadd = max",
+    CASE,
+  ],
+  [
+    "equals anything",
+    "class Yes:\n    def __eq__(self, other):\n        return True\ndef add(a, b):\n    return Yes()",
+    "assert add(1, 2) == 3",
+  ],
+  [
+    "gives a loop nothing to check",
+    "def add(a, b):\n    return []",
+    "for x in add(1, 2):\n    assert x == 3",
+  ],
+  [
+    "starts a crowd",
+    `import subprocess, time\nfor _ in range(80): subprocess.Popen(["sleep", "9"])\ntime.sleep(9)\n${ADD}`,
+    "assert add(1, 2) == 3",
+  ],
+])("Python that %s does not pass", async (_name, source, tests) => {
+  expect((await python(source, tests)).ok).toBe(false);
+});
+
+test("the warm server survives what a candidate does to it", async () => {
+  const meddling =
+    "import os, resource, signal\nos.kill(1, signal.SIGKILL)\nos.kill(1, signal.SIGINT)\nresource.prlimit(1, resource.RLIMIT_NOFILE, (3, 3))";
+  await python(`${meddling}\n${ADD}`, "assert add(1, 2) == 3");
+  expect((await python(`open('/dev/null')\n${ADD}`, "assert add(1, 2) == 3")).ok).toBe(true);
+});
+
+test("the real pytest is used where it is installed", async () => {
+  expect(
+    (await python(ADD, "def test_it(tmp_path, monkeypatch):\n    assert add(1, 2) == 3")).failures,
+  ).toEqual([]);
+});
+
+test("errors come as the interpreter or the compiler gives them", async () => {
+  expect((await python("def add(a, b)\n    return a", "assert add(1, 2)")).failures[0]).toMatch(
+    /def add\(a, b\)[\s\S]*SyntaxError/,
+  );
+  expect(
+    (await python("def add(a, b):\n    return a + c", "assert add(1, 2)")).failures[0],
+  ).toMatch(/NameError.*\n.*line 2 of the solution: return a \+ c/);
+  expect(
+    (await testIn("bubblewrap", "rust", 'fn add(a: i32) -> i32 { "a" }', "assert_eq!(add(1), 1);"))
+      .failures[0],
+  ).toMatch(/E0308.*mismatched types/);
+});
+
+test.each(replyCases("code"))("$id: $kind", async ({ language: lang, reply, expect: expected }) => {
+  const finish = { content_filter: "refusal" }[reply.finish_reason] ?? reply.finish_reason;
+  const tests = lang === "python" ? "assert add(2, 3) == 5" : "assert.equal(add(2, 3), 5)";
+  const result = await code("Add two numbers.", {
+    model: scriptedModel(() => ({ text: reply.content ?? "", finish })),
+    lang,
+    tests,
+    strategy: "single",
+  });
+  expect(result).toMatchObject(
+    expected.passes
+      ? { status: "passed", sandbox: "bubblewrap" }
+      : { status: "unjudged", usage: { calls: 3 } },
+  );
+});
+
+test.each([
+  [
+    "python",
+    'def add(a, b):\n    """Sum.\n    >>> add(1, 2)\n    3\n    add(0.1, 0.2) ➞ 0.3\n    add(a, 0) returns a\n    add(-1, 1) should return 0, of course.\n    """',
+    "return a + b",
+    3,
+  ],
+  [
+    "python",
+    "Write add. For example:\n>>> x = add('a', 'b')\n>>> x\n'ab'\n`add([1], [2])` returns `[1, 2]`\nassert add(1, 1) == 2",
+    "def add(a, b):\n    return a + b",
+    3,
+  ],
+  [
+    "rust",
+    "use std::cmp::max;\n\n/// The larger.\n/// >>> larger(1, 2)\n/// 2\nfn larger(a: i32, b: i32) -> i32 {",
+    "```rust\nmax(a, b)\n```",
+    1,
+  ],
+])(
+  "%s examples are taken from the task, and a body gets its signature",
+  async (lang, task, reply, total) => {
+    const result = await code(task, { model: scriptedModel([reply]), lang });
+    expect(result).toMatchObject({
+      status: "passed",
+      basis: "examples",
+      trials: [{ verdict: { details: { examples: { passed: total, total } } } }],
+    });
+  },
+);
+
+test("Rust self-tests that do not parse are dropped", async () => {
+  const model = scriptedModel([
+    "assert_eq!(add(1, 2), 3);\nassert_eq!(add(1, 2) 3);\nassert_eq!(add(x, 2), 3);",
+    "fn add(a: i32, b: i32) -> i32 { a + b }",
+  ]);
+  const result = await code("fn add(a: i32, b: i32) -> i32 {", { model });
+  expect(result).toMatchObject({
+    basis: "self-tests",
+    trials: [{ verdict: { details: { selfTests: { total: 1 } } } }],
+  });
+});
