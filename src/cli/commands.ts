@@ -83,6 +83,40 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/grade.js")).grade,
   },
   {
+    usage: "index <paths...>",
+    summary: "Index PDF, Markdown, text, HTML and DOCX files; again, only what changed",
+    flags: ["embedder", "store", "json", "quiet"],
+    examples: ["index filings/ notes.md"],
+    load: async () => (await import("./commands/documents.js")).index,
+  },
+  {
+    usage: "search <query>",
+    summary: "Find passages in the indexed documents",
+    flags: [...namesIn("Search"), "embedder", "baseUrl", "timeout", "store", "json", "quiet"],
+    examples: [
+      'search "Amazon revenue in Q1 2024" --docs filings/',
+      'search "risk factors" --filter company=apple',
+    ],
+    load: async () => (await import("./commands/documents.js")).search,
+  },
+  {
+    usage: "research <question>",
+    summary: "Answer from documents, with citations and figures that were checked",
+    flags: [
+      ...namesIn("Search", "Research"),
+      "rubric",
+      "threshold",
+      "instructions",
+      "context",
+      "out",
+      ...LOOP_FLAGS,
+    ],
+    examples: [
+      `research "Compare Amazon's and Apple's revenue for Q1 2024" --docs filings/ --persona finance`,
+    ],
+    load: async () => (await import("./commands/research.js")).research,
+  },
+  {
     usage: "resume <id>",
     summary: "Go on with a run that was killed or stopped, repeating no finished call",
     flags: [

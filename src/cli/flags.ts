@@ -77,6 +77,15 @@ const price: Flag<[model: string, price: Price]> = {
   },
 };
 
+const filter: Flag<[key: string, value: string]> = {
+  value: "KEY=VALUE",
+  help: "only documents with this metadata, such as company=apple or year=2023",
+  parse(raw, source) {
+    const pair = checked<string>(raw, ["KEY=VALUE", (each) => /^\w+=./.test(`${each}`)], source);
+    return [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)];
+  },
+};
+
 const baseUrl: Flag<string> = {
   value: "URL",
   help: "the server of compat: models, or else of --model",
@@ -114,6 +123,22 @@ export const FLAG_GROUPS = {
     ),
     memoryMb: number("N", "the memory that code may use (default 1024)", SANDBOX_RULES.memoryMb),
     concurrency: number("N", "how many at once (default: the number of cores)", COUNT),
+  },
+  Search: {
+    docs: list(text("PATH", "a file or folder to index first, and to search")),
+    top: number("N", "passages for each search (default 5)", COUNT),
+    filter: list(filter),
+    infer: toggle("do not narrow by the company, period and form that a query names", true),
+    rerank: text("MODEL", "a chat model that reorders what was found"),
+  },
+  Research: {
+    persona: text<"general" | "finance">(
+      "NAME",
+      "general (the default) or finance",
+      oneOf(["general", "finance"]),
+    ),
+    words: number("N", "the answer's greatest length (default 250)", COUNT),
+    evidenceTokens: number("N", "the most that passages take of a prompt (default 8000)", COUNT),
   },
   Judging: {
     check: list(text("CMD", "a shell command that must exit 0; the output is on its stdin")),
@@ -172,7 +197,10 @@ export const FLAG_GROUPS = {
       "relevant (the default) or recent",
       oneOf(RECALL_MODES),
     ),
-    embedder: text("MODEL", "also match by meaning: local or ollama:NAME (default none)"),
+    embedder: text(
+      "MODEL",
+      "match by meaning: local, ollama:NAME or none (default: none for lessons, local for documents)",
+    ),
     maxLessons: number("N", "the most that a trial is shown (default 3)", COUNT),
     lessonTokens: number("N", "the most tokens that they take (default 400)", COUNT),
     lessonCap: number("N", "the most that a scope keeps (default 500)", COUNT),

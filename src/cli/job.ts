@@ -20,6 +20,8 @@ import { summarise } from "./summary.js";
 export interface Job<Inputs> {
   command: string;
   start(inputs: Inputs, flags: Flags, options: RunOptions): RunStream<unknown>;
+  /** An output as a person reads it. By default text as it is, and anything else as JSON. */
+  format?(output: unknown): string;
 }
 
 /** Stored with a run as its metadata: all that `resume` needs. Part of the store's format. */
@@ -101,7 +103,8 @@ export async function perform<Inputs>(
   if (flags.out) checkWritable(flags.out);
   const { json, events, quiet, store: _, runId: __, ...kept } = flags;
   const metadata: Invocation = { command: job.command, cwd: process.cwd(), flags: kept, inputs };
-  const view = quiet || events ? undefined : new ProgressView(!flags.human);
+  const { format = asText } = job;
+  const view = quiet || events ? undefined : new ProgressView(!flags.human, format);
   let elapsedMs = 0;
 
   const result = await interruptible(async (signal) => {
@@ -125,11 +128,11 @@ export async function perform<Inputs>(
     );
   }
   if (json && !events) printJson(result);
-  else if (!events && result.bestTrial) print(asText(result.output));
+  else if (!events && result.bestTrial) print(format(result.output));
 
   if (flags.out && result.status === "passed") {
     try {
-      await writeWhole(flags.out, asText(result.output));
+      await writeWhole(flags.out, format(result.output));
     } catch (error) {
       printError(
         `${flags.out} could not be written: ${messageOf(error)}. Try \`reflexion resume ${shellWord(result.runId)} --out FILE\`.`,

@@ -1,8 +1,8 @@
 import type { EventOf, RunEvent } from "../core/events.js";
-import { asText, plural } from "../core/text.js";
+import { plural } from "../core/text.js";
 import { printable } from "../system/terminal.js";
 import { LiveArea, progressBar } from "./live-area.js";
-import { formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
+import { describeSearch, formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
 
 const SHOWN_LINES = 8;
 
@@ -15,7 +15,10 @@ export class ProgressView {
   private doing = "";
   private lastMilestone = "";
 
-  constructor(animate: boolean) {
+  constructor(
+    animate: boolean,
+    private readonly format: (output: unknown) => string,
+  ) {
     this.area = new LiveArea(animate);
   }
 
@@ -59,7 +62,7 @@ export class ProgressView {
         break;
       case "attempt":
         this.status("Judging");
-        this.block("│ ", asText(event.attempt.output), paint.dim, "│ ");
+        this.block("│ ", this.format(event.attempt.output), paint.dim, "│ ");
         break;
       case "verdict":
         this.status(event.verdict.status === "failed" ? "Reflecting" : "Finishing");
@@ -70,6 +73,11 @@ export class ProgressView {
       case "reflection":
         if (event.text) this.block("↻ ", event.text, paint.cyan);
         break;
+      case "effect": {
+        const search = describeSearch(event.value);
+        if (search) this.block("⌕ ", search, paint.dim);
+        break;
+      }
       case "notice":
         this.block("! ", event.message, paint.yellow);
         break;

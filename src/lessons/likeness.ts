@@ -1,4 +1,4 @@
-import { termsOf, wordsOf } from "../search/terms.js";
+import { overlap, termsOf, wordsOf } from "../search/terms.js";
 
 /** Words of any task, advice or feedback. Sharing them says nothing about a subject. */
 const GENERIC = new Set(
@@ -10,12 +10,6 @@ const GENERIC = new Set(
 /** The terms that say what a text is about. */
 export function topicOf(text: string): string[] {
   return termsOf(text).filter((term) => !GENERIC.has(term) && !/^\d{1,2}$/.test(term));
-}
-
-/** The terms that two texts share, as a part of those that either has. */
-export function overlap(a: readonly string[], b: readonly string[]): number {
-  const shared = a.filter((term) => b.includes(term)).length;
-  return shared / (a.length + b.length - shared || 1);
 }
 
 const FILLERS = new Set(termsOf("always please ensure make sure remember"));

@@ -1,7 +1,8 @@
 import { clip } from "../core/text.js";
 import { Best, diversify, fuse } from "../search/ranking.js";
+import { overlap } from "../search/terms.js";
 import { usefulness } from "./lesson.js";
-import { overlap, topicOf } from "./likeness.js";
+import { topicOf } from "./likeness.js";
 import type { Side } from "./meaning.js";
 import type { Entry, Field, Shelf } from "./shelf.js";
 
@@ -56,14 +57,16 @@ export async function mostRelevant(
   if (terms.length === 0 && side === "feedback") return [];
   const pool = Math.max(POOL, count);
   const counted = Math.min(terms.length, MAX_COUNTED_TERMS);
-  const rankings = FLOORS[side].map(([field, cosine, least]) => {
+  const weights = new Map<Entry, number>();
+  for (const [field, cosine, least] of FLOORS[side]) {
     const best = new Best<Entry>(pool);
     shelf.search(field, terms, (entry, { shared, size, weight }) => {
       if (shared >= least && shared >= cosine * Math.sqrt(counted * size) && isActive(entry))
         best.offer(entry, weight);
     });
-    return best.items;
-  });
+    for (const { item, score } of best.entries) weights.set(item, (weights.get(item) ?? 0) + score);
+  }
+  const rankings = [[...weights].sort(([, a], [, b]) => b - a).map(([entry]) => entry)];
   rankings.push(
     await byMeaning(() => shelf.all.filter(isActive), {
       text,

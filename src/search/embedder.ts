@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { isRecord } from "../core/codec.js";
 import { ReflexionError, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
@@ -28,6 +29,14 @@ export interface AiSdkEmbeddingModel {
 export type EmbedderLike = string | Embedder | AiSdkEmbeddingModel;
 
 const LOCAL = /^local(:(default|(Xenova\/|sentence-transformers\/)?all-MiniLM-L6-v2))?$/i;
+
+export function hasLocalEmbedder(): boolean {
+  try {
+    return Boolean(createRequire(import.meta.url).resolve("onnxruntime-node"));
+  } catch {
+    return false;
+  }
+}
 
 export function resolveEmbedder(embedder: EmbedderLike = "none"): Embedder | undefined {
   if (embedder === "none") return undefined;

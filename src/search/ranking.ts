@@ -14,7 +14,7 @@ export function fuse<T>(rankings: readonly (readonly T[])[]): Map<T, number> {
 
 /** Keeps the `size` items with the highest scores. Of equal scores, the one offered first wins. */
 export class Best<T> {
-  private readonly entries: { item: T; score: number }[] = [];
+  readonly entries: { item: T; score: number }[] = [];
 
   constructor(private readonly size: number) {}
 

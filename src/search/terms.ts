@@ -27,8 +27,19 @@ export function wordsOf(text: string): string[] {
   );
 }
 
-/** A text's distinct stems in order, without stop words. */
+/** A text's distinct words in order, without stop words. */
+export function tellingWords(text: string): string[] {
+  return [...new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word)))];
+}
+
+/** Their distinct stems. */
 export function termsOf(text: string): string[] {
-  const telling = new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word)));
-  return [...new Set(Array.from(telling, stemmer))];
+  return [...new Set(tellingWords(text).map(stemmer))];
+}
+
+/** The terms that two texts share, as a part of those that either has. */
+export function overlap(a: readonly string[], b: readonly string[]): number {
+  const inB = new Set(b);
+  const shared = a.filter((term) => inB.has(term)).length;
+  return shared / (a.length + b.length - shared || 1);
 }

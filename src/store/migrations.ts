@@ -1,6 +1,6 @@
 /**
  * Entry n takes a store from format version n to n + 1; a store's version is its `user_version`.
- * Released entries never change. Text from users is kept as JSON, as SQLite cuts text at a NUL.
+ * Released entries never change. Text that must come back exactly is kept as JSON, as SQLite cuts text at a NUL.
  */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE runs (
@@ -55,4 +55,31 @@ export const MIGRATIONS: readonly string[] = [
      vector BLOB NOT NULL, -- float32, of length 1
      UNIQUE (lesson, space)
    ) STRICT;`,
+
+  `CREATE TABLE documents (
+     n INTEGER PRIMARY KEY AUTOINCREMENT,
+     path TEXT NOT NULL UNIQUE,
+     stamp TEXT NOT NULL,
+     digest TEXT NOT NULL,
+     problem TEXT,
+     metadata TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE passages (
+     n INTEGER PRIMARY KEY AUTOINCREMENT,
+     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+     page INTEGER NOT NULL,
+     text TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX passages_by_document ON passages (document);
+   CREATE VIRTUAL TABLE passage_text USING fts5 (
+     caption, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
+   );
+   CREATE TABLE passage_vectors (
+     passage INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
+     embedder TEXT NOT NULL,
+     vector BLOB NOT NULL, -- float32, of length 1
+     UNIQUE (passage, embedder)
+   ) STRICT;
+   CREATE TABLE document_settings (embedder TEXT) STRICT;
+   INSERT INTO document_settings VALUES (NULL);`,
 ];

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
 import { MIGRATIONS } from "./migrations.js";
+import { sqliteDocuments } from "./sqlite-documents.js";
 import { sqliteLessons } from "./sqlite-lessons.js";
 import { sqliteRuns } from "./sqlite-runs.js";
 import type { Store } from "./store.js";
@@ -35,5 +36,10 @@ export async function openStore(location: string): Promise<Store> {
   }
   const { Database } = await import("./database.js");
   const db = await Database.open(file, MIGRATIONS);
-  return { runs: sqliteRuns(db), lessons: sqliteLessons(db), close: async () => db.close() };
+  return {
+    runs: sqliteRuns(db),
+    lessons: sqliteLessons(db),
+    documents: sqliteDocuments(db),
+    close: async () => db.close(),
+  };
 }

@@ -2,13 +2,16 @@ import type { Usage } from "../core/budget.js";
 import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
+import type { DocumentStore } from "./document-store.js";
 import type { LessonStore } from "./lesson-store.js";
 
-/** Where runs and lessons are kept. Several processes may share one. Get one from `openStore`. */
+/** Where runs, lessons and indexed documents are kept. Several processes may share one. Get one from `openStore`. */
 export interface Store {
   readonly runs: RunStore;
   /** @internal Read and edit them with `lessonBook`. */
   readonly lessons: LessonStore;
+  /** @internal Filled by `indexDocuments`, and read by `search`. */
+  readonly documents: DocumentStore;
   close(): Promise<void>;
 }
 

@@ -3,6 +3,7 @@ import { asText, toJson } from "../../core/text.js";
 import type { Call } from "../config.js";
 import { EXIT } from "../exit.js";
 import {
+  describeSearch,
   formatDate,
   formatSeconds,
   formatUsage,
@@ -119,6 +120,10 @@ function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
     }
     case "reflection":
       return section("Reflection", event.text);
+    case "effect": {
+      const search = describeSearch(event.value);
+      return search ? section("Search", prompts ? asText(event.value) : search) : [];
+    }
     case "notice":
       return [paint.yellow(indent(event.message, "  ! "))];
     case "model-call": {

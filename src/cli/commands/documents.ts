@@ -1,0 +1,118 @@
+import { plural } from "../../core/text.js";
+import type { Filter } from "../../documents/filters.js";
+import { type IndexReport, indexDocuments } from "../../documents/indexing.js";
+import { search as searchDocuments } from "../../documents/search.js";
+import { modelReranker } from "../../research/rerank.js";
+import type { Store } from "../../store/store.js";
+import { printable } from "../../system/terminal.js";
+import type { Call } from "../config.js";
+import { EXIT } from "../exit.js";
+import type { Flags } from "../flags.js";
+import { readArgument } from "../inputs.js";
+import { interruptible } from "../interrupt.js";
+import { LiveArea, progressBar } from "../live-area.js";
+import { indent, paletteFor, print, printJson, printStyled } from "../print.js";
+import { withStore } from "../stores.js";
+
+const warn = (message: string): void =>
+  void process.stderr.write(`${paletteFor(process.stderr).yellow(`! ${printable(message)}`)}\n`);
+
+export function filterOf({ filter = [] }: Flags): Filter {
+  return Object.fromEntries(
+    filter.map(([key]) => [
+      key,
+      filter.filter(([other]) => other === key).map(([, value]) => value),
+    ]),
+  );
+}
+
+/** Indexes under a progress bar, and names what failed. Undefined if it was interrupted. */
+export async function indexShowingProgress(
+  store: Store,
+  paths: string[],
+  { embedder, quiet }: Flags,
+): Promise<IndexReport | undefined> {
+  const area = new LiveArea(!quiet);
+  area.status("Looking for files");
+  let loggedAt = Date.now();
+  const report = await interruptible((signal) =>
+    indexDocuments(store, paths, {
+      embedder,
+      signal,
+      onNotice: (message) => area.log(`! ${printable(message)}`),
+      onProgress({ doing, done, total }) {
+        const count = `${done} of ${plural(total, doing === "Reading" ? "file" : "passage")}`;
+        area.status(`${progressBar(done / total)} ${doing}: ${count}`, false);
+        if (quiet || area.animated || Date.now() - loggedAt < 10_000) return;
+        loggedAt = Date.now();
+        area.log(`${doing}: ${count}`);
+      },
+    }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    }),
+  ).finally(() => area.close());
+  if (!report) warn("Interrupted. Run the same command to go on where it stopped.");
+  for (const { file, reason } of report?.failed ?? []) warn(`${file} was left out: ${reason}`);
+  return report ?? undefined;
+}
+
+export async function index({ args, flags }: Call): Promise<number> {
+  const report = await withStore(flags, (store) => indexShowingProgress(store, args, flags), true);
+  if (!report) return EXIT.interrupted;
+  const { indexed, unchanged, removed, failed, pages, passages, embedder } = report;
+  const rest = Object.entries({ unchanged, removed, "left out": failed.length }).flatMap(
+    ([what, count]) => (count ? `, ${count} ${what}` : []),
+  );
+  const how = embedder ? `Embedded with ${embedder}.` : "Searched by full text alone.";
+  if (flags.json) printJson(report);
+  else
+    print(
+      `Indexed ${plural(indexed, "file")} (${plural(pages, "page")}, ${plural(passages, "passage")})${rest.join("")}. ${how}`,
+    );
+  return indexed + unchanged === 0 && failed.length > 0 ? EXIT.usage : EXIT.passed;
+}
+
+export async function search({ args: [argument = ""], flags }: Call): Promise<number> {
+  const query = await readArgument(argument, "query");
+  const { docs, top, infer, embedder, baseUrl, timeout: timeoutSeconds } = flags;
+  const rerank = flags.rerank
+    ? modelReranker(flags.rerank, { baseUrl, timeoutSeconds })
+    : undefined;
+  const passages = await withStore(
+    flags,
+    async (store) => {
+      if (docs && !(await indexShowingProgress(store, docs, flags))) return undefined;
+      return searchDocuments(store, query, {
+        top,
+        infer,
+        embedder,
+        rerank,
+        under: docs,
+        filter: filterOf(flags),
+        onNotice: warn,
+      });
+    },
+    docs !== undefined,
+  );
+  if (!passages) return EXIT.interrupted;
+  const paint = paletteFor(process.stdout);
+  if (flags.json) printJson(passages);
+  else if (passages.length === 0) print("No passage matches.");
+  else {
+    printStyled(
+      passages.flatMap(({ file, page, text, metadata: { periodEnd, fiscalPeriod } }, rank) => {
+        const period = [
+          periodEnd && ` · period ended ${periodEnd}`,
+          fiscalPeriod && ` · fiscal ${fiscalPeriod}`,
+        ].join("");
+        return [
+          paint.bold(printable(`${rank + 1}. ${file}, page ${page}`)) +
+            paint.dim(printable(period)),
+          indent(text, "   "),
+          "",
+        ];
+      }),
+    );
+  }
+  return EXIT.passed;
+}

@@ -1,0 +1,207 @@
+import { createHash } from "node:crypto";
+import {
+  createReadStream,
+  existsSync,
+  readdirSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
+import { extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { messageOf, usageError } from "../core/errors.js";
+import type { ModelControls } from "../core/model.js";
+import { ANYTHING, checkFields, FUNCTION } from "../core/rules.js";
+import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/embedder.js";
+import type { Store } from "../store/store.js";
+import { usableCores } from "../system/cores.js";
+import { fileProblem } from "../system/files.js";
+import { embedMissing } from "./embedding.js";
+import { READERS } from "./read.js";
+import { ReadThread } from "./read-thread.js";
+
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+/** Raise it when readers change what they give, and every file is read again. */
+const READER_VERSION = 1;
+
+export interface IndexOptions {
+  /** By default the one that the index has, or else `local` if its runtime is installed. */
+  embedder?: EmbedderLike;
+  signal?: AbortSignal;
+  onProgress?(progress: { doing: "Reading" | "Embedding"; done: number; total: number }): void;
+  onNotice?(message: string): void;
+}
+
+export interface IndexReport {
+  /** Files, by what happened to them. */
+  indexed: number;
+  unchanged: number;
+  removed: number;
+  failed: { file: string; reason: string }[];
+  /** Of the files indexed now. */
+  pages: number;
+  passages: number;
+  embedder: string | null;
+}
+
+export function isUnder(path: string, root: string): boolean {
+  return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
+}
+
+/** Relative to the current folder if it is inside it. */
+export function shownPath(path: string): string {
+  const inside = relative(process.cwd(), path);
+  return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
+}
+
+/** A file that is named is always tried; in a folder, those of a known kind that are not hidden. */
+function findFiles(
+  roots: readonly string[],
+  fail: (path: string, reason: string) => void,
+): Map<string, Stats> {
+  const files = new Map<string, Stats>();
+  const folders = new Set<string>();
+  const visit = (path: string, named: boolean): void => {
+    const wanted = named || extname(path).toLowerCase() in READERS;
+    try {
+      const stats = statSync(path);
+      if (stats.isFile() && wanted) files.set(path, stats);
+      if (!stats.isDirectory() || folders.has(realpathSync(path))) return;
+      folders.add(realpathSync(path));
+      for (const name of readdirSync(path).sort())
+        if (!/^(\.|~\$|node_modules$)/.test(name)) visit(join(path, name), false);
+    } catch (error) {
+      if (wanted || (error as NodeJS.ErrnoException).code === "EACCES")
+        fail(path, `${fileProblem(error)}.`);
+    }
+  };
+  for (const root of roots) if (existsSync(root)) visit(root, true);
+  return files;
+}
+
+async function digestOf(path: string): Promise<string> {
+  const digest = createHash("sha256");
+  for await (const chunk of createReadStream(path)) digest.update(chunk);
+  return `${READER_VERSION} ${digest.digest("hex")}`;
+}
+
+/**
+ * Brings the index into line with some files and folders. Each file is saved as it is done, so an
+ * index that was interrupted goes on where it stopped.
+ */
+export async function indexDocuments(
+  store: Store,
+  paths: string | readonly string[],
+  options: IndexOptions = {},
+): Promise<IndexReport> {
+  checkFields(options, {
+    embedder: ANYTHING,
+    signal: ANYTHING,
+    onProgress: FUNCTION,
+    onNotice: FUNCTION,
+  });
+  const { documents } = store;
+  const { signal = new AbortController().signal, onProgress, onNotice } = options;
+  const chosen = resolveEmbedder(options.embedder);
+  const roots = [paths].flat().map((path) => resolve(path));
+  const known = new Map((await documents.files()).map((file) => [file.path, file]));
+  const covered = [...known.keys()].filter((path) => roots.some((root) => isUnder(path, root)));
+  const missing = roots.find(
+    (root) => !existsSync(root) && !covered.some((path) => isUnder(path, root)),
+  );
+  if (missing) throw usageError(`${shownPath(missing)} does not exist. Check the path.`);
+
+  const report: IndexReport = {
+    indexed: 0,
+    unchanged: 0,
+    removed: 0,
+    failed: [],
+    pages: 0,
+    passages: 0,
+    embedder: null,
+  };
+  const fail = (path: string, reason: string): void =>
+    void report.failed.push({ file: shownPath(path), reason });
+  const files = findFiles(roots, fail);
+  if (files.size + covered.length + report.failed.length === 0) {
+    throw usageError(
+      `There is nothing to index there. The kinds that are read are ${Object.keys(READERS).join(", ")}.`,
+    );
+  }
+  const gone = covered.filter((path) => !files.has(path));
+  await documents.remove(gone);
+  report.removed = gone.length;
+
+  const update = async (path: string, stats: Stats, thread: ReadThread): Promise<void> => {
+    const before = known.get(path);
+    const stamp = `${READER_VERSION} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const tooLarge = stats.size > MAX_FILE_BYTES;
+    const digest =
+      before?.stamp === stamp
+        ? before.digest
+        : tooLarge
+          ? stamp
+          : await digestOf(path).catch(() => stamp);
+    if (before?.digest === digest) {
+      if (before.stamp !== stamp) await documents.restamp(path, stamp);
+      if (before.problem) return fail(path, before.problem);
+      report.unchanged++;
+      return;
+    }
+    const read = tooLarge
+      ? { problem: "it is larger than the limit of 256 MB. Split it." }
+      : await thread.read(path, signal);
+    const { problem, metadata, pieces, pages } = {
+      problem: null,
+      metadata: {},
+      pieces: [],
+      pages: 0,
+      ...read,
+    };
+    await documents.save({ path, stamp, digest, problem, metadata }, pieces);
+    if (problem) return fail(path, problem);
+    report.indexed++;
+    report.pages += pages;
+    report.passages += pieces.length;
+  };
+
+  // The largest first, so that no core is left with one long file at the end.
+  const queue = [...files].sort(([, a], [, b]) => a.size - b.size);
+  let done = 0;
+  const drain = async (): Promise<void> => {
+    const thread = new ReadThread();
+    try {
+      for (let next = queue.pop(); next; next = queue.pop()) {
+        signal.throwIfAborted();
+        await update(...next, thread);
+        onProgress?.({ doing: "Reading", done: ++done, total: files.size });
+      }
+    } finally {
+      await thread.close();
+    }
+  };
+  const drained = await Promise.allSettled(Array.from({ length: usableCores() }, drain));
+  for (const each of drained) if (each.status === "rejected") throw each.reason;
+  report.failed.sort((a, b) => (a.file < b.file ? -1 : 1));
+
+  const controls: ModelControls = { signal, onNotice };
+  const progress = (count: number, total: number): void =>
+    onProgress?.({ doing: "Embedding", done: count, total });
+  if (options.embedder !== undefined) {
+    if (chosen) await embedMissing(documents, chosen, controls, progress);
+    await documents.setEmbedder(chosen?.id ?? "none");
+    return { ...report, embedder: chosen?.id ?? null };
+  }
+  try {
+    const embedder = resolveEmbedder(
+      (await documents.embedder()) ?? (hasLocalEmbedder() ? "local" : "none"),
+    );
+    if (!embedder) return report;
+    await embedMissing(documents, embedder, controls, progress);
+    await documents.setEmbedder(embedder.id);
+    return { ...report, embedder: embedder.id };
+  } catch (error) {
+    signal.throwIfAborted();
+    onNotice?.(`${messageOf(error)} Passages that are not embedded are found by full text alone.`);
+    return report;
+  }
+}

@@ -1,0 +1,191 @@
+// A PDF has no tables, only text at positions. Columns are rebuilt from where the figures stand.
+import { UNITS } from "../blocks.js";
+import { isFigure, type Line, type Run, textOf } from "./pdf-lines.js";
+
+const MAX_HEADER_LINES = 7;
+/** Section titles and wrapped labels between two rows of figures. */
+const MAX_LABEL_LINES = 4;
+
+type Span = Pick<Run, "left" | "right">;
+
+export interface FoundTable {
+  /** The lines that it takes, `end` excluded. */
+  start: number;
+  end: number;
+  header: string[];
+  rows: string[][];
+}
+
+const centre = ({ left, right }: Span): number => (left + right) / 2;
+const isYear = ({ text }: Run): boolean => /^(19|20)\d\d(\s?\(\w\))?$/.test(text);
+
+function isDataRow({ cells }: Line): boolean {
+  return cells.length > 1 && cells.slice(1).some((cell) => isFigure(cell) && !isYear(cell));
+}
+
+/** The stretches that figures cover, left to right. Other cells add a column where there is none. */
+function columnsOf(rows: readonly Line[], margin: number): Span[] {
+  const columns: Span[] = [];
+  const cells = rows.flatMap(({ cells: all }) =>
+    all.filter((cell, index) => index > 0 || (cell.left > margin && isFigure(cell))),
+  );
+  for (const cell of cells.filter(isFigure).sort((a, b) => a.left - b.left)) {
+    const last = columns.at(-1);
+    if (last && cell.left < last.right - 1) last.right = Math.max(last.right, cell.right);
+    else columns.push({ left: cell.left, right: cell.right });
+  }
+  for (const { left, right } of cells) {
+    if (!columns.some((column) => left < column.right && right > column.left))
+      columns.push({ left, right });
+  }
+  return columns.sort((a, b) => a.left - b.left);
+}
+
+function nearest(spans: readonly Span[], to: Span): number {
+  const distances = spans.map(
+    (span) =>
+      Math.max(0, span.left - to.right, to.left - span.right) * 10 +
+      Math.abs(centre(span) - centre(to)),
+  );
+  return distances.indexOf(Math.min(...distances));
+}
+
+/** Each column gets the words above it, those that span several columns included. */
+function headerOf(lines: readonly Line[], columns: readonly Span[]): string[] {
+  const header: string[][] = [[], ...columns.map(() => [])];
+  const first = columns[0] as Span;
+  const pitch =
+    columns.length > 1
+      ? (centre(columns.at(-1) as Span) - centre(first)) / (columns.length - 1)
+      : 60;
+  for (const { cells } of lines) {
+    const over = cells.filter(
+      (cell) => cell.right > first.left - pitch / 2 && cell.left > first.left - 2 * pitch,
+    );
+    for (const cell of cells) if (!over.includes(cell)) header[0]?.push(cell.text);
+    const spans = (cell: Run): boolean => {
+      const own = columns[nearest(columns, cell)] as Span;
+      const offset = Math.min(
+        Math.abs(centre(own) - centre(cell)),
+        Math.abs(own.right - cell.right),
+      );
+      return (
+        /\b(ended|ending|as of|months|weeks|fiscal years?|quarter)\b|^[A-Z][a-z]+ \d\d?,$/i.test(
+          cell.text,
+        ) || offset > pitch / 3
+      );
+    };
+    const spanning = over.length < columns.length ? over.filter(spans) : [];
+    for (const cell of over)
+      if (!spanning.includes(cell)) header[nearest(columns, cell) + 1]?.push(cell.text);
+    const taken = over
+      .filter((cell) => !spanning.includes(cell))
+      .map((cell) => nearest(columns, cell));
+    for (const [index, column] of spanning.length > 0 ? columns.entries() : []) {
+      const distances = spanning.map((cell) => Math.abs(centre(cell) - centre(column)));
+      const cell = spanning[distances.indexOf(Math.min(...distances))] as Run;
+      // A heading is centred on its columns, so it reaches no further one way than it can the other.
+      const reach =
+        Math.min(centre(cell) - centre(first), centre(columns.at(-1) as Span) - centre(cell)) +
+        pitch * 0.75;
+      if (!taken.includes(index) && Math.abs(centre(cell) - centre(column)) <= reach)
+        header[index + 1]?.push(cell.text);
+    }
+  }
+  return header.map((words) => words.join(" "));
+}
+
+function rowsOf(lines: readonly Line[], columns: readonly Span[]): string[][] {
+  const rows: string[][] = [];
+  const edge = (columns[0] as Span).left;
+  for (const { cells } of lines) {
+    const row = ["", ...columns.map(() => "")];
+    for (const [index, cell] of cells.entries()) {
+      const column =
+        index === 0 && cell.left < edge - 1 && (!isFigure(cell) || cell.right < edge)
+          ? 0
+          : nearest(columns, cell) + 1;
+      row[column] = `${row[column]} ${cell.text}`.trim();
+    }
+    const above = rows.at(-1);
+    const wraps =
+      above?.slice(1).every((cell) => !cell) &&
+      !above[0]?.endsWith(":") &&
+      (/^[a-z(\d$]|^$/.test(row[0] ?? "") || /(,|\b(and|of|to|for|by|in))$/.test(above[0] ?? ""));
+    if (wraps) row[0] = `${rows.pop()?.[0]} ${row[0]}`.trim();
+    rows.push(row);
+  }
+  return rows;
+}
+
+export function findTables(lines: readonly Line[]): FoundTable[] {
+  const tables: FoundTable[] = [];
+  for (let first = 0; first < lines.length; first++) {
+    const opening = lines[first] as Line;
+    if (!isDataRow(opening)) continue;
+    const edge = Math.min(
+      ...opening.cells
+        .slice(1)
+        .filter(isFigure)
+        .map(({ left }) => left),
+    );
+    const isLabel = ({ cells }: Line): boolean =>
+      cells.length === 1 &&
+      (cells[0] as Run).right < edge + 5 &&
+      !/[a-z]\.$/.test(cells[0]?.text ?? "");
+    let end = first + 1;
+    for (let next = end; next < lines.length && next - end <= MAX_LABEL_LINES; next++) {
+      const line = lines[next] as Line;
+      if (isDataRow(line)) end = next + 1;
+      else if (!isLabel(line)) break;
+    }
+    const data = lines.slice(first, end).filter(isDataRow);
+    const margin = Math.min(...data.map(({ cells }) => (cells[0] as Run).left)) + 60;
+    const columns = columnsOf(data, margin);
+
+    // Upwards: first any section titles, then the header.
+    const floor = tables.at(-1)?.end ?? 0;
+    const close = (index: number): boolean =>
+      index > floor && (lines[index] as Line).y - (lines[index - 1] as Line).y < 3.2 * opening.size;
+    let body = first;
+    while (
+      close(body) &&
+      first - body < MAX_LABEL_LINES &&
+      isLabel(lines[body - 1] as Line) &&
+      !UNITS.test(textOf(lines[body - 1] as Line))
+    )
+      body--;
+    let start = body;
+    const left = (columns[0] as Span).left;
+    const right = Math.max(...lines.map(({ cells }) => (cells.at(-1) as Run).right));
+    const isHeader = (line: Line, index: number): boolean => {
+      const [cell, ...others] = line.cells as [Run, ...Run[]];
+      if (others.length > 0) return (others.at(-1) as Run).right > left - 20;
+      if (cell.right < left)
+        return index === body - 1
+          ? UNITS.test(cell.text)
+          : (lines[index - 1]?.cells.length ?? 0) > 1 && cell.text.length < 60;
+      const centred = Math.abs(centre(cell) - (margin - 60 + right) / 2) < 12;
+      return cell.left > left - 40 && !(centred && !/\b(ended|as of)\b/i.test(cell.text));
+    };
+    while (
+      close(start) &&
+      body - start < MAX_HEADER_LINES &&
+      isHeader(lines[start - 1] as Line, start - 1)
+    )
+      start--;
+    if (start === body) {
+      if (data.length < 2) continue;
+      start = first;
+      body = first;
+    }
+    tables.push({
+      start,
+      end,
+      header: headerOf(lines.slice(start, body), columns),
+      rows: rowsOf(lines.slice(body, end), columns),
+    });
+    first = end - 1;
+  }
+  return tables;
+}

@@ -1,0 +1,244 @@
+import { resolve } from "node:path";
+import { messageOf, usageError } from "../core/errors.js";
+import type { ModelControls } from "../core/model.js";
+import type { Awaitable } from "../core/roles.js";
+import { ANYTHING, COUNT, checkFields, FLAG, FUNCTION, type Rule } from "../core/rules.js";
+import { type Embedder, type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
+import { Best, diversify, fuse } from "../search/ranking.js";
+import { overlap, tellingWords, termsOf } from "../search/terms.js";
+import { dot, fromBytes } from "../search/vectors.js";
+import type { DocumentStore, StoredFile, StoredPassage } from "../store/document-store.js";
+import type { Store } from "../store/store.js";
+import type { Metadata } from "./blocks.js";
+import { embedMissing } from "./embedding.js";
+import { type Filter, inferGroups, matches, phrasesIn } from "./filters.js";
+import { lookUp } from "./glossary.js";
+import { isUnder, shownPath } from "./indexing.js";
+
+const POOL = 50;
+const MAX_QUERY_CHARS = 4000;
+const MAX_QUERY_WORDS = 64;
+const DIVERSITY = 0.15;
+/** How many of the best passages are read for the names of other documents. */
+const HOPS_FROM = 2;
+
+export interface Passage {
+  file: string;
+  /** From 1. A document without pages is all page 1. */
+  page: number;
+  text: string;
+  /** Higher is better; comparable within one search only. */
+  score?: number;
+  metadata?: Metadata;
+}
+
+/** Gives each passage a score, higher for better. */
+export type Reranker = (
+  query: string,
+  passages: readonly Passage[],
+) => Awaitable<readonly number[]>;
+
+export interface SearchOptions {
+  /** Default 5. */
+  top?: number;
+  filter?: Filter;
+  /** Narrow by the company, period and form that the query names. Default true. */
+  infer?: boolean;
+  /** Only the documents in these files and folders. */
+  under?: readonly string[];
+  /** By default the one that the index was made with. */
+  embedder?: EmbedderLike;
+  /** Reorders three times `top` passages. */
+  rerank?: Reranker;
+  signal?: AbortSignal;
+  onNotice?(message: string): void;
+}
+
+export const SEARCH_RULES: Record<keyof SearchOptions, Rule> = {
+  top: COUNT,
+  filter: [
+    "an object of texts or lists of texts",
+    (filter) => typeof filter === "object" && !Array.isArray(filter),
+  ],
+  infer: FLAG,
+  under: ["a list of paths", Array.isArray],
+  embedder: ANYTHING,
+  rerank: FUNCTION,
+  signal: ANYTHING,
+  onNotice: FUNCTION,
+};
+
+interface Query {
+  text: string;
+  /** Words for full-text search, and titles of which any may head a passage. */
+  words: string[];
+  titles: string[][];
+  meaning?: { embedder: string; vector: Float32Array };
+}
+
+/** The best passages for a query, by full text and by meaning, and unlike one another. */
+export async function search(
+  store: Store,
+  query: string,
+  options: SearchOptions = {},
+): Promise<Required<Passage>[]> {
+  checkFields(options, SEARCH_RULES);
+  if (typeof query !== "string" || !query.trim())
+    throw usageError("The query is empty. Say what to look for.");
+  const { documents } = store;
+  const {
+    top = 5,
+    filter = {},
+    infer = true,
+    rerank,
+    signal = new AbortController().signal,
+    onNotice,
+  } = options;
+  const indexed = (await documents.files()).filter(({ problem }) => !problem);
+  if (indexed.length === 0)
+    throw usageError("No documents are indexed. Add --docs PATH, or run `reflexion index PATH`.");
+  const roots = options.under?.map((path) => resolve(path));
+  const files = indexed.filter(
+    ({ path, metadata }) =>
+      matches(metadata, filter) && (!roots || roots.some((root) => isUnder(path, root))),
+  );
+
+  const text = query.slice(0, MAX_QUERY_CHARS);
+  const { groups, named } = infer ? inferGroups(files, text) : { groups: [files], named: [] };
+  const { words: synonyms, titles } = lookUp(text);
+  const all = tellingWords(`${text.replace(/\b(FY|Q[1-4])(?=\d)/gi, "$1 ")} ${synonyms}`);
+  const others = all.filter((word) => !named.includes(word));
+  const words = (others.length > 0 ? others : all).slice(0, MAX_QUERY_WORDS);
+  const meaning = await meaningOf(documents, `${text} ${synonyms}`, options.embedder, {
+    signal,
+    onNotice,
+  });
+
+  const wanted = rerank ? 3 * top : top;
+  const rank = (group: StoredFile[]): Promise<Scored[]> =>
+    ranked(documents, group, { text, words, titles, meaning }, wanted);
+  let lists = await Promise.all(groups.map(rank));
+  if (lists.every((list) => list.length === 0)) lists = [await rank(files)];
+
+  // In turns, so that each company of a comparison is heard.
+  const turns = lists
+    .flatMap((list) => list.map((each, turn) => ({ ...each, turn })))
+    .sort((a, b) => a.turn - b.turn || b.score - a.score);
+  const byNumber = new Map(files.map((file) => [file.n, file]));
+  let passages = [...new Map(turns.map((each) => [each.n, each])).values()]
+    .slice(0, wanted)
+    .map(({ document, page, text: found }, index) => {
+      const { path, metadata } = byNumber.get(document) as StoredFile;
+      return { file: shownPath(path), page, text: found, score: 1 / (index + 1), metadata };
+    });
+  if (rerank && passages.length > 0) {
+    const scores = await rerank(query, passages);
+    if (scores.length !== passages.length || !scores.every(Number.isFinite))
+      throw usageError("`rerank` must give one number for each passage.");
+    passages = passages
+      .map((passage, index) => ({ ...passage, score: scores[index] as number }))
+      .sort((a, b) => b.score - a.score);
+  }
+  return passages.slice(0, top);
+}
+
+async function meaningOf(
+  documents: DocumentStore,
+  text: string,
+  named: EmbedderLike | undefined,
+  controls: ModelControls,
+): Promise<Query["meaning"]> {
+  const embed = async (embedder: Embedder | undefined): Promise<Query["meaning"]> =>
+    embedder && {
+      embedder: embedder.id,
+      vector: (await embedAll(embedder, [text], controls))[0] as Float32Array,
+    };
+  if (named !== undefined) {
+    const embedder = resolveEmbedder(named);
+    if (embedder) await embedMissing(documents, embedder, controls);
+    return embed(embedder);
+  }
+  try {
+    return await embed(resolveEmbedder(await documents.embedder()));
+  } catch (error) {
+    controls.signal.throwIfAborted();
+    controls.onNotice?.(`${messageOf(error)} Searching by full text alone.`);
+    return undefined;
+  }
+}
+
+type Scored = StoredPassage & { score: number };
+
+async function ranked(
+  documents: DocumentStore,
+  files: StoredFile[],
+  query: Query,
+  count: number,
+): Promise<Scored[]> {
+  const within = files.map(({ n }) => n);
+  const pool = Math.max(POOL, 2 * count);
+  const rankings = [await documents.match(within, { words: query.words }, pool)];
+  if (query.meaning) {
+    const { embedder, vector } = query.meaning;
+    const best = new Best<number>(pool);
+    await documents.eachVector(embedder, within, (n, bytes) => {
+      if (bytes.length === vector.byteLength) best.offer(n, dot(vector, fromBytes(bytes)));
+    });
+    rankings.push(best.items);
+  }
+  const scores = fuse(rankings);
+  /** What is asked for by name counts for as much as a first place in every ranking. */
+  const full = rankings.length * (fuse([[0]]).get(0) as number);
+  const promote = (passages: readonly number[], share: number): void => {
+    for (const n of passages) scores.set(n, (scores.get(n) ?? 0) + full * share);
+  };
+  for (const titles of query.titles)
+    promote(await documents.match(within, { words: query.words, titles }, 2), 1);
+
+  // Documents that the query names, and then those that its best passages name: an answer often takes two.
+  const byTitle = new Map(
+    files.flatMap(({ n, metadata: { title = "" } }) => {
+      const name = title.replace(/\s*\(.*\)$/, "");
+      return tellingWords(name).length > 0
+        ? [
+            [
+              [...phrasesIn(name, 12).keys()].reduce((a, b) => (b.length > a.length ? b : a)),
+              n,
+            ] as const,
+          ]
+        : [];
+    }),
+  );
+  const promoted = new Set<number>();
+  const follow = async (text: string, share: number, from?: number): Promise<void> => {
+    for (const phrase of phrasesIn(text, 8).keys()) {
+      const document = byTitle.get(phrase);
+      if (document === undefined || document === from || promoted.has(document)) continue;
+      promoted.add(document);
+      promote(await documents.match([document], { words: query.words }, 1), share);
+    }
+  };
+  const best = (size: number): Promise<StoredPassage[]> =>
+    documents.passages(
+      [...scores]
+        .sort(([, a], [, b]) => b - a)
+        .slice(0, size)
+        .map(([n]) => n),
+    );
+  await follow(query.text, 0.5);
+  for (const { text, document } of await best(HOPS_FROM)) await follow(text, 0.5, document);
+
+  const candidates = (await best(pool)).map((passage) => ({
+    ...passage,
+    score: scores.get(passage.n) as number,
+    terms: termsOf(passage.text),
+  }));
+  const likeness = (a: (typeof candidates)[number], b: (typeof candidates)[number]): number =>
+    Math.max(overlap(a.terms, b.terms), a.document === b.document && a.page === b.page ? 0.8 : 0);
+  return diversify(
+    new Map(candidates.map((each) => [each, each.score])),
+    count,
+    likeness,
+    DIVERSITY,
+  );
+}

@@ -1,0 +1,50 @@
+/** @internal */
+export interface StoredFile {
+  n: number;
+  /** Absolute. */
+  path: string;
+  /** Its size and times, which say cheaply that it is unchanged; and its content's digest. */
+  stamp: string;
+  digest: string;
+  /** Why it could not be read. */
+  problem: string | null;
+  metadata: Record<string, string>;
+}
+
+/** @internal */
+export interface StoredPassage {
+  n: number;
+  document: number;
+  page: number;
+  text: string;
+}
+
+/** @internal */
+export interface DocumentStore {
+  files(): Promise<StoredFile[]>;
+  /** Replaces a file's record and passages, all or nothing. */
+  save(
+    file: Omit<StoredFile, "n">,
+    passages: readonly { page: number; title: string; text: string }[],
+  ): Promise<void>;
+  restamp(path: string, stamp: string): Promise<void>;
+  remove(paths: readonly string[]): Promise<void>;
+  /** In the order asked for. */
+  passages(numbers: readonly number[]): Promise<StoredPassage[]>;
+  /** The best by any of `words`; with `titles`, only tables with one of them in their caption. */
+  match(
+    documents: readonly number[],
+    query: { words: readonly string[]; titles?: readonly string[] },
+    limit: number,
+  ): Promise<number[]>;
+  /** The id of the embedder that the index was last made with. */
+  embedder(): Promise<string | undefined>;
+  setEmbedder(id: string): Promise<void>;
+  unembedded(embedder: string): Promise<number[]>;
+  saveVectors(embedder: string, vectors: ReadonlyMap<number, Uint8Array>): Promise<void>;
+  eachVector(
+    embedder: string,
+    documents: readonly number[],
+    visit: (passage: number, vector: Uint8Array) => void,
+  ): Promise<void>;
+}

@@ -1,0 +1,118 @@
+import type { Database } from "./database.js";
+import type { DocumentStore, StoredFile, StoredPassage } from "./document-store.js";
+
+/** Quoted, so that no word is read as query syntax. */
+const anyOf = (phrases: readonly string[]): string =>
+  `(${phrases.map((phrase) => `"${phrase.replaceAll('"', '""')}"`).join(" OR ")})`;
+/** Scripts without spaces are indexed character by character, and a word is then found as a phrase. */
+const spaced = (text: string): string =>
+  text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ");
+
+export function sqliteDocuments(db: Database): DocumentStore {
+  const forget = (path: string): void => {
+    const owned =
+      "SELECT passages.n FROM passages JOIN documents ON documents.n = document WHERE path = ?";
+    db.run(`DELETE FROM passage_text WHERE rowid IN (${owned})`, path);
+    db.run("DELETE FROM documents WHERE path = ?", path);
+  };
+
+  return {
+    files: async () =>
+      db
+        .all<Omit<StoredFile, "metadata"> & { metadata: string }>(
+          "SELECT * FROM documents ORDER BY path",
+        )
+        .map((row) => ({ ...row, metadata: JSON.parse(row.metadata) })),
+
+    save: async ({ path, stamp, digest, problem, metadata }, passages) =>
+      db.transaction(() => {
+        forget(path);
+        const inserted = (sql: string, ...values: (string | number | null)[]): number =>
+          db.get<{ n: number }>(`${sql} RETURNING n`, ...values)?.n as number;
+        const document = inserted(
+          "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)",
+          path,
+          stamp,
+          digest,
+          problem,
+          JSON.stringify(metadata),
+        );
+        for (const { page, title, text } of passages) {
+          const clean = text.replaceAll("\0", "");
+          const n = inserted("INSERT INTO passages VALUES (NULL, ?, ?, ?)", document, page, clean);
+          // A sentence that leads into a table mentions a statement; only a heading names one.
+          const caption = clean.includes("\n| ---")
+            ? title
+                .split("\n")
+                .filter((line) => line.length < 90 && !/[.:]$/.test(line))
+                .join("\n")
+            : "";
+          db.run(
+            "INSERT INTO passage_text (rowid, caption, text) VALUES (?, ?, ?)",
+            n,
+            caption,
+            spaced(clean),
+          );
+        }
+      }),
+
+    restamp: async (path, stamp) =>
+      void db.run("UPDATE documents SET stamp = ? WHERE path = ?", stamp, path),
+
+    remove: async (paths) => db.transaction(() => paths.forEach(forget)),
+
+    passages: async (numbers) =>
+      db.all<StoredPassage>(
+        "SELECT n, document, page, text FROM json_each(?) JOIN passages ON n = value ORDER BY key",
+        JSON.stringify(numbers),
+      ),
+
+    async match(documents, { words, titles }, limit) {
+      if (words.length === 0) return [];
+      const any = anyOf([...words.map(spaced), ...(titles ?? [])]);
+      const rows = db.all<{ n: number }>(
+        `SELECT n FROM passage_text CROSS JOIN passages ON n = passage_text.rowid
+         WHERE passage_text MATCH ? AND document IN (SELECT value FROM json_each(?))
+         ORDER BY bm25(passage_text), page LIMIT ?`,
+        titles ? `caption : ${anyOf(titles)} AND ${any}` : any,
+        JSON.stringify(documents),
+        limit,
+      );
+      return rows.map(({ n }) => n);
+    },
+
+    embedder: async () =>
+      db.get<{ id: string | null }>("SELECT embedder AS id FROM document_settings")?.id ??
+      undefined,
+
+    setEmbedder: async (id) => void db.run("UPDATE document_settings SET embedder = ?", id),
+
+    unembedded: async (embedder) =>
+      db
+        .all<{ n: number }>(
+          "SELECT n FROM passages WHERE NOT EXISTS (SELECT 1 FROM passage_vectors WHERE passage = n AND embedder = ?)",
+          embedder,
+        )
+        .map(({ n }) => n),
+
+    saveVectors: async (embedder, vectors) =>
+      db.transaction(() => {
+        const sql =
+          "INSERT OR IGNORE INTO passage_vectors SELECT n, ?, ? FROM passages WHERE n = ?";
+        for (const [n, vector] of vectors) db.run(sql, embedder, vector, n);
+      }),
+
+    async eachVector(embedder, documents, visit) {
+      const sql =
+        "SELECT n, vector FROM passages JOIN passage_vectors ON passage = n WHERE document = ? AND embedder = ?";
+      for (const document of documents) {
+        for (const { n, vector } of db.all<{ n: number; vector: Uint8Array }>(
+          sql,
+          document,
+          embedder,
+        ))
+          visit(n, vector);
+      }
+    },
+  };
+}
