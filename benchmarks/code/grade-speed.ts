@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
+import { dataPath, rowsOf } from "../data.js";
 import { median, printTable, timed } from "../support.js";
-import { dataPath, type Recorded, rowsOf } from "./data.js";
+import type { Recorded } from "./recorded.js";
 
 const ROUNDS = 7;
 const DATASET = "code/HumanEval.jsonl.gz";

@@ -2,8 +2,9 @@
 import { giveUp } from "reflexion-ts";
 import { grade } from "reflexion-ts/bench";
 import { code } from "reflexion-ts/code";
+import { dataPath } from "../data.js";
 import { printTable } from "../support.js";
-import { dataPath, type Recorded, recordedRuns } from "./data.js";
+import { type Recorded, recordedRuns } from "./recorded.js";
 
 /** The hidden tests stay out: the loop gets the prompt, the attempts in order, and the model's test. */
 async function replay({ prompt, implementations = [], test_feedback }: Recorded): Promise<string> {

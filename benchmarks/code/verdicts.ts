@@ -1,7 +1,8 @@
 // Are our verdicts right? Known solutions, and an independent grading of recorded runs.
 import { grade, readCodeDataset, type Sample } from "reflexion-ts/bench";
+import { dataPath, rowsOf } from "../data.js";
 import { printTable } from "../support.js";
-import { dataPath, recordedRuns, rowsOf } from "./data.js";
+import { recordedRuns } from "./recorded.js";
 
 const known: [name: string, file: string, field: string, as: "completion" | "solution"][] = [
   ["HumanEval, canonical", "code/HumanEval.jsonl.gz", "canonical_solution", "completion"],

@@ -83,6 +83,7 @@ export function piecesOf(blocks: readonly Block[]): Piece[] {
       if (paragraphs.every((paragraph) => block.caption.includes(paragraph))) paragraphs = [];
       flush();
       for (const piece of tablePieces(block, units)) pieces.push(piece);
+      title = "";
     } else {
       // A short section stays with the next.
       if (block.kind === "heading" && paragraphs.join("").length > TEXT_CHARS / 4) flush();

@@ -193,7 +193,7 @@ async function ranked(
     for (const n of passages) scores.set(n, (scores.get(n) ?? 0) + full * share);
   };
   for (const titles of query.titles)
-    promote(await documents.match(within, { words: query.words, titles }, 2), 1);
+    promote(await documents.match(within, { words: query.words, titles }, 2), 1.5);
 
   // Documents that the query names, and then those that its best passages name: an answer often takes two.
   const byTitle = new Map(

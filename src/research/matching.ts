@@ -43,8 +43,11 @@ export function signMatches(figure: Figure, fact: Fact, claim: string): boolean 
   );
 }
 
+/** Search ignores "other", but it is all that tells many a row from its neighbour. */
+const rowTerms = (text: string): string[] => termsOf(text.replace(/\bother\b/gi, "miscellaneous"));
+
 const labelTerms = (text: string): string[] =>
-  termsOf(text.replace(/\([^)]*\)/g, "")).filter((term) => !/^(total|\d+)$/.test(term));
+  rowTerms(text.replace(/\([^)]*\)/g, "")).filter((term) => !/^(total|\d+)$/.test(term));
 
 /** Another row, if the words that lead up to a figure name it in full, and not the fact's own. */
 export function rowNamedInstead(
@@ -55,7 +58,7 @@ export function rowNamedInstead(
 ): string | undefined {
   if (!fact.cell) return undefined;
   const share = (label: string, text: string): number => {
-    const said = termsOf(`${text} ${lookUp(text).words}`);
+    const said = rowTerms(`${text} ${lookUp(text).words}`);
     // `net` tells net income from other income, but nobody says "net revenue".
     const terms = labelTerms(label).filter(
       (term) => term !== "net" || !/sales|revenue/i.test(label),

@@ -70,9 +70,11 @@ function headerOf(lines: readonly Line[], columns: readonly Span[]): string[] {
         Math.abs(own.right - cell.right),
       );
       return (
-        /\b(ended|ending|as of|months|weeks|fiscal years?|quarter)\b|^[A-Z][a-z]+ \d\d?,$/i.test(
-          cell.text,
-        ) || offset > pitch / 3
+        (over.length <= columns.length / 2 &&
+          /\b(ended|ending|as of|months|weeks|fiscal years?|quarter)\b|^[A-Z][a-z]+ \d\d?,$/i.test(
+            cell.text,
+          )) ||
+        offset > pitch / 3
       );
     };
     const spanning = over.length < columns.length ? over.filter(spans) : [];

@@ -1,5 +1,5 @@
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
-import { type Block, captionAfter, type Reading } from "../blocks.js";
+import { type Block, captionAfter, type Reading, UNITS } from "../blocks.js";
 import { type Line, linesOf, type Run, textOf } from "./pdf-lines.js";
 import { findTables } from "./pdf-tables.js";
 
@@ -14,11 +14,18 @@ function addProse(lines: readonly Line[], page: number, blocks: Block[]): void {
     const text = textOf(line);
     if (/^(table of contents|[_\W]+)$/i.test(text)) continue;
     const before = lines[index - 1];
-    if (open && before && line.y - before.y < 1.6 * line.size && widthOf(before) >= full) {
+    const statesUnits = text.startsWith("(") && UNITS.test(text);
+    if (
+      open &&
+      before &&
+      !statesUnits &&
+      line.y - before.y < 1.6 * line.size &&
+      widthOf(before) >= full
+    ) {
       open.text += ` ${text}`;
     } else if (
       text.length < 100 &&
-      widthOf(line) < full &&
+      (widthOf(line) < full || /^[^a-z]{20}/.test(text)) &&
       /^[A-Z].*[A-Za-z)\d]$/.test(text) &&
       /[A-Za-z]{4}/.test(text) &&
       line.cells.length <= 2
