@@ -83,6 +83,24 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/grade.js")).grade,
   },
   {
+    usage: "fix <goal>",
+    summary: "Patch this git repository until its checks pass; otherwise leave it untouched",
+    flags: [
+      "check",
+      "rubric",
+      "threshold",
+      ...namesIn("Patch"),
+      "instructions",
+      "context",
+      ...LOOP_FLAGS,
+    ],
+    examples: [
+      'fix "make the parser accept empty input" --check "npm test"',
+      `fix @bug.md --check pytest --holdout "pytest hidden/" --agent 'my-agent "$REFLEXION_PROMPT"'`,
+    ],
+    load: async () => (await import("./commands/fix.js")).fix,
+  },
+  {
     usage: "index <paths...>",
     summary: "Index PDF, Markdown, text, HTML and DOCX files; again, only what changed",
     flags: ["embedder", "store", "json", "quiet"],

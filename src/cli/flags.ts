@@ -140,8 +140,24 @@ export const FLAG_GROUPS = {
     words: number("N", "the answer's greatest length (default 250)", COUNT),
     evidenceTokens: number("N", "the most that passages take of a prompt (default 8000)", COUNT),
   },
+  Patch: {
+    agent: text(
+      "CMD",
+      "a command that edits the tree; its prompt is on stdin (default: --model edits)",
+    ),
+    holdout: text("CMD", "a last check, whose output the actor never sees"),
+    protect: list(
+      text("GLOB", "files that a patch may not touch, besides tests and their configuration"),
+    ),
+    allowTestEdits: toggle("lift the protection of tests and their configuration"),
+    maxDiffLines: number("N", "fail a patch that adds and removes more lines", COUNT),
+    preserveApi: toggle("fail a patch that removes an export or changes its signature"),
+    dryRun: toggle("print the patch, and apply nothing"),
+  },
   Judging: {
-    check: list(text("CMD", "a shell command that must exit 0; the output is on its stdin")),
+    check: list(
+      text("CMD", "a shell command that must exit 0; under run, the output is on its stdin"),
+    ),
     schema: text("FILE", "a JSON Schema that the output must match"),
     rubric: text("TEXT", "criteria for a model critic: text, @file or -"),
     threshold: number("N", "the model critic's passing score, 0 to 10 (default 8)", SCORE),

@@ -7,6 +7,7 @@ import { onlyCritiques } from "../solve/cast.js";
 import type { RunOptions } from "../solve/options.js";
 import type { RunStream } from "../solve/run-stream.js";
 import type { Store } from "../store/store.js";
+import { printable } from "../system/terminal.js";
 import { EXIT, exitStatus } from "./exit.js";
 import type { Flags } from "./flags.js";
 import { interruptible } from "./interrupt.js";
@@ -22,6 +23,8 @@ export interface Job<Inputs> {
   start(inputs: Inputs, flags: Flags, options: RunOptions): RunStream<unknown>;
   /** An output as a person reads it. By default text as it is, and anything else as JSON. */
   format?(output: unknown): string;
+  /** Lines for after the summary, such as the evidence. */
+  report?(result: Result<unknown>): string[];
 }
 
 /** Stored with a run as its metadata: all that `resume` needs. Part of the store's format. */
@@ -117,10 +120,11 @@ export async function perform<Inputs>(
     return run.result;
   }).finally(() => view?.close());
 
-  // A run that cannot go on is worth a word even under --quiet.
-  if (view || isResumable(result.stopReason)) {
+  // A run that cannot go on, and a job's report, are worth a word even under --quiet.
+  if (view || isResumable(result.stopReason) || (job.report && !json && !events)) {
     const lines = [
       ...summarise(result, elapsedMs, paletteFor(process.stderr)),
+      ...(job.report?.(result) ?? []).map(printable),
       ...resumeHint(result, flags),
     ];
     process.stderr.write(

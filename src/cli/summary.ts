@@ -23,6 +23,7 @@ function outcomeOf(result: Result<unknown>, elapsedMs: number, paint: Palette): 
   const prefix =
     { error: `${paint.red("error:")} `, "gave-up": "Gave up: " }[stopReason as string] ?? "";
   const why = stopReason === "passed" ? [] : [prefix + printable(message)];
+  if (bestTrial === null && status !== "unjudged") return [printable(message)];
   if (status === "passed") {
     return [
       ...why,

@@ -2,8 +2,20 @@ import { messageOf, ReflexionError, RunStopped } from "./errors.js";
 import type { Execution } from "./execution.js";
 import { loop } from "./loop.js";
 import { type Ending, isResumable, type Result, toResult } from "./result.js";
-import type { Brief } from "./roles.js";
+import type { Brief, Context } from "./roles.js";
 import { type Roles, Run } from "./run.js";
+import { Step } from "./step.js";
+import type { Trial } from "./trial.js";
+
+/** What a job does around the loop, within the run and its journal. */
+export interface Hooks<Output> {
+  /** Before the first trial. An outcome ends the run without one. */
+  before?(
+    context: Context,
+  ): Promise<(Ending & Pick<Trial<Output>, "output" | "verdict">) | undefined>;
+  /** However the run ended, so it must be safe to repeat. It gives fields to add to the result. */
+  after?(result: Result<Output>): Promise<object>;
+}
 
 /**
  * Takes a run from `run-start` to `run-end`, turning every fault into a result. It throws only in
@@ -13,6 +25,7 @@ export async function execute<Task, Output>(
   brief: Brief<Task>,
   roles: Roles<Task, Output>,
   execution: Execution,
+  hooks: Hooks<Output> = {},
 ): Promise<Result<Output>> {
   const { journal, path, settings } = execution;
   const run = new Run(brief, roles, execution);
@@ -25,7 +38,20 @@ export async function execute<Task, Output>(
   });
 
   let outerStop: RunStopped | undefined;
-  const ending = await loop(run).catch((error: unknown): Ending => {
+  let given: Pick<Trial<Output>, "output" | "verdict"> | undefined;
+  const proceed = async (): Promise<Ending> => {
+    const step = new Step(execution, `${path}before`, {
+      trial: 0,
+      role: "critic",
+      model: settings.models.critic,
+    });
+    const outcome = hooks.before && (await hooks.before(step));
+    if (!outcome) return loop(run);
+    const { output, verdict, ...early } = outcome;
+    given = { output, verdict };
+    return early;
+  };
+  const ending = await proceed().catch((error: unknown): Ending => {
     if (error instanceof RunStopped && error.runId !== settings.runId) outerStop = error;
     return endingOf(error);
   });
@@ -33,7 +59,14 @@ export async function execute<Task, Output>(
 
   const { trials } = run;
   const usage = { ...execution.meter.usage };
-  const result = toResult(settings.runId, ending, { trials, lessons: run.lessons.shown, usage });
+  const result = toResult(
+    settings.runId,
+    ending,
+    { trials, lessons: run.lessons.shown, usage },
+    given,
+  );
+  // A fault here leaves the run resumable, so that it can be tried again.
+  if (hooks.after) Object.assign(result, await hooks.after(result).catch(endingOf));
   await execution.record(`${path}end`, { type: "run-end", result });
   if (outerStop) throw outerStop;
   if (journal.fault && ending.errorCode !== "journal")

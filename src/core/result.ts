@@ -46,9 +46,11 @@ export function toResult<Output>(
   runId: string,
   { stopReason, ...ending }: Ending,
   rest: Pick<Account<Output>, "trials" | "lessons" | "usage">,
+  /** For a run that needed no trial. */
+  given?: Pick<Trial<Output>, "output" | "verdict">,
 ): Result<Output> {
-  const best = bestTrial(rest.trials);
-  const verdict = best?.verdict.status === "unjudged" ? undefined : best?.verdict;
+  const best: Partial<Trial<Output>> | undefined = given ?? bestTrial(rest.trials);
+  const verdict = best?.verdict?.status === "unjudged" ? undefined : best?.verdict;
   return {
     runId,
     status: verdict?.status ?? "unjudged",

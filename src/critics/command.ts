@@ -63,16 +63,24 @@ export function command<Task = unknown, Output = unknown>(
   return Object.assign(critic, { basis: "check" as const, identity: ["command", line] });
 }
 
+/** Why a command could not be run at all, with the mend; undefined if it ran. */
+export function couldNotRun(
+  line: string,
+  exitCode: number | null,
+  printed: string,
+  role = "check",
+): string | undefined {
+  if (!COULD_NOT_RUN.includes(exitCode ?? 0)) return undefined;
+  const why = printed.replace(/\.$/, "") || `exit status ${exitCode}`;
+  return `The ${role} \`${redact(line)}\` could not be run: ${why}. Install the command, make it executable, or correct its path.`;
+}
+
 function judgementOf(line: string, finished: Finished, timeoutSeconds: number): Judgement {
   const { exitCode, signal, timedOut } = finished;
   if (exitCode === 0 && !timedOut) return true;
   const printed = clip(redact(printable(finished.output)).trim(), MAX_FEEDBACK_CHARS);
-  if (COULD_NOT_RUN.includes(exitCode ?? 0)) {
-    const why = printed.replace(/\.$/, "") || `exit status ${exitCode}`;
-    return unjudged(
-      `The check \`${redact(line)}\` could not be run: ${why}. Install the command, make it executable, or correct its path.`,
-    );
-  }
+  const problem = couldNotRun(line, exitCode, printed);
+  if (problem) return unjudged(problem);
   if (timedOut) {
     const feedback = `The check timed out after ${timeoutSeconds} s.\n${printed}`.trim();
     return { passed: false, feedback };

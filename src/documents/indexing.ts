@@ -7,7 +7,7 @@ import {
   type Stats,
   statSync,
 } from "node:fs";
-import { extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
 import { ANYTHING, checkFields, FUNCTION } from "../core/rules.js";
@@ -15,6 +15,7 @@ import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/
 import type { Store } from "../store/store.js";
 import { usableCores } from "../system/cores.js";
 import { fileProblem } from "../system/files.js";
+import { isUnder, shownPath } from "../system/paths.js";
 import { embedMissing } from "./embedding.js";
 import { READERS } from "./read.js";
 import { ReadThread } from "./read-thread.js";
@@ -41,16 +42,6 @@ export interface IndexReport {
   pages: number;
   passages: number;
   embedder: string | null;
-}
-
-export function isUnder(path: string, root: string): boolean {
-  return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
-}
-
-/** Relative to the current folder if it is inside it. */
-export function shownPath(path: string): string {
-  const inside = relative(process.cwd(), path);
-  return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
 }
 
 /** A file that is named is always tried; in a folder, those of a known kind that are not hidden. */

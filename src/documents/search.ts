@@ -9,11 +9,11 @@ import { overlap, tellingWords, termsOf } from "../search/terms.js";
 import { dot, fromBytes } from "../search/vectors.js";
 import type { DocumentStore, StoredFile, StoredPassage } from "../store/document-store.js";
 import type { Store } from "../store/store.js";
+import { isUnder, shownPath } from "../system/paths.js";
 import type { Metadata } from "./blocks.js";
 import { embedMissing } from "./embedding.js";
 import { type Filter, inferGroups, matches, phrasesIn } from "./filters.js";
 import { lookUp } from "./glossary.js";
-import { isUnder, shownPath } from "./indexing.js";
 
 const POOL = 50;
 const MAX_QUERY_CHARS = 4000;

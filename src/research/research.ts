@@ -10,6 +10,7 @@ import { type IndexOptions, indexDocuments } from "../documents/indexing.js";
 import { type Reranker, SEARCH_RULES, type SearchOptions, search } from "../documents/search.js";
 import { bullets } from "../models/prompt.js";
 import { type Listener, launch } from "../solve/launch.js";
+import { withLessonDefaults } from "../solve/memory.js";
 import { checkCall, RUN_RULES, type RunOptions, type SolveOptions } from "../solve/options.js";
 import { type RunStream, toStream } from "../solve/run-stream.js";
 import { openStore } from "../store/open.js";
@@ -157,17 +158,12 @@ async function launchResearch(
       (...args: Parameters<typeof checkFindings>) => checkFindings(...args),
       { identity: ["research", persona, words, roots, filter] },
     );
-    const { lessons, store } = shared;
-    const isBuiltIn =
-      typeof lessons === "object"
-        ? typeof lessons.recall !== "function"
-        : (lessons ?? store !== undefined);
     const roles: SolveOptions<string, Findings> = {
       actor: researchActor(desk),
       critic: review || critic ? allOf(check, ...[review || [], critic ?? []].flat()) : check,
       strategy: untilNothingNew(typeof strategy === "string" ? STRATEGIES[strategy] : strategy),
       // The draft always fails, so every pass would look like a mended mistake.
-      lessons: isBuiltIn ? { ...(lessons as object), learn: false } : lessons,
+      lessons: withLessonDefaults(shared, { learn: false }),
     };
     return (await launch(
       question,

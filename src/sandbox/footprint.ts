@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
+import { treeOf } from "../system/shell.js";
 
 export interface Footprint {
   processes: number;
@@ -15,17 +16,13 @@ export async function footprintOf(pid: number): Promise<Footprint> {
     );
     return { processes: 1, memoryMb: Number(stdout) / 1024 };
   }
-  const pids = [pid];
+  const pids = treeOf(pid);
   let kilobytes = 0;
   for (const each of pids) {
     try {
       const status = readFileSync(`/proc/${each}/status`, "utf8");
       for (const [, size] of status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm))
         kilobytes += Number(size);
-      for (const thread of readdirSync(`/proc/${each}/task`)) {
-        const children = readFileSync(`/proc/${each}/task/${thread}/children`, "utf8");
-        pids.push(...(children.match(/\d+/g) ?? []).map(Number));
-      }
     } catch {
       // It has just ended.
     }

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../core/events.js";
-import { execute } from "../core/execute.js";
+import { execute, type Hooks } from "../core/execute.js";
 import { Execution } from "../core/execution.js";
 import { Journal } from "../core/journal.js";
 import type { Result } from "../core/result.js";
@@ -20,6 +20,7 @@ export async function launch<Task>(
   task: Task,
   options: SolveOptions<Task, unknown>,
   listener?: Listener,
+  hooks?: Hooks<unknown>,
 ): Promise<Result<unknown>> {
   checkCall(task, options);
   const settings = settingsOf(options);
@@ -31,7 +32,7 @@ export async function launch<Task>(
     const stopListening =
       listener &&
       execution.journal.listen((event) => event.key.startsWith(execution.path) && listener(event));
-    return execute(brief, roles, execution).finally(stopListening);
+    return execute(brief, roles, execution, hooks).finally(stopListening);
   };
 
   if (options.parent) {

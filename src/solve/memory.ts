@@ -10,8 +10,7 @@ export function memoryOf<Task>(
   lessons: RunOptions<Task>["lessons"],
   store?: Store,
 ): Memory<Task> | undefined {
-  if (typeof lessons === "object" && typeof lessons.recall === "function")
-    return lessons as Memory<Task>;
+  if (isMemory(lessons)) return lessons;
   if (lessons === false || (!lessons && !store)) return undefined;
   if (!store) {
     throw usageError(
@@ -19,4 +18,18 @@ export function memoryOf<Task>(
     );
   }
   return lessonMemory(store, lessons === true ? {} : (lessons as LessonOptions));
+}
+
+/** A job's own defaults for the built-in memory. The user's settings, or their memory, outrank them. */
+export function withLessonDefaults(
+  { lessons, store }: RunOptions,
+  defaults: LessonOptions,
+): RunOptions["lessons"] {
+  if (lessons === false || (!lessons && !store) || isMemory(lessons)) return lessons;
+  const given = Object.entries(lessons ?? {}).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) };
+}
+
+function isMemory<Task>(lessons: RunOptions<Task>["lessons"]): lessons is Memory<Task> {
+  return typeof lessons === "object" && typeof lessons.recall === "function";
 }

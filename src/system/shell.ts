@@ -1,8 +1,14 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import {
+  type ChildProcess,
+  type ChildProcessWithoutNullStreams,
+  spawn,
+  spawnSync,
+} from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { MAX_TIMER_MS } from "../core/execution.js";
 
-/** Kept of each end of a command's output. */
-const KEPT_CHARS = 100_000;
+/** Ends the command's process group when descriptor 3 closes: so also when we are killed. */
+const LIFELINE = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$0" 3<&-';
 /** How long to wait for output after the exit, when an escaped process holds the pipe open. */
 const DRAIN_MS = 500;
 
@@ -11,6 +17,8 @@ export interface ProcessOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   timeoutSeconds: number;
+  /** Of each end of its output. */
+  keptChars?: number;
   signal: AbortSignal;
 }
 
@@ -24,31 +32,61 @@ export interface Finished {
 }
 
 /** Ends a child that was spawned `detached`, and all that it started. */
-export function killTree({ pid }: ChildProcess): void {
+export function killTree({ pid, exitCode, signalCode }: ChildProcess): void {
   if (pid === undefined) return;
-  try {
-    if (process.platform === "win32") spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"]);
-    else process.kill(-pid, "SIGKILL");
-  } catch {
-    // Already gone.
+  if (process.platform === "win32")
+    return void spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"]);
+  // Descendants that left its group can be found only while it lives.
+  const descendants = exitCode === null && signalCode === null ? treeOf(pid) : [];
+  for (const target of [-pid, ...descendants]) {
+    try {
+      process.kill(target, "SIGKILL");
+    } catch {
+      // Already gone.
+    }
   }
+}
+
+/** A process and its descendants; off Linux, the process alone. */
+export function treeOf(pid: number): number[] {
+  const pids = [pid];
+  for (const each of pids) {
+    try {
+      for (const thread of readdirSync(`/proc/${each}/task`)) {
+        const children = readFileSync(`/proc/${each}/task/${thread}/children`, "utf8");
+        pids.push(...(children.match(/\d+/g) ?? []).map(Number));
+      }
+    } catch {
+      // It has just ended.
+    }
+  }
+  return pids;
 }
 
 /** Runs a shell command. Nothing in its process group outlives it. Rejects on abort. */
 export function runShell(command: string, options: ProcessOptions): Promise<Finished> {
-  const { input, cwd, env, timeoutSeconds, signal } = options;
+  const { input, cwd, env, timeoutSeconds, signal, keptChars = 100_000 } = options;
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const child = spawn(command, { shell: true, cwd, env, detached: process.platform !== "win32" });
+    const child = (
+      process.platform === "win32"
+        ? spawn(command, { shell: true, cwd, env })
+        : spawn("/bin/sh", ["-c", LIFELINE, command], {
+            cwd,
+            env,
+            detached: true,
+            stdio: ["pipe", "pipe", "pipe", "pipe"],
+          })
+    ) as ChildProcessWithoutNullStreams;
     let head = "";
     let tail = "";
     let dropped = false;
     let timedOut = false;
     const collect = (text: string): void => {
-      if (head.length < KEPT_CHARS) head += text;
+      if (head.length < keptChars) head += text;
       else tail += text;
-      if (tail.length < 2 * KEPT_CHARS) return;
-      tail = tail.slice(-KEPT_CHARS);
+      if (tail.length < 2 * keptChars) return;
+      tail = tail.slice(-keptChars);
       dropped = true;
     };
     const kill = (): void => killTree(child);

@@ -9,6 +9,7 @@ import { requireRun, withStore } from "../stores.js";
 const JOBS: Record<string, () => Promise<{ job: Job<never> }>> = {
   run: () => import("./run.js"),
   research: () => import("./research.js"),
+  fix: () => import("./fix.js"),
   code: () => import("./code.js"),
 };
 

@@ -1,0 +1,109 @@
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import type { Change, Scratch } from "./scratch.js";
+
+const LINK = "120000";
+const EXECUTABLE = "100755";
+
+export interface Application {
+  /** Files that the user changed in the same place meanwhile. If there are any, nothing was applied. */
+  conflicts: string[];
+  /** Files in which the user's own edits and the patch were merged. */
+  merged: string[];
+}
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Applies changes to the user's files: all of them, or none. Applying them again changes nothing. */
+export async function applyChanges(
+  root: string,
+  scratch: Scratch,
+  changes: readonly Change[],
+): Promise<Application> {
+  const result: Application = { conflicts: [], merged: [] };
+  const writes: [Change, Buffer | undefined][] = [];
+  const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
+  const deleted = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
+  for (const change of changes) {
+    const path = join(root, change.path);
+    const [before, after] = await Promise.all(
+      [change.before, change.after].map((file) => file && scratch.read(file.blob)),
+    );
+    const folders = change.path
+      .split("/")
+      .slice(0, -1)
+      .map((_, depth, parts) => parts.slice(0, depth + 1).join("/"));
+    const obstacle = folders.find((folder) => statsOf(join(root, folder))?.isDirectory() === false);
+    const stats = obstacle ? undefined : statsOf(path);
+    const isBlocked = obstacle
+      ? !deleted.has(obstacle)
+      : stats?.isDirectory() &&
+        after &&
+        ![...deleted].some((each) => each.startsWith(`${change.path}/`));
+    const now = stats?.isSymbolicLink()
+      ? readlinkSync(path, "buffer")
+      : stats?.isFile()
+        ? readFileSync(path)
+        : undefined;
+    if (isBlocked) result.conflicts.push(change.path);
+    else if (same(now, before) || same(now, after)) {
+      if (now || after) writes.push([change, after]);
+    } else {
+      const merged =
+        now && before && after && stats?.isFile()
+          ? await scratch.merge(now, before, after)
+          : undefined;
+      result[merged ? "merged" : "conflicts"].push(change.path);
+      writes.push([change, merged]);
+    }
+  }
+  if (result.conflicts.length > 0) return { ...result, merged: [] };
+
+  // Deletions first, as a file may take the place of a folder.
+  for (const [change, bytes] of writes.sort(
+    ([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)),
+  )) {
+    if (bytes) put(join(root, change.path), change, bytes);
+    else remove(root, join(root, change.path));
+  }
+  return result;
+}
+
+function put(path: string, { before, after }: Change, bytes: Buffer): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${process.pid}.tmp`;
+  const existing = statsOf(path);
+  if (after?.mode === LINK) symlinkSync(bytes, temporary);
+  else {
+    writeFileSync(temporary, bytes, { mode: after?.mode === EXECUTABLE ? 0o777 : 0o666 });
+    if (existing?.isFile() && before?.mode === after?.mode) chmodSync(temporary, existing.mode);
+  }
+  renameSync(temporary, path);
+}
+
+function remove(root: string, path: string): void {
+  rmSync(path);
+  try {
+    for (let folder = dirname(path); folder !== root; folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // The first folder that is not empty.
+  }
+}

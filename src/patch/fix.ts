@@ -1,0 +1,243 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { usageError } from "../core/errors.js";
+import type { Hooks } from "../core/execute.js";
+import type { Result } from "../core/result.js";
+import type { Context, Critic } from "../core/roles.js";
+import { COUNT, checkFields, FLAG, FUNCTION, type Rule, TEXT } from "../core/rules.js";
+import { STRATEGIES, type Strategy } from "../core/strategies.js";
+import { toVerdict } from "../core/verdict.js";
+import { allOf } from "../critics/combinators.js";
+import { type Listener, launch } from "../solve/launch.js";
+import { withLessonDefaults } from "../solve/memory.js";
+import { RUN_RULES, type RunOptions, type SolveOptions } from "../solve/options.js";
+import { type RunStream, toStream } from "../solve/run-stream.js";
+import { agentEditor, patchActor } from "./actor.js";
+import { applyChanges } from "./apply.js";
+import type { CheckRun } from "./checks.js";
+import {
+  apiGate,
+  checksGate,
+  holdOut,
+  holdoutGate,
+  type PatchDetails,
+  reviewGate,
+  sizeGate,
+} from "./gates.js";
+import { modelEditor } from "./model-editor.js";
+import { wordsIn } from "./protection.js";
+import { findRepository } from "./repository.js";
+import { sweepScratch } from "./scratch.js";
+import { type Patch, type PatchState, Site } from "./site.js";
+
+export interface FixOptions extends RunOptions {
+  /** Shell commands that must exit 0. */
+  check?: string | readonly string[];
+  /** Runs once, on the patch that passed all else. The actor never sees its output. */
+  holdout?: string;
+  /** A command that edits the tree that it runs in. By default `model` edits it. */
+  agent?: string;
+  /** Globs, from the repository's root, that a patch may not touch. */
+  protect?: string | readonly string[];
+  /** Lifts the protection of tests and their configuration. */
+  allowTestEdits?: boolean;
+  /** Lines added and removed, together. */
+  maxDiffLines?: number;
+  /** Fails a patch that removes an export or changes its signature. */
+  preserveApi?: boolean;
+  rubric?: string | readonly string[];
+  critic?: Critic<string, Patch>;
+  /** Applies nothing. */
+  dryRun?: boolean;
+  /** A folder in the repository. Default: the current one. */
+  cwd?: string;
+}
+
+/** What became of the patch, and the evidence for the verdict. */
+export interface FixReport extends PatchDetails {
+  applied: boolean;
+  /** Where the best patch is kept, if there is one and this is no dry run. */
+  patchFile: string | null;
+  /** Files that you changed meanwhile: in the same lines, so that nothing was applied; or elsewhere. */
+  conflicts: string[];
+  merged: string[];
+  /** The checks on the untouched tree. */
+  baseline: CheckRun[];
+}
+
+export type FixResult = Result<Patch> & { report: FixReport };
+
+const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
+const COMMAND: Rule = ["a shell command", isText];
+const TEXTS: Rule = [
+  "text that is not empty, or a list of such",
+  (value) => [value].flat().every(isText),
+];
+const RULES: Record<keyof FixOptions, Rule> = {
+  ...RUN_RULES,
+  check: TEXTS,
+  holdout: COMMAND,
+  agent: COMMAND,
+  protect: TEXTS,
+  allowTestEdits: FLAG,
+  maxDiffLines: COUNT,
+  preserveApi: FLAG,
+  rubric: TEXTS,
+  critic: FUNCTION,
+  dryRun: FLAG,
+  cwd: TEXT,
+};
+
+/** Another trial after a failed holdout would be tuning to it. */
+function untilHoldout(strategy: Strategy): Strategy {
+  return (input) =>
+    input.trials.at(-1)?.verdict.details?.holdout
+      ? { stop: "gave-up", message: "The patch passed the checks but failed the holdout." }
+      : strategy(input);
+}
+
+function hooksFor(site: Site, isReviewed: boolean, dryRun: boolean): Hooks<unknown> {
+  const report: FixReport = {
+    applied: false,
+    patchFile: null,
+    conflicts: [],
+    merged: [],
+    baseline: [],
+  };
+  let base = "";
+  return {
+    async before(context: Context) {
+      const { tree, checks } = await site.baseline(context);
+      [base, report.baseline] = [tree, checks];
+      if (isReviewed || !checks.every(({ passed }) => passed)) return undefined;
+      const { holdout } = site.commands;
+      const judgement = holdout
+        ? await context.effect("holdout", holdout, (inner) => holdOut(site, holdout, tree, inner))
+        : { passed: true };
+      Object.assign(report, "details" in judgement && judgement.details);
+      return {
+        output: { diff: "", files: [] },
+        verdict: toVerdict(judgement, context.threshold, "check"),
+        stopReason: judgement.passed ? "passed" : "gave-up",
+        message: `The checks already pass, ${judgement.passed ? "so nothing was changed" : "but the holdout does not"}. Add a check that fails until the goal is met.`,
+      };
+    },
+
+    async after({ runId, status, trials, bestTrial }) {
+      const best = trials[(bestTrial ?? 0) - 1];
+      const tree = (best?.state as PatchState | undefined)?.tree ?? base;
+      Object.assign(report, best?.verdict.status !== "unjudged" && best?.verdict.details);
+      if (tree === base || dryRun) return { report };
+      const scratch = await site.scratch();
+      // First, so that the patch is safe whatever happens while it is applied.
+      const folder = join(site.repository.gitDir, "reflexion");
+      const patchFile = join(folder, `${encodeURIComponent(runId)}.patch`);
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(patchFile, await scratch.diff(base, tree));
+      if (status !== "passed") return { report: { ...report, patchFile } };
+      const application = await applyChanges(
+        site.repository.root,
+        scratch,
+        await scratch.changes(base, tree),
+      );
+      return {
+        report: {
+          ...report,
+          ...application,
+          patchFile,
+          applied: application.conflicts.length === 0,
+        },
+      };
+    },
+  };
+}
+
+async function launchFix(
+  goal: string,
+  options: FixOptions,
+  listener?: Listener,
+): Promise<FixResult> {
+  checkFields(options, RULES);
+  const {
+    check = [],
+    holdout,
+    agent,
+    protect = [],
+    allowTestEdits,
+    maxDiffLines,
+    preserveApi,
+    rubric,
+    critic,
+    ...rest
+  } = options;
+  const { dryRun = false, cwd = process.cwd(), strategy = "auto", ...shared } = rest;
+  const [checks, globs] = [[check].flat(), [protect].flat()];
+  if (checks.length === 0 && !rubric && !critic)
+    throw usageError('Nothing would judge the patch. Give a check, such as --check "npm test".');
+  if (!agent && !shared.model && !shared.parent)
+    throw usageError("Nothing would write the patch. Pass a `model` or an `agent`.");
+  const repository = await findRepository(cwd);
+  sweepScratch();
+
+  const site = new Site(repository, { checks, holdout }, { tests: !allowTestEdits, globs });
+  const heldOut = wordsIn(holdout ?? "")
+    .filter((word) => !checks.some((each) => wordsIn(each).includes(word)))
+    .map((word) => posix.join(repository.folder, word).replace(/\/$/, ""));
+  const isHeldOut = (path: string): boolean =>
+    heldOut.some((each) => path === each || path.startsWith(`${each}/`));
+  const gates = [
+    checksGate(site),
+    maxDiffLines === undefined ? [] : sizeGate(site, maxDiffLines),
+    preserveApi ? apiGate(site) : [],
+    rubric ? reviewGate(site, rubric) : [],
+    critic ?? [],
+    holdout ? holdoutGate(site, holdout) : [],
+  ].flat();
+  const identity = [
+    "fix",
+    repository.root,
+    checks,
+    holdout,
+    agent,
+    globs,
+    allowTestEdits,
+    maxDiffLines,
+    preserveApi,
+    rubric,
+  ];
+  const roles: SolveOptions<string, Patch> = {
+    actor: patchActor(
+      site,
+      agent ? agentEditor(agent, shared.instructions) : modelEditor(shared.instructions, isHeldOut),
+    ),
+    critic: Object.assign(allOf(...gates), { identity }),
+    strategy: untilHoldout(typeof strategy === "string" ? STRATEGIES[strategy] : strategy),
+    lessons: withLessonDefaults(shared, { scope: repository.scope }),
+  };
+  try {
+    const hooks = hooksFor(site, Boolean(rubric || critic), dryRun);
+    return (await launch(
+      goal,
+      { ...shared, ...roles } as SolveOptions<string, unknown>,
+      listener,
+      hooks,
+    )) as FixResult;
+  } finally {
+    await site.dispose();
+  }
+}
+
+/** Patches a git repository until its checks pass. The user's files change only if they do. */
+export function fix(goal: string, options: FixOptions): Promise<FixResult> {
+  return launchFix(goal, options);
+}
+
+/** As `fix`, with the run's events as they happen. */
+export function streamFix(
+  goal: string,
+  options: FixOptions,
+): RunStream<Patch> & { result: Promise<FixResult> } {
+  return toStream(options.signal, (signal, listener) =>
+    launchFix(goal, { ...options, signal }, listener),
+  ) as never;
+}

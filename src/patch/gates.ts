@@ -1,0 +1,120 @@
+import type { Context, Critic } from "../core/roles.js";
+import { clip, plural } from "../core/text.js";
+import type { PartialVerdict } from "../core/verdict.js";
+import { rubric } from "../critics/rubric.js";
+import { restoredWords } from "./actor.js";
+import {
+  againstBaseline,
+  type CheckRun,
+  describeCheck,
+  describeFailures,
+  runCheck,
+  scoreOf,
+} from "./checks.js";
+import { isTestFile } from "./protection.js";
+import type { Patch, PatchState, Site } from "./site.js";
+
+type Gate = Critic<string, Patch>;
+
+/** A patch verdict's `details`: the evidence for it. */
+export type PatchDetails = {
+  checks?: CheckRun[];
+  holdout?: CheckRun;
+  restored?: string[];
+};
+
+/** The checks' runs by tree, for the reviewer. */
+function checksOn(site: Site, { tree }: PatchState, context: Context): Promise<CheckRun[]> {
+  return context.oncePerRun(`checks-${tree}`, async (inner) => {
+    const { checks: before } = await site.baseline(inner);
+    return (await site.check(tree, inner)).map((run, index) => againstBaseline(run, before[index]));
+  });
+}
+
+export function checksGate(site: Site): Gate {
+  return async ({ state }, context) => {
+    const { restored } = state as PatchState;
+    const checks = await checksOn(site, state as PatchState, context);
+    const passed = checks.every((run) => run.passed);
+    return {
+      passed,
+      score: passed ? 10 : scoreOf(checks, (await site.baseline(context)).checks),
+      feedback: [
+        restoredWords(restored),
+        passed ? checks.map(describeCheck).join("\n") : describeFailures(checks),
+      ]
+        .join("\n")
+        .trim(),
+      basis: checks.length > 0 ? "check" : "model",
+      details: { checks, restored } satisfies PatchDetails,
+    };
+  };
+}
+
+export function sizeGate(site: Site, limit: number): Gate {
+  return async ({ state }, context) => {
+    const lines = await (await site.scratch()).linesChanged(
+      (await site.baseline(context)).tree,
+      (state as PatchState).tree,
+    );
+    const feedback = `The patch changes ${plural(lines, "line")}, and the limit is ${limit}.`;
+    return { passed: lines <= limit, score: Math.min(10, (10 * limit) / lines), feedback };
+  };
+}
+
+export function apiGate(site: Site): Gate {
+  return async ({ state }, context) => {
+    const { apiBreaks } = await import("./public-api.js");
+    const scratch = await site.scratch();
+    const issues: string[] = [];
+    for (const { path, before, after } of await scratch.changes(
+      (await site.baseline(context)).tree,
+      (state as PatchState).tree,
+    )) {
+      if (!before || isTestFile(path)) continue;
+      issues.push(
+        ...apiBreaks(
+          path,
+          `${await scratch.read(before.blob)}`,
+          after ? `${await scratch.read(after.blob)}` : "",
+        ),
+      );
+    }
+    return { passed: issues.length === 0, issues };
+  };
+}
+
+export function reviewGate(site: Site, criteria: string | readonly string[]): Gate {
+  const gate: Gate = async (submission, context) => {
+    const checks = await checksOn(site, submission.state as PatchState, context);
+    const review = rubric<string, string>(criteria, {
+      evidence: () => checks.map(describeCheck).join("\n"),
+    });
+    return review({ ...submission, output: submission.output.diff }, context);
+  };
+  return Object.assign(gate, { basis: "model" as const });
+}
+
+/** Its log is for the user's report only: feedback is what actors, reflectors and lessons see. */
+export async function holdOut(
+  site: Site,
+  command: string,
+  tree: string,
+  context: Context,
+): Promise<PartialVerdict> {
+  const run = await runCheck(await site.at(tree, context), command, context);
+  const details: PatchDetails = { holdout: { ...run, log: clip(run.log, 2000) } };
+  return {
+    passed: run.passed,
+    feedback: `The holdout ${run.passed ? "passed" : "failed"}.`,
+    basis: "check",
+    details,
+  };
+}
+
+export function holdoutGate(site: Site, command: string): Gate {
+  const gate: Gate = ({ state }, context) =>
+    holdOut(site, command, (state as PatchState).tree, context);
+  // `allOf` orders by this trait, and the holdout must come after every other critic.
+  return Object.assign(gate, { basis: "human" as const });
+}

@@ -1,0 +1,118 @@
+import { clip } from "../core/text.js";
+
+const MAX_EXCERPT_CHARS = 5000;
+const MAX_LINE_CHARS = 400;
+const LINES_BEFORE = 2;
+const LINES_AFTER = 14;
+const TAIL_LINES = 10;
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  /** From a runner that always prints them, so that their absence means something. */
+  isSummary: boolean;
+}
+
+const sum = (text: string, pattern: RegExp): number =>
+  [...text.matchAll(pattern)].reduce((total, [, count]) => total + Number(count), 0);
+const tally = (text: string): [number, number] => [
+  sum(text, /(\d+) passed/g),
+  sum(text, /(\d+) (?:failed|errors?)\b/g),
+];
+const linesLike = (log: string, pattern: RegExp): string => (log.match(pattern) ?? []).join("\n");
+
+/** Each gives the tests that passed and those that failed. */
+const SUMMARIES: ((log: string) => [number, number])[] = [
+  // node:test, tape
+  (log) => [sum(log, /^[#ℹ] pass +(\d+)$/gm), sum(log, /^[#ℹ] (?:fail|cancelled) +(\d+)$/gm)],
+  // Jest, Vitest, cargo, pytest
+  (log) =>
+    tally(
+      linesLike(
+        log,
+        /^ *Tests:? +\d.*|^test result: .*|^=* ?\d+ (failed|passed|error).* in [\d.]+s.*/gm,
+      ),
+    ),
+  // Mocha
+  (log) => [sum(log, /^ +(\d+) passing/gm), sum(log, /^ +(\d+) failing/gm)],
+  // unittest
+  (log) => {
+    const verdicts = linesLike(log, /^(FAILED|OK) \(.*/gm);
+    const failed = sum(verdicts, /(?:\(|, )(?:failures|errors)=(\d+)/g);
+    return [
+      Math.max(0, sum(log, /^Ran (\d+) tests? in/gm) - failed - sum(verdicts, /skipped=(\d+)/g)),
+      failed,
+    ];
+  },
+  // JUnit XML
+  (log) => {
+    const cases = log
+      .split("<testcase")
+      .slice(1)
+      .map((rest) => rest.split("</testcase>")[0] ?? "");
+    const failed = cases.filter((each) => /<(failure|error)\b/.test(each)).length;
+    return [cases.filter((each) => !/<(failure|error|skipped)\b/.test(each)).length, failed];
+  },
+  // Maven
+  (log) => {
+    const [run = 0, failures = 0, errors = 0, skipped = 0] = (
+      [...log.matchAll(/Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)/g)]
+        .at(-1)
+        ?.slice(1) ?? []
+    ).map(Number);
+    return [run - failures - errors - skipped, failures + errors];
+  },
+];
+
+const LINE_BY_LINE: ((log: string) => [number, number])[] = [
+  // TAP, go test
+  (log) => [
+    log.match(/^ok \d(?!.*# (SKIP|TODO))|^--- PASS/gim)?.length ?? 0,
+    log.match(/^not ok\b(?!.*# TODO)|^--- FAIL/gim)?.length ?? 0,
+  ],
+  tally,
+];
+
+export function countTests(log: string): TestCounts | undefined {
+  for (const read of [...SUMMARIES, ...LINE_BY_LINE]) {
+    const [passed, failed] = read(log);
+    if (passed + failed > 0) return { passed, failed, isSummary: SUMMARIES.includes(read) };
+  }
+  return undefined;
+}
+
+const FAULT =
+  /^\s*(not ok|✖|✗|×|●|E {3}|--- FAIL|_{3,} .* _{3,})|\b(FAIL(ED)?|ERROR|Traceback|panicked|\w*Error|[Ee]rror(\[\w+\]| TS\d+)?:|Exception)(\b|(?<=:))|<failure/;
+/** Frames inside runtimes and packages, and a runner's bookkeeping. */
+const NOISE =
+  /\(?node:internal|\(node:|node_modules\/|site-packages\/|^\s*(duration_ms|failureType|type|code): |^\s*$/;
+
+/** The part of a log that says what failed: the first faults with their surroundings, and its end. */
+export function excerpt(log: string): string {
+  const lines = log
+    .split("\n")
+    .filter((line) => !NOISE.test(line) || FAULT.test(line))
+    .map((line) => clip(line, MAX_LINE_CHARS).replaceAll("\n", ""));
+  if (lines.join("\n").length <= MAX_EXCERPT_CHARS) return lines.join("\n");
+  const kept = new Set<number>();
+  let size = 0;
+  const keep = (from: number, to: number): void => {
+    for (
+      let index = Math.max(0, from);
+      index < Math.min(lines.length, to) && size < MAX_EXCERPT_CHARS;
+      index++
+    ) {
+      if (!kept.has(index)) size += (lines[index] as string).length + 1;
+      kept.add(index);
+    }
+  };
+  keep(lines.length - TAIL_LINES, lines.length);
+  for (const [index, line] of lines.entries()) {
+    if (FAULT.test(line) && !/^\s*(ok |✔|✓|# Subtest)/.test(line))
+      keep(index - LINES_BEFORE, index + LINES_AFTER + 1);
+  }
+  return [...kept]
+    .sort((a, b) => a - b)
+    .map((index) => (index === 0 || kept.has(index - 1) ? lines[index] : `[…]\n${lines[index]}`))
+    .join("\n");
+}
