@@ -50,7 +50,9 @@ export async function readRows(path: string): Promise<Row[]> {
       ? text
           .split("\n")
           .flatMap((line, index) =>
-            line.trim() ? [[parsed(line), `line ${index + 1}`] as [unknown, string]] : [],
+            line.trim() && !/^\s*(#|\/\/)/.test(line)
+              ? [[parsed(line), `line ${index + 1}`] as [unknown, string]]
+              : [],
           )
       : [whole].flat().map((value, index) => [value, `item ${index + 1}`]);
   if (values.length === 0) throw usageError(`${name} is empty.`);

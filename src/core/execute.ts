@@ -13,7 +13,7 @@ export interface Hooks<Output> {
   before?(
     context: Context,
   ): Promise<(Ending & Pick<Trial<Output>, "output" | "verdict">) | undefined>;
-  /** However the run ended, so it must be safe to repeat. It gives fields to add to the result. */
+  /** However the run ended, so it must be safe to repeat. It gives fields for the result, and never throws. */
   after?(result: Result<Output>): Promise<object>;
 }
 
@@ -65,8 +65,7 @@ export async function execute<Task, Output>(
     { trials, lessons: run.lessons.shown, usage },
     given,
   );
-  // A fault here leaves the run resumable, so that it can be tried again.
-  if (hooks.after) Object.assign(result, await hooks.after(result).catch(endingOf));
+  if (hooks.after) Object.assign(result, await hooks.after(result));
   await execution.record(`${path}end`, { type: "run-end", result });
   if (outerStop) throw outerStop;
   if (journal.fault && ending.errorCode !== "journal")

@@ -51,7 +51,10 @@ export function checkFields(
       throw usageError(`There is no ${noun} \`${prefix}${name}\`. The ${noun}s are: ${known}.`);
     }
     if (rule[1](value)) continue;
-    const given = typeof value === "object" ? "" : `, not ${clip(String(value), 80)}`;
+    const given =
+      typeof value === "object"
+        ? ""
+        : `, not ${clip(typeof value === "string" ? JSON.stringify(value) : String(value), 80)}`;
     throw usageError(`\`${prefix}${name}\` must be ${rule[0]}${given}.`);
   }
 }

@@ -119,6 +119,14 @@ describe("recall", () => {
     expect(await recall(SIMILAR, { scope: "shop%", recall: "recent" })).toEqual([]);
   });
 
+  test("passes over a lesson from a task that shares only its template", async () => {
+    const { learn, recall } = await setUp();
+    const task = (what) => `Draft a formal letter to the head office about the ${what}`;
+    await learn("Parking permits need a plate number.", {}, task("parking permit"));
+    expect(await recall(task("broken lift"))).toEqual([]);
+    expect(await recall(task("lost permit"))).toHaveLength(1);
+  });
+
   test("keeps to its count and its tokens, and by recency takes the newest", async () => {
     const { book, recall } = await setUp();
     for (const n of [1, 2, 3, 4, 5]) await book.add(`Revenue of orders follows rule ${n}.`);

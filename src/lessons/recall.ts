@@ -10,6 +10,7 @@ const POOL = 30;
 const MAX_QUERY_CHARS = 20_000;
 /** A long task is not held to have more terms than this, or no short lesson could reach a floor. */
 const MAX_COUNTED_TERMS = 30;
+const MIN_SUBJECTS = 2;
 const DIVERSITY = 0.3;
 
 /**
@@ -35,6 +36,16 @@ export type ByMeaning = (
 ) => Promise<Entry[]>;
 
 const isActive = ({ lesson }: Entry): boolean => lesson.status === "active";
+
+/**
+ * Tasks from one template are much alike, whatever they are about. If advice speaks of things in
+ * the task that taught it, and a new task has none of those, the likeness is only the template's.
+ */
+function isAboutSomethingElse({ lesson }: Entry, terms: readonly string[]): boolean {
+  const taught = topicOf(lesson.task);
+  const subjects = topicOf(lesson.text).filter((term) => taught.includes(term));
+  return subjects.length >= MIN_SUBJECTS && !subjects.some((term) => terms.includes(term));
+}
 
 export function mostRecent(shelf: Shelf, count: number): Entry[] {
   const best = new Best<Entry>(count);
@@ -64,7 +75,10 @@ export async function mostRelevant(
       if (shared >= least && shared >= cosine * Math.sqrt(counted * size) && isActive(entry))
         best.offer(entry, weight);
     });
-    for (const { item, score } of best.entries) weights.set(item, (weights.get(item) ?? 0) + score);
+    for (const { item, score } of best.entries) {
+      if (field !== "task" || !isAboutSomethingElse(item, terms))
+        weights.set(item, (weights.get(item) ?? 0) + score);
+    }
   }
   const rankings = [[...weights].sort(([, a], [, b]) => b - a).map(([entry]) => entry)];
   rankings.push(

@@ -1,34 +1,22 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { usageError } from "../core/errors.js";
-import type { Hooks } from "../core/execute.js";
 import type { Result } from "../core/result.js";
-import type { Context, Critic } from "../core/roles.js";
+import type { Critic } from "../core/roles.js";
 import { COUNT, checkFields, FLAG, FUNCTION, type Rule, TEXT } from "../core/rules.js";
 import { STRATEGIES, type Strategy } from "../core/strategies.js";
-import { toVerdict } from "../core/verdict.js";
 import { allOf } from "../critics/combinators.js";
 import { type Listener, launch } from "../solve/launch.js";
 import { withLessonDefaults } from "../solve/memory.js";
 import { RUN_RULES, type RunOptions, type SolveOptions } from "../solve/options.js";
 import { type RunStream, toStream } from "../solve/run-stream.js";
 import { agentEditor, patchActor } from "./actor.js";
-import { applyChanges } from "./apply.js";
-import type { CheckRun } from "./checks.js";
-import {
-  apiGate,
-  checksGate,
-  holdOut,
-  holdoutGate,
-  type PatchDetails,
-  reviewGate,
-  sizeGate,
-} from "./gates.js";
+import { apiGate, checksGate, holdoutGate, reviewGate, sizeGate } from "./gates.js";
+import { type FixReport, hooksFor } from "./hooks.js";
 import { modelEditor } from "./model-editor.js";
 import { wordsIn } from "./protection.js";
 import { findRepository } from "./repository.js";
 import { sweepScratch } from "./scratch.js";
-import { type Patch, type PatchState, Site } from "./site.js";
+import { type Patch, Site } from "./site.js";
 
 export interface FixOptions extends RunOptions {
   /** Shell commands that must exit 0. */
@@ -51,18 +39,6 @@ export interface FixOptions extends RunOptions {
   dryRun?: boolean;
   /** A folder in the repository. Default: the current one. */
   cwd?: string;
-}
-
-/** What became of the patch, and the evidence for the verdict. */
-export interface FixReport extends PatchDetails {
-  applied: boolean;
-  /** Where the best patch is kept, if there is one and this is no dry run. */
-  patchFile: string | null;
-  /** Files that you changed meanwhile: in the same lines, so that nothing was applied; or elsewhere. */
-  conflicts: string[];
-  merged: string[];
-  /** The checks on the untouched tree. */
-  baseline: CheckRun[];
 }
 
 export type FixResult = Result<Patch> & { report: FixReport };
@@ -94,62 +70,6 @@ function untilHoldout(strategy: Strategy): Strategy {
     input.trials.at(-1)?.verdict.details?.holdout
       ? { stop: "gave-up", message: "The patch passed the checks but failed the holdout." }
       : strategy(input);
-}
-
-function hooksFor(site: Site, isReviewed: boolean, dryRun: boolean): Hooks<unknown> {
-  const report: FixReport = {
-    applied: false,
-    patchFile: null,
-    conflicts: [],
-    merged: [],
-    baseline: [],
-  };
-  let base = "";
-  return {
-    async before(context: Context) {
-      const { tree, checks } = await site.baseline(context);
-      [base, report.baseline] = [tree, checks];
-      if (isReviewed || !checks.every(({ passed }) => passed)) return undefined;
-      const { holdout } = site.commands;
-      const judgement = holdout
-        ? await context.effect("holdout", holdout, (inner) => holdOut(site, holdout, tree, inner))
-        : { passed: true };
-      Object.assign(report, "details" in judgement && judgement.details);
-      return {
-        output: { diff: "", files: [] },
-        verdict: toVerdict(judgement, context.threshold, "check"),
-        stopReason: judgement.passed ? "passed" : "gave-up",
-        message: `The checks already pass, ${judgement.passed ? "so nothing was changed" : "but the holdout does not"}. Add a check that fails until the goal is met.`,
-      };
-    },
-
-    async after({ runId, status, trials, bestTrial }) {
-      const best = trials[(bestTrial ?? 0) - 1];
-      const tree = (best?.state as PatchState | undefined)?.tree ?? base;
-      Object.assign(report, best?.verdict.status !== "unjudged" && best?.verdict.details);
-      if (tree === base || dryRun) return { report };
-      const scratch = await site.scratch();
-      // First, so that the patch is safe whatever happens while it is applied.
-      const folder = join(site.repository.gitDir, "reflexion");
-      const patchFile = join(folder, `${encodeURIComponent(runId)}.patch`);
-      mkdirSync(folder, { recursive: true });
-      writeFileSync(patchFile, await scratch.diff(base, tree));
-      if (status !== "passed") return { report: { ...report, patchFile } };
-      const application = await applyChanges(
-        site.repository.root,
-        scratch,
-        await scratch.changes(base, tree),
-      );
-      return {
-        report: {
-          ...report,
-          ...application,
-          patchFile,
-          applied: application.conflicts.length === 0,
-        },
-      };
-    },
-  };
 }
 
 async function launchFix(

@@ -1,3 +1,4 @@
 export type { CheckRun } from "./checks.js";
-export { type FixOptions, type FixReport, type FixResult, fix, streamFix } from "./fix.js";
+export { type FixOptions, type FixResult, fix, streamFix } from "./fix.js";
+export type { FixReport } from "./hooks.js";
 export type { Patch } from "./site.js";

@@ -3,13 +3,24 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { folderWith, ROOT, start } from "../support/cli.js";
+import { filing } from "../support/documents.js";
 import { required } from "../support/real-models.js";
 import { chatServer } from "../support/server.js";
 
 const PROGRAM = `
 import { equals, solve } from "reflexion-ts";
+import "reflexion-ts/bench";
+import { code } from "reflexion-ts/code";
+import "reflexion-ts/patch";
+import "reflexion-ts/research";
 import { scriptedActor } from "reflexion-ts/testing";
 const result = await solve("6 × 7", { actor: scriptedActor(["41", "42"]), critic: equals("42"), store: "store.db" });
+for (const [lang, draft] of [["python", "f = lambda: 1"], ["typescript", "const f = (): number => 1"]]) {
+  for (const sandbox of ["restricted", "bubblewrap"]) {
+    const { status, message } = await code("Write f", { lang, draft, sandbox, tests: "assert(f() == 1)", strategy: "single" });
+    if (status !== "passed") throw new Error(message);
+  }
+}
 console.log(process.versions.node.split(".")[0], result.status);
 `;
 
@@ -32,6 +43,7 @@ test.each([
     const cwd = folderWith({
       "package.json": "{}",
       "program.mjs": PROGRAM,
+      "acme.pdf": filing("Acme", "1"),
       "schema.json": '{"type": "object"}',
     });
     const install = await start("npm", ["install", "--prefer-offline", await source()], { cwd });
@@ -60,6 +72,9 @@ test.each([
           ...server.flags,
         ),
       ).toMatchObject({ code: 0, stderr: "" });
+      expect(
+        await reflexion("search", "sales", "--docs", "acme.pdf", "--store", `${major}.db`),
+      ).toMatchObject({ stdout: expect.stringContaining("127,358"), stderr: "" });
       expect(await reflexion("run", "task", "--model", "local:default")).toMatchObject({
         code: 2,
         stderr: expect.stringContaining("npm install node-llama-cpp"),

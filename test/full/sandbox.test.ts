@@ -45,6 +45,14 @@ test.each([
   expect((await python(source, tests)).ok).toBe(false);
 });
 
+test.each([
+  ["from statistics import mean\nassert mean([1, 3]) == 2"],
+  ["import statistics\nassert statistics.mean([1, 3]) == 2"],
+  ["import pytest\nfrom statistics import mean\ndef test_it():\n    assert mean([1, 3]) == 2"],
+])("a library with the solution's name does not pass for it: %j", async (tests) => {
+  expect((await python("def mean(xs):\n    return 0", tests)).ok).toBe(false);
+});
+
 test("the warm server survives what a candidate does to it", async () => {
   const meddling =
     "import os, resource, signal\nos.kill(1, signal.SIGKILL)\nos.kill(1, signal.SIGINT)\nresource.prlimit(1, resource.RLIMIT_NOFILE, (3, 3))";

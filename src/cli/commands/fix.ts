@@ -29,8 +29,7 @@ export const job: Job<TaskInputs> = {
   report: (result) => reportOf(result as FixResult),
 };
 
-function reportOf({ report, output, status }: FixResult): string[] {
-  if (!report) return [];
+function reportOf({ report, output, status, stopReason }: FixResult): string[] {
   const {
     baseline,
     checks = [],
@@ -52,7 +51,7 @@ function reportOf({ report, output, status }: FixResult): string[] {
     ? `The patch was applied${merged.length > 0 ? `, and merged with your new edits to ${merged.join(", ")}: run the checks again` : ""}.`
     : conflicts.length > 0
       ? `Not applied: you edited the same lines of ${conflicts.join(", ")} meanwhile.${kept}`
-      : `Your files are untouched.${kept}`;
+      : `${stopReason === "error" && status === "passed" ? "Look over your files" : "Your files are untouched"}.${kept}`;
   return [
     ...cite("Before", baseline),
     ...cite("After", checks),

@@ -62,7 +62,7 @@ class Frameworks:
         vars(sys.modules["tests"]).update(scope)
         suite.run(UnittestReporter(self.say, checker))
 
-    def run_pytest(self, scope):
+    def run_pytest(self, scope, own):
         import pytest
 
         if self.is_tampered():
@@ -74,7 +74,7 @@ class Frameworks:
             file.write(self.plan.text.replace("\nfrom .", "\nfrom "))
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         options = ["-q", "-s", "--tb=short", "-p", "no:cacheprovider", "-o", "verbosity_assertions=1"]
-        pytest.main(options + ["solution_test.py"], plugins=[PytestReporter(self.say, sum(self.plan.is_test))])
+        pytest.main(options + ["solution_test.py"], plugins=[PytestReporter(self.say, sum(self.plan.is_test), own)])
 
 
 class UnittestReporter(unittest.TestResult):
@@ -120,14 +120,17 @@ class UnittestReporter(unittest.TestResult):
 
 
 class PytestReporter:
-    def __init__(self, say, bare):
-        self.say, self.bare, self.outcome = say, bare, None
+    def __init__(self, say, bare, own):
+        self.say, self.bare, self.own, self.outcome = say, bare, own, None
 
     def pytest_collectreport(self, report):
         if report.failed:
             self.say(error=str(report.longrepr)[-1200:])
 
     def pytest_collection_finish(self, session):
+        for scope in [vars(item.module) for item in session.items[:1]]:
+            imported = [name for name in self.own if name in scope and getattr(scope[name], "__module__", "solution_test") != "solution_test"]
+            scope.update({name: self.own[name] for name in imported})
         self.say(total=len(session.items) + self.bare)
         if not session.testsfailed:  # importing the file ran its bare asserts
             for _ in range(self.bare):

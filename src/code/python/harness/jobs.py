@@ -14,11 +14,16 @@ def perform(line):
     channel, pid = os.dup(1), os.getpid()
     # Held here, so that a solution which replaces them changes nothing.
     write, dumps, getpid = os.write, json.dumps, os.getpid
+    held = []
 
     def say(**message):
         if getpid() != pid:  # a fork of the solution's that ran on into the harness
             os._exit(0)
-        data = ("\n%s%s\n" % (secret, dumps(message))).encode()
+        held.append("\n%s%s\n" % (secret, dumps(message)))
+        if "total" in message or "status" in message:  # these can wait for the next message
+            return
+        data = "".join(held).encode()
+        held.clear()
         while data:
             data = data[write(channel, data) :]
 

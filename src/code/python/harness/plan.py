@@ -102,6 +102,11 @@ class Plan:
                 return True
         return False
 
+    def uses(self, names):
+        """Whether the tests use one of these names. From the end, where a `check` is called."""
+        nodes = (node for statement in reversed(self.statements) for node in ast.walk(statement))
+        return any(isinstance(node, ast.Name) and node.id in names for node in nodes)
+
     def source_of(self, node):
         return "\n".join(self.lines[node.lineno - 1 : node.end_lineno]).strip()
 

@@ -7,7 +7,7 @@ import sys
 import types
 
 from asserts import SOLUTION_FILE, Checker, describe
-from plan import FILE, callee, within
+from plan import FILE, callee, free_names, within
 
 
 def load(source, names):
@@ -41,11 +41,15 @@ def run_tests(plan, source, say):
     except BaseException as error:
         return say(error=describe(error))
 
-    # Tests see the solution's names without importing them, but its own tests are not theirs.
+    # Tests see the solution's names without importing them.
     scope = {name: value for name, value in vars(solution).items() if not name.startswith("__")}
+    # `from statistics import mean` must not test the library's in place of the solution's.
+    own = {name: value for name, value in scope.items() if getattr(value, "__module__", None) == "solution"}
+    if not names and not plan.uses(scope) and not free_names(plan.text):
+        return say(error="The tests use nothing that the solution defines.")
     scope.setdefault("math", math)
     if frameworks and frameworks.real_pytest:
-        return frameworks.run_pytest(scope)
+        return frameworks.run_pytest(scope, own)
     scope.update(__name__="tests", __file__=FILE, __checker__=checker)
 
     for statement, is_test in zip(plan.statements, plan.is_test):
@@ -59,6 +63,8 @@ def run_tests(plan, source, say):
                 return say(error=checker.explain(error))
             say(status="failed", detail=checker.explain(error))
         else:
+            if isinstance(statement, ast.ImportFrom):
+                scope.update({each.name: own[each.name] for each in statement.names if each.name in own and not each.asname})
             if is_test:
                 say(status="passed" if checker.count > before or checks_unseen(plan, statement) else "skipped")
     if frameworks:
