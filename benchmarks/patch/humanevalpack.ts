@@ -40,7 +40,7 @@ for (const { task_id, declaration, buggy_solution, entry_point, test, docstring 
       lessons: false,
       check: "python3 test_solution.py",
     },
-    ...{ strategy: "last-attempt", budget: { trials: 2 }, maxOutputTokens: 300, seed: 1 },
+    ...{ strategy: "last-attempt", budget: { trials: 2 }, maxOutputTokens: 250, seed: 1 },
   });
   console.error(
     `${task_id}: ${result.trials.map(({ verdict, failure }) => failure?.slice(0, 30) ?? verdict.status).join(", ")} (${result.stopReason})`,

@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "../core/errors.js";
+import { CUT_OFF } from "../core/run.js";
 import { estimateTokens } from "../core/text.js";
 import { ask, defectOf, type Reading } from "../models/ask.js";
 import { toMessages } from "../models/prompt.js";
@@ -14,6 +15,8 @@ import { isTestFile } from "./protection.js";
 const MAX_FILE_BYTES = 300_000;
 const MAX_FILES = 8;
 const MAX_FILE_TOKENS = 16_000;
+/** A model with less room is taken for a small one, which copies tests and garbles edits. */
+const SMALL_ROOM_TOKENS = 10_000;
 /** A model that rewrites a longer file tends to leave parts of it out. */
 const REWRITABLE_LINES = 150;
 /** Lock files and bundles say nothing, and the rest may hold secrets. */
@@ -112,33 +115,41 @@ export function modelEditor(
     let left = Math.min(MAX_FILE_TOKENS, room - rest);
     const shown: File[] = [];
     const rewritable: string[] = [];
+    const isProtected = ({ path }: File): boolean =>
+      guard.tests && (isTestFile(path) || guard.scripts.includes(path));
     for (const file of relevantFiles(scratch.root, paths, about)) {
       const fits = estimateTokens(file.text) <= (shown.length === 0 ? left * 0.7 : left);
-      if (!fits && left < 600) continue;
+      if ((!fits && left < 600) || (isProtected(file) && room < SMALL_ROOM_TOKENS)) continue;
       shown.push(fits ? file : mostRelevantPart(file, about, left / 2));
       left -= estimateTokens(shown.at(-1)?.text ?? "") + 20;
-      const isCode = !(guard.tests && (isTestFile(file.path) || guard.scripts.includes(file.path)));
-      if (fits && isCode && file.text.split("\n").length <= REWRITABLE_LINES)
+      if (fits && !isProtected(file) && file.text.split("\n").length <= REWRITABLE_LINES)
         rewritable.push(file.path);
     }
 
+    const [only] = room < SMALL_ROOM_TOKENS && shown.length === 1 ? rewritable : [];
+    const forms = only
+      ? [`Write all of the corrected ${JSON.stringify(only)} in one code block, and nothing else.`]
+      : [
+          FORM,
+          rewritable.length > 0 &&
+            "Or, for a short file, give its path and then all of its new text in a code block.",
+        ];
     const answer = await ask(context, {
       name: "edits",
       system: instructions,
       prompt: [
         giveUpOffer(input),
-        ...shown.map(({ path, text }) => ({
-          label: `File ${JSON.stringify(path)}`,
-          text: text.trimEnd(),
+        ...shown.map((file) => ({
+          label: `File ${JSON.stringify(file.path)}${isProtected(file) ? ", read only" : ""}`,
+          text: file.text.trimEnd(),
           elastic: true,
         })),
         ...prompt,
-        FORM,
-        rewritable.length > 0 &&
-          "Or, for a short file, give its path and then all of its new text in a code block.",
+        ...forms,
       ],
       onText: context.preview,
-      read(reply): Reading<Edit[] | string> {
+      read(reply): Reading<Edit[] | string | undefined> {
+        if (reply.finish === "length") return { value: undefined };
         const defect = defectOf(reply);
         if (defect) return { unreadable: defect };
         return {
@@ -152,6 +163,7 @@ export function modelEditor(
         };
       },
     });
+    if (answer === undefined) return { failure: CUT_OFF };
     if (typeof answer === "string") return { gaveUp: answer };
     if (answer.length === 0)
       return { failure: "The reply held no edit in the form that was asked for." };
