@@ -1,6 +1,6 @@
 // What must hold in every sandbox. The quick suite runs these in the restricted one, and the full
 // suite in bubblewrap.
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -20,6 +20,8 @@ export async function testIn(sandbox, lang, source, tests, limits = {}) {
 }
 
 const q = JSON.stringify;
+const LIST_PROCESSES =
+  process.platform === "linux" ? "cat /proc/[0-9]*/cmdline 2>/dev/null; true" : "ps -A -o args";
 
 /** `doing(code)` is a correct `add` that first does something else. */
 const LANGUAGES = {
@@ -117,9 +119,7 @@ export function isolationSuite(sandbox, lang) {
     test("leaves no process, and no state for the next candidate", async () => {
       const mark = randomUUID();
       await attempt(code.child(mark));
-      await expect
-        .poll(() => execFileSync("ps", ["-A", "-o", "args"], { encoding: "utf8" }))
-        .not.toContain(mark);
+      await expect.poll(() => execSync(LIST_PROCESSES, { encoding: "utf8" })).not.toContain(mark);
       for (let round = 0; round < 2; round++)
         expect((await attempt(code.leave)).failures).toEqual([]);
     });
