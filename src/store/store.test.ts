@@ -35,6 +35,7 @@ describe("running again under the same id", () => {
     const { events } = await (await open(options.store)).runs.get("run");
     expect(events.map(({ type }) => type)).toEqual([
       "run-start",
+      "lessons-recalled",
       "trial-start",
       "attempt",
       "effect",
