@@ -7,7 +7,8 @@ import { rowsOf } from "../data.js";
 import { printTable } from "../support.js";
 
 const EVERY = 8;
-const model = process.argv[3] ?? "local:HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const maxTrials = Number(process.argv[3] ?? 1);
+const model = process.argv[4] ?? "local:HuggingFaceTB/SmolLM2-1.7B-Instruct";
 
 type Row = Record<
   "task_id" | "declaration" | "buggy_solution" | "entry_point" | "test" | "docstring",
@@ -19,7 +20,7 @@ const rows = (await rowsOf<Row>("code/humanevalpack-python.jsonl")).filter(
 
 const results: FixResult[] = [];
 for (const { task_id, declaration, buggy_solution, entry_point, test, docstring } of rows) {
-  const runId = task_id.replace("/", "-");
+  const runId = `${task_id.replace("/", "-")}-${maxTrials}`;
   const cwd = join(".cache/fix", runId);
   if (!existsSync(cwd)) {
     mkdirSync(cwd, { recursive: true });
@@ -40,7 +41,7 @@ for (const { task_id, declaration, buggy_solution, entry_point, test, docstring 
       lessons: false,
       check: "python3 test_solution.py",
     },
-    ...{ strategy: "last-attempt", budget: { trials: 2 }, maxOutputTokens: 250, seed: 1 },
+    ...{ strategy: "last-attempt", budget: { trials: maxTrials }, maxOutputTokens: 250, seed: 1 },
   });
   console.error(
     `${task_id}: ${result.trials.map(({ verdict, failure }) => failure?.slice(0, 30) ?? verdict.status).join(", ")} (${result.stopReason})`,
@@ -51,14 +52,7 @@ for (const { task_id, declaration, buggy_solution, entry_point, test, docstring 
 const count = (holds: (result: FixResult) => unknown): number => results.filter(holds).length;
 const trials = results.flatMap((result) => result.trials);
 printTable([
-  [
-    "Programs",
-    "Fixed at once",
-    "Fixed in two trials",
-    "Unjudged",
-    "Trials with no usable change",
-    "Tokens",
-  ],
+  ["Programs", "Fixed at once", "Fixed", "Unjudged", "Trials with no usable change", "Tokens"],
   [
     results.length,
     count(({ status, bestTrial }) => status === "passed" && bestTrial === 1),
