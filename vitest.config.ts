@@ -21,6 +21,10 @@ export default defineConfig({
           hookTimeout: 420_000,
         },
       },
+      {
+        // Needs the public data of docs/benchmarks.md in $DATA, and ALFWorld's engine.
+        test: { name: "data", include: ["test/data/*.test.ts"], testTimeout: 120_000 },
+      },
     ],
   },
 });

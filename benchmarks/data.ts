@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readRows } from "../src/bench/records.js";
+import { readRows } from "../src/system/rows.js";
 
 const folder = process.argv[2];
 if (!folder) throw new Error("Name the data folder: see docs/benchmarks.md.");

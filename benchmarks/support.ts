@@ -1,5 +1,3 @@
-import type { Estimate } from "reflexion-ts";
-
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
@@ -9,11 +7,6 @@ export async function timed(work: () => unknown): Promise<number> {
   const startedAt = performance.now();
   await work();
   return performance.now() - startedAt;
-}
-
-export function points({ value, low, high }: Estimate): string {
-  const signed = (share: number): string => `${share > 0 ? "+" : ""}${Math.round(share * 100)}`;
-  return `${signed(value)} (${signed(low)} to ${signed(high)})`;
 }
 
 export function printTable(rows: readonly (readonly unknown[])[]): void {

@@ -12,4 +12,5 @@ if (status !== 0) {
   process.exit(status ?? 1);
 }
 cpSync("src/code/python/harness", "dist/code/python/harness", { recursive: true });
+cpSync("src/agents/alfworld_bridge.py", "dist/agents/alfworld_bridge.py");
 chmodSync("dist/cli/main.js", 0o755);

@@ -1,4 +1,5 @@
 export type { Budget, Usage } from "./core/budget.js";
+export { type Assumptions, economics, type Worth, whileWorthIt } from "./core/economics.js";
 export { type ErrorCode, ReflexionError } from "./core/errors.js";
 export type { EventBody, EventHeader, EventOf, RunEvent } from "./core/events.js";
 export type {
@@ -12,7 +13,10 @@ export type {
   Price,
   Progress,
   Reply,
+  ToolCall,
+  ToolSpec,
 } from "./core/model.js";
+export type { Economics, Round } from "./core/net-value.js";
 export type { Result, StopReason } from "./core/result.js";
 export type {
   Actor,

@@ -8,8 +8,9 @@ import {
   type RunOptions,
   solve,
 } from "reflexion-ts";
+import { points } from "../../src/bench/wording.js";
 import { pairedDifference } from "../../src/core/statistics.js";
-import { points, printTable, seeded } from "../support.js";
+import { printTable, seeded } from "../support.js";
 import { family, type SqlTask } from "./family.js";
 
 const { values: flags } = parseArgs({

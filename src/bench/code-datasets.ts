@@ -1,6 +1,6 @@
 import type { LanguageName } from "../code/language.js";
 import { usageError } from "../core/errors.js";
-import { type Row, readRows } from "./records.js";
+import { type Row, readRows } from "../system/rows.js";
 
 export type CodeFormat = "HumanEval" | "HumanEvalPack" | "MBPP" | "MultiPL-E" | "LeetcodeHard";
 
@@ -13,6 +13,8 @@ export interface CodeProblem {
   continues: boolean;
   /** What decides that it is solved. */
   tests: string;
+  /** Those of them that a model may see and be checked with. */
+  visibleTests?: string;
   entry?: string;
 }
 
@@ -33,14 +35,19 @@ const LANGUAGES: Record<string, LanguageName> = {
   rs: "rust",
 };
 
-function formatOf({ fields, where }: Row): CodeFormat {
+export function codeFormatOf({ fields }: Row): CodeFormat | undefined {
   if ("visible_tests" in fields) return "LeetcodeHard";
   if ("test_list" in fields) return "MBPP";
   if ("buggy_solution" in fields) return "HumanEvalPack";
   if ("language" in fields && "name" in fields) return "MultiPL-E";
-  if ("entry_point" in fields && "test" in fields) return "HumanEval";
+  return "entry_point" in fields && "test" in fields ? "HumanEval" : undefined;
+}
+
+function formatOf(row: Row): CodeFormat {
+  const format = codeFormatOf(row);
+  if (format) return format;
   throw usageError(
-    `${where} is not a problem of HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard. Give the dataset first, and then the samples.`,
+    `${row.where} is not a problem of HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard. Give the dataset first, and then the samples.`,
   );
 }
 
@@ -70,10 +77,13 @@ function toProblem(row: Row): CodeProblem {
   switch (format) {
     case "MBPP": {
       const setUp = [fields.test_imports ?? [], fields.test_setup_code ?? []].flat();
-      return { ...common, continues: false, tests: [...setUp, text("test_list")].join("\n") };
+      const tests = [...setUp, text("test_list")].join("\n");
+      // Its descriptions name no function, so the first test serves as the example.
+      const visibleTests = [...setUp, [fields.test_list].flat()[0]].join("\n");
+      return { ...common, continues: false, tests, visibleTests };
     }
     case "LeetcodeHard": // its entry_point is a URL slug
-      return { ...common, tests: text("visible_tests") };
+      return { ...common, tests: text("visible_tests"), visibleTests: text("visible_tests") };
     case "MultiPL-E": // its own tests start with the brace that closes the completion
       return {
         ...common,
@@ -95,7 +105,10 @@ function toProblem(row: Row): CodeProblem {
 
 /** Reads a dataset as it is published, gzipped or not. Its format is told from its fields. */
 export async function readCodeDataset(path: string): Promise<CodeDataset> {
-  const rows = await readRows(path);
+  return toCodeDataset(await readRows(path));
+}
+
+export function toCodeDataset(rows: readonly Row[]): CodeDataset {
   const first = rows[0] as Row;
   const format = formatOf(first);
   const ids = new Set<string>();

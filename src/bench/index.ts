@@ -1,8 +1,24 @@
+export { bench } from "./bench.js";
 export {
   type CodeDataset,
   type CodeFormat,
   type CodeProblem,
   readCodeDataset,
 } from "./code-datasets.js";
+export type { TaskRow } from "./datasets/own.js";
+export { toCsv, toMarkdown } from "./formats.js";
 export { type GradeOptions, type Grades, grade } from "./grade.js";
+export { type AnswerScore, scoreAnswer } from "./hotpot-score.js";
+export type { BenchOptions, BenchProgress, Contender, DatasetOptions } from "./options.js";
+export type { QaMode } from "./qa-modes.js";
+export type {
+  BenchReport,
+  CheckerReport,
+  Comparison,
+  CurvePoint,
+  Recommendation,
+  StrategyReport,
+  TaskOutcome,
+  TrialOutcome,
+} from "./report.js";
 export type { Sample } from "./samples.js";

@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.js";
-import { readRows } from "./records.js";
+import { readRows } from "../system/rows.js";
 
 /** A `completion` continues its problem's prompt. A `solution` stands alone, with the prompt's helpers. */
 export type Sample = { task_id: string | number } & ({ completion: string } | { solution: string });

@@ -45,7 +45,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "run <task>",
     summary: "Do a task (text, @file or -) until its output passes your checks",
-    flags: [...namesIn("Judging", "Task"), ...LOOP_FLAGS],
+    flags: [...namesIn("Judging", "Task", "Tools"), ...LOOP_FLAGS],
     examples: [
       `run "Write a bash script that lists the 5 largest files" --check 'bash -n'`,
       `run "Extract the invoice" --context invoice.txt --schema invoice.schema.json`,
@@ -53,6 +53,15 @@ export const COMMANDS: CommandSpec[] = [
       `run @brief.md --draft post.md --max-trials 1   # one critique of existing work`,
     ],
     load: async () => (await import("./commands/run.js")).run,
+  },
+  {
+    usage: "plan <goal>",
+    summary: "Split a goal into steps, take each through the loop, and check the final output",
+    flags: [...namesIn("Plan", "Judging", "Task", "Tools"), ...LOOP_FLAGS],
+    examples: [
+      'plan "Write release notes from the open tickets" --mcp-config mcp.json --rubric @style.md',
+    ],
+    load: async () => (await import("./commands/plan.js")).plan,
   },
   {
     usage: "code <task>",
@@ -133,6 +142,30 @@ export const COMMANDS: CommandSpec[] = [
       `research "Compare Amazon's and Apple's revenue for Q1 2024" --docs filings/ --persona finance`,
     ],
     load: async () => (await import("./commands/research.js")).research,
+  },
+  {
+    usage: "bench <dataset>",
+    summary: "Compare strategies on your tasks or a public dataset: does reflection pay?",
+    flags: [
+      ...namesIn("Bench", "Sandbox", "Models", "Limits", "Store"),
+      ...(["limit", "value", "roundCost", "selfTests", "check", "rubric", "threshold"] as const),
+      ...(["instructions", "stepByStep", "reflectionWindow", "maxSteps", "protocol"] as const),
+      ...(["docs", "embedder", "json", "quiet"] as const),
+    ],
+    examples: [
+      "bench tasks.csv --strategies single,retry,auto --value 0.50 --report bench.md",
+      "bench HumanEval.jsonl.gz --limit 40 --seed 1   # a seeded sample; again, it resumes",
+    ],
+    load: async () => (await import("./commands/bench.js")).bench,
+  },
+  {
+    usage: "economics",
+    summary: "Find the round at which net value peaks, from assumptions alone",
+    flags: [...namesIn("Economics"), "price", "maxTrials", "json"],
+    examples: [
+      "economics --start 0.6 --closes 0.35 --value 1 --round-tokens 2700,900 --price 3,15",
+    ],
+    load: async () => (await import("./commands/economics.js")).economics,
   },
   {
     usage: "resume <id>",

@@ -1,3 +1,4 @@
+import { QA_MODES, type QaMode } from "../bench/qa-modes.js";
 import { LANGUAGE_NAMES, type LanguageName } from "../code/language.js";
 import { SANDBOX_RULES } from "../code/sandbox-options.js";
 import { usageError } from "../core/errors.js";
@@ -122,7 +123,7 @@ export const FLAG_GROUPS = {
       SANDBOX_RULES.sandbox,
     ),
     memoryMb: number("N", "the memory that code may use (default 1024)", SANDBOX_RULES.memoryMb),
-    concurrency: number("N", "how many at once (default: the number of cores)", COUNT),
+    concurrency: number("N", "how many at once", COUNT),
   },
   Search: {
     docs: list(text("PATH", "a file or folder to index first, and to search")),
@@ -153,6 +154,52 @@ export const FLAG_GROUPS = {
     maxDiffLines: number("N", "fail a patch that adds and removes more lines", COUNT),
     preserveApi: toggle("fail a patch that removes an export or changes its signature"),
     dryRun: toggle("print the patch, and apply nothing"),
+  },
+  Tools: {
+    mcpConfig: text("FILE", "let the actor call the tools of this mcpServers file"),
+    maxSteps: number(
+      "N",
+      "the cap on an agent's turns in one trial (default 15; in a game, 30)",
+      COUNT,
+    ),
+    protocol: text<"auto" | "native" | "text">(
+      "NAME",
+      "how tools are called: auto (the default), native or text",
+      oneOf(["auto", "native", "text"]),
+    ),
+  },
+  Plan: {
+    maxPlanSteps: number("N", "the most steps in a plan (default 6)", COUNT),
+    stepTrials: number("N", "the cap on one step's trials (default 2)", COUNT),
+    maxReplans: number("N", "how often to plan again after a failed step (default 1)", WHOLE),
+  },
+  Bench: {
+    strategies: {
+      value: "A,B",
+      help: "those to compare; NAME+lessons learns as it goes (default single,retry,auto)",
+      parse: (raw, source) =>
+        checked<string>([raw].flat().join(), WORDS, source)
+          .split(/[,\s]+/)
+          .filter(Boolean),
+    } satisfies Flag<string[]> as Flag<string[]>,
+    oracle: toggle("let the hidden tests or gold answers decide each retry, as the paper did"),
+    qaMode: text<QaMode>(
+      "MODE",
+      `for HotpotQA: ${QA_MODES.join(", ")} (default context)`,
+      oneOf(QA_MODES),
+    ),
+    python: text("PATH", "the Python that has ALFWorld's engine (default python3)"),
+    report: list(text("FILE", "write the report as .md, .json, .csv or .html")),
+  },
+  Economics: {
+    value: number("USD", "what one solved task is worth", POSITIVE),
+    roundCost: number("USD", "what one round costs (default: from tokens and --price)", POSITIVE),
+    roundTokens: text("IN,OUT", "the tokens of one round", [
+      'tokens in and out, such as "2700,900"',
+      (raw) => /^\d+, ?\d+$/.test(`${raw}`),
+    ]),
+    start: number("SHARE", "the quality after the first round, 0 to 1", SHARE),
+    closes: number("SHARE", "the share of the remaining gap that a round closes", SHARE),
   },
   Judging: {
     check: list(
@@ -231,7 +278,7 @@ export const FLAG_GROUPS = {
     json: toggle("print one JSON value"),
     events: toggle("print one JSON event a line"),
     quiet: toggle("show no progress"),
-    limit: number("N", "how many to show (default 20)", COUNT),
+    limit: number("N", "at most this many", COUNT),
     counts: toggle("include uses, passes and failures"),
     prompts: toggle("also show each prompt and reply"),
   },

@@ -1,6 +1,7 @@
 import { isRecord } from "../core/codec.js";
 import { messageOf } from "../core/errors.js";
 import { isResumable, type Result } from "../core/result.js";
+import type { Awaitable } from "../core/roles.js";
 import { asText, toJson } from "../core/text.js";
 import { detectModel } from "../models/detect.js";
 import { onlyCritiques } from "../solve/cast.js";
@@ -20,7 +21,7 @@ import { summarise } from "./summary.js";
 /** A command that runs the loop. `Inputs` holds the text of the files that its flags named. */
 export interface Job<Inputs> {
   command: string;
-  start(inputs: Inputs, flags: Flags, options: RunOptions): RunStream<unknown>;
+  start(inputs: Inputs, flags: Flags, options: RunOptions): Awaitable<RunStream<unknown>>;
   /** An output as a person reads it. By default text as it is, and anything else as JSON. */
   format?(output: unknown): string;
   /** Lines for after the summary, such as the evidence. */
@@ -60,7 +61,7 @@ export async function startJob<Inputs>(
 }
 
 /** A resumed run keeps its model, whatever is available by now. */
-async function chooseModel(store: Store, { runId, quiet }: Flags): Promise<string> {
+export async function chooseModel(store: Store, { runId, quiet }: Flags): Promise<string> {
   const metadata = runId && (await store.runs.get(runId))?.metadata;
   if (isInvocation(metadata) && metadata.flags.model) return metadata.flags.model;
   const { model, why } = await detectModel();
@@ -111,7 +112,7 @@ export async function perform<Inputs>(
   let elapsedMs = 0;
 
   const result = await interruptible(async (signal) => {
-    const run = job.start(inputs, flags, { ...runOptionsOf(flags), store, metadata, signal });
+    const run = await job.start(inputs, flags, { ...runOptionsOf(flags), store, metadata, signal });
     for await (const event of run) {
       if (events) print(toJson(event));
       view?.show(event);

@@ -110,10 +110,3 @@ export function formatVerdict(verdict: Verdict, paint: Palette, repeatOf?: numbe
 export function shellWord(word: string): string {
   return /^[\w./:@=+][\w./:@=+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
-
-/** For an effect that was a search: its query, and how much it found. */
-export function describeSearch(value: unknown): string | undefined {
-  const { query, passages } = (value ?? {}) as { query?: unknown; passages?: unknown };
-  if (typeof query !== "string" || !Array.isArray(passages)) return undefined;
-  return `${query} (${plural(passages.length, "passage")})`;
-}

@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command, Option } from "commander";
+import { manifest } from "../system/manifest.js";
 import { COMMANDS, type CommandSpec, GROUP_SUMMARIES } from "./commands.js";
 import { FLAG_GROUPS, FLAGS, type FlagName, kebab } from "./flags.js";
 
@@ -43,7 +43,7 @@ function register(program: Command, spec: CommandSpec): void {
 
 /** Parsing throws a `CommanderError`, having printed its message or the help. */
 export function createProgram(): Command {
-  const { version, description } = createRequire(import.meta.url)("../../package.json");
+  const { version, description } = manifest();
   const program = new Command("reflexion")
     .description(description)
     .version(version)

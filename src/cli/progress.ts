@@ -1,8 +1,9 @@
 import type { EventOf, RunEvent } from "../core/events.js";
 import { plural } from "../core/text.js";
 import { printable } from "../system/terminal.js";
+import { describeEffect } from "./effects.js";
 import { LiveArea, progressBar } from "./live-area.js";
-import { describeSearch, formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
+import { formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
 
 const SHOWN_LINES = 8;
 
@@ -27,7 +28,7 @@ export class ProgressView {
   }
 
   show(event: RunEvent): void {
-    if (event.parentId && event.type !== "notice" && event.type !== "progress") return;
+    if (event.parentId && !["notice", "progress", "effect"].includes(event.type)) return;
     const { area, paint } = this;
     switch (event.type) {
       case "run-start":
@@ -74,8 +75,9 @@ export class ProgressView {
         if (event.text) this.block("↻ ", event.text, paint.cyan);
         break;
       case "effect": {
-        const search = describeSearch(event.value);
-        if (search) this.block("⌕ ", search, paint.dim);
+        const story = describeEffect(event.value);
+        if (story) this.block(`${story.mark} `, story.headline);
+        if (story?.body) this.block("  ", oneLine(story.body, 200), paint.dim);
         break;
       }
       case "notice":

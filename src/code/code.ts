@@ -46,10 +46,11 @@ const RULES: Record<keyof CodeOptions, Rule> = {
   rubric: ANYTHING,
 };
 
-async function launchCode(
+export async function launchCode(
   task: string,
   options: CodeOptions,
   listener?: Listener,
+  mayBeUntested = false,
 ): Promise<CodeResult> {
   if (typeof task !== "string")
     throw usageError("The task is text: a description, or a signature with a docstring.");
@@ -81,6 +82,7 @@ async function launchCode(
     tests,
     selfTests,
     hasOtherCritic: others.length > 0,
+    mayBeUntested,
     runner() {
       runner ??= language.runner(sandbox, limits);
       return runner;

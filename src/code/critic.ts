@@ -1,9 +1,9 @@
 import type { Critic } from "../core/roles.js";
 import { plural } from "../core/text.js";
 import { bestTrial, type Trial } from "../core/trial.js";
-import { type Basis, MAX_SCORE, type PartialVerdict } from "../core/verdict.js";
+import { type Basis, MAX_SCORE, type PartialVerdict, unjudged } from "../core/verdict.js";
 import type { Isolation } from "../sandbox/isolation.js";
-import { evidenceFor, type Workshop } from "./evidence.js";
+import { evidenceFor, NOTHING_TO_TEST, type Workshop } from "./evidence.js";
 import type { Report } from "./report.js";
 
 const SHOWN_FAILURES = 4;
@@ -42,9 +42,9 @@ function describe(rank: Rank, report: Report): string {
 /** The strongest evidence decides. Weaker evidence can dispute a pass or break a tie, and no more. */
 export function testCritic(workshop: Workshop): Critic<string, string> {
   return async ({ output: source, trials, ...brief }, context) => {
-    const { entry, ...own } = await evidenceFor(brief, workshop, context);
+    const { entry, examples, selfTests } = await evidenceFor(brief, workshop, context);
     const runner = await workshop.runner();
-    const files = { tests: workshop.tests, ...own };
+    const files = { tests: workshop.tests, examples, selfTests: selfTests.join("\n") };
     const details: CodeDetails = { sandbox: runner.isolation };
     const reports: [Rank, Report][] = [];
     for (const rank of Object.keys(RANKS) as Rank[]) {
@@ -57,7 +57,10 @@ export function testCritic(workshop: Workshop): Critic<string, string> {
     }
 
     const [strongest, ...weaker] = reports;
-    if (!strongest) return { passed: true, basis: "model", details };
+    if (!strongest)
+      return workshop.hasOtherCritic
+        ? { passed: true, basis: "model", details }
+        : unjudged(NOTHING_TO_TEST);
     const [rank, report] = strongest;
     const verdict: PartialVerdict = {
       passed: report.ok,

@@ -1,3 +1,4 @@
+import type { RunEvent } from "../core/events.js";
 import type { Brief, Context } from "../core/roles.js";
 import { entryNamedIn, examplesIn } from "./examples.js";
 import type { Language, Runner } from "./language.js";
@@ -16,14 +17,26 @@ export interface Workshop {
   selfTests: number | readonly string[] | undefined;
   /** A rubric or a critic of the user's judges too, so tests are not the only way to a verdict. */
   hasOtherCritic: boolean;
+  /** An attempt is wanted even if nothing can test it. */
+  mayBeUntested: boolean;
   runner(): Promise<Runner>;
 }
 
-/** What candidates are tested with, besides the user's tests. Each is a file of tests, or empty. */
+/** What candidates are tested with, besides the user's tests. */
 export interface Evidence {
   entry: string | undefined;
+  /** A file of tests, or empty. */
   examples: string;
-  selfTests: string;
+  selfTests: string[];
+}
+
+export const NOTHING_TO_TEST =
+  "There is nothing to test the code with. Give --tests, put examples in the task, or use --self-tests with a model that can write them.";
+
+/** The self-tests that a run was judged with, for another run that must have the same. */
+export function selfTestsIn(events: readonly RunEvent[]): string[] {
+  const event = events.find(({ key }) => key === "0/evidence");
+  return event?.type === "effect" ? (event.value as Evidence).selfTests : [];
 }
 
 /** Gathered once, before any solution exists: so a run that cannot be judged pays for none. */
@@ -50,11 +63,9 @@ export function evidenceFor(
         ? await writeSelfTests(brief, wanted, known, language, runner, context)
         : await soundTests(wanted === 0 ? [] : (wanted as string[]), known, runner, signal);
 
-    if (!tests && !examples && own.tests.length === 0 && !workshop.hasOtherCritic) {
-      throw cannotJudge(
-        "There is nothing to test the code with. Give --tests, put examples in the task, or use --self-tests with a model that can write them.",
-      );
-    }
-    return { entry: own.entry, examples, selfTests: own.tests.join("\n") };
+    const untested = !tests && !examples && own.tests.length === 0;
+    if (untested && !workshop.hasOtherCritic && !workshop.mayBeUntested)
+      throw cannotJudge(NOTHING_TO_TEST);
+    return { entry: own.entry, examples, selfTests: own.tests };
   });
 }

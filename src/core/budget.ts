@@ -39,6 +39,10 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+export function tokensOf({ inputTokens, outputTokens }: Usage): number {
+  return inputTokens + outputTokens;
+}
+
 export const NO_USAGE: Usage = Object.freeze({ calls: 0, inputTokens: 0, outputTokens: 0, usd: 0 });
 
 export function requirePrice(model: Model): void {
@@ -61,7 +65,7 @@ export class Meter {
   admit(model: Model): void {
     this.parent?.admit(model);
     const { tokens, usd } = this.budget;
-    if (tokens !== undefined && this.usage.inputTokens + this.usage.outputTokens >= tokens) {
+    if (tokens !== undefined && tokensOf(this.usage) >= tokens) {
       this.stop(`${tokens.toLocaleString("en-US")} tokens`);
     }
     if (usd === undefined) return;

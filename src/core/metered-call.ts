@@ -13,11 +13,13 @@ type CallEvent = Extract<EventBody, { type: "model-call" }>;
 export function callModel(step: Step, call: ModelCall): Promise<CallEvent> {
   const { meter, settings } = step.execution;
   const model = step.modelFor(call.model);
-  const { messages, schema, onText } = call;
+  const { messages, schema, tools, stop, onText } = call;
   const { trial, role } = step.seat;
   const request: ModelRequest = {
     messages,
     schema,
+    ...(tools && { tools }),
+    ...(stop && { stop }),
     temperature: call.temperature ?? step.seat.temperature,
     seed: call.seed ?? seedFor(settings.seed, step.key),
     maxOutputTokens: call.maxOutputTokens ?? settings.maxOutputTokens,
@@ -47,8 +49,13 @@ function seedFor(seed: number | undefined, key: string): number | undefined {
   return seed === undefined ? undefined : Number.parseInt(hash([seed, key]).slice(0, 7), 16);
 }
 
-function promptTokens({ messages }: ModelRequest): number {
-  return messages.reduce((sum, message) => sum + estimateTokens(message.content), 0);
+const jsonTokens = (value: unknown): number => (value ? estimateTokens(JSON.stringify(value)) : 0);
+
+export function promptTokens({ messages, tools }: ModelRequest): number {
+  return messages.reduce(
+    (sum, { content, toolCalls }) => sum + estimateTokens(content) + jsonTokens(toolCalls),
+    jsonTokens(tools),
+  );
 }
 
 /** Some servers cut a long prompt in silence, so one that plainly cannot fit is never sent. */
@@ -64,7 +71,9 @@ function refuseOverflow(model: Model, request: ModelRequest, window: number | un
 
 function usageOf(model: Model, request: ModelRequest, reply: Reply): Usage {
   const inputTokens = reply.inputTokens ?? promptTokens(request);
-  const outputTokens = reply.outputTokens ?? estimateTokens(reply.text + (reply.reasoning ?? ""));
+  const outputTokens =
+    reply.outputTokens ??
+    estimateTokens(reply.text + (reply.reasoning ?? "")) + jsonTokens(reply.toolCalls);
   const estimated = reply.inputTokens === undefined || reply.outputTokens === undefined;
   const usd = costOf(inputTokens, outputTokens, model.price);
   return { calls: 1, inputTokens, outputTokens, usd, ...(estimated && { estimated }) };

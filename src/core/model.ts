@@ -1,15 +1,39 @@
 export interface Message {
-  role: "system" | "user" | "assistant";
+  role: "system" | "user" | "assistant" | "tool";
   content: string;
+  /** Of an assistant's turn. Each needs a `tool` message straight after it. */
+  toolCalls?: readonly ToolCall[];
+  /** Of an assistant's turn: its reply's `echo`. */
+  echo?: unknown;
+  /** Of a `tool` message: the call that it is the result of. */
+  resultOf?: Pick<ToolCall, "id" | "name">;
 }
 
 export type JsonSchema = Record<string, unknown>;
 
+/** A tool as a model is told of it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Text, if what the model wrote is not JSON. */
+  input: unknown;
+}
+
 export interface ModelRequest {
-  /** Ends on a user turn. */
+  /** Ends on a user's turn, or a tool's. */
   messages: readonly Message[];
   /** Asks the provider for JSON of this shape. Not every provider obeys: validate the reply. */
   schema?: JsonSchema;
+  /** Only for a model that `takesTools`. */
+  tools?: readonly ToolSpec[];
+  /** The reply may end before any of these, which saves tokens. Not every provider obeys. */
+  stop?: readonly string[];
   temperature?: number;
   seed?: number;
   maxOutputTokens?: number;
@@ -19,6 +43,9 @@ export interface Reply {
   /** The answer, without the model's reasoning. */
   text: string;
   reasoning?: string;
+  toolCalls?: ToolCall[];
+  /** The provider's own data, such as signed reasoning, which it wants back with the tools' results. */
+  echo?: unknown;
   finish: "stop" | "length" | "refusal";
   /** Absent where the provider did not say. */
   inputTokens?: number;
@@ -56,6 +83,8 @@ export interface Model {
   readonly price?: Price;
   /** In tokens, prompt and reply together; undefined where it is not known. */
   contextWindow?(controls: ModelControls): Promise<number | undefined>;
+  /** Whether it has native tool calls. Without this method, it has none. */
+  takesTools?(controls: ModelControls): Promise<boolean>;
   generate(request: ModelRequest, controls: ModelControls): Promise<Reply>;
 }
 

@@ -74,8 +74,8 @@ export class Run<Task, Output> {
     const step = this.step(trial, "actor", "actor", move);
     return step.once(async (): Promise<ActEvent<Output>> => {
       if (trial === 1 && this.roles.firstTrial) {
-        const { output, trace, state, failure } = this.roles.firstTrial;
-        return { type: "attempt", trial, attempt: { output, trace, state, failure } };
+        const { output, trace, state, reflection, failure } = this.roles.firstTrial;
+        return { type: "attempt", trial, attempt: { output, trace, state, reflection, failure } };
       }
       const act = toAct(await this.roles.actor(await this.actorInput(move, step), step));
       if ("gaveUp" in act) return { type: "gave-up", trial, reason: act.gaveUp };

@@ -29,17 +29,56 @@ export function difference(a: Estimate, b: Estimate, correlation = 0): Estimate 
   };
 }
 
-/** The share of `a` that is true less that of `b`, where both are outcomes of the same tasks. */
-export function pairedDifference(a: readonly boolean[], b: readonly boolean[]): Estimate {
+export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+
+/**
+ * The share of `a` that is true less that of `b`, where both are outcomes of the same tasks. An
+ * outcome may be a chance from 0 to 1.
+ */
+export function pairedDifference(
+  a: readonly (boolean | number)[],
+  b: readonly (boolean | number)[],
+): Estimate {
   const total = a.length;
-  const count = (outcomes: readonly boolean[]): number => outcomes.filter(Boolean).length;
-  const [hitsA, hitsB] = [count(a), count(b)];
-  const excess = total * count(a.map((hit, index) => hit && b[index] === true)) - hitsA * hitsB;
+  const [hitsA, hitsB] = [sum(a.map(Number)), sum(b.map(Number))];
+  const excess = total * sum(a.map((hit, index) => Number(hit) * Number(b[index]))) - hitsA * hitsB;
   const corrected = excess > 0 ? Math.max(0, excess - total / 2) : excess;
   const scale = Math.sqrt(hitsA * (total - hitsA) * hitsB * (total - hitsB));
   return difference(
     proportion(hitsA, total),
     proportion(hitsB, total),
     scale ? corrected / scale : 0,
+  );
+}
+
+/** McNemar's exact two-sided p, from the tasks that only one side solved. */
+export function mcNemar(wins: number, losses: number): number {
+  const total = wins + losses;
+  let logTerm = -total * Math.LN2;
+  let tail = 0;
+  for (let k = 0; k <= Math.min(wins, losses); k++) {
+    tail += Math.exp(logTerm);
+    logTerm += Math.log((total - k) / (k + 1));
+  }
+  return Math.min(1, 2 * tail);
+}
+
+/** Holm's correction: p values that allow for how many were looked at. */
+export function holm(ps: readonly number[]): number[] {
+  const ascending = ps.toSorted((a, b) => a - b);
+  return ps.map((p) => {
+    const steps = ascending.flatMap((other, rank) =>
+      other <= p ? other * (ps.length - rank) : [],
+    );
+    return Math.min(1, Math.max(...steps));
+  });
+}
+
+/** The paired tasks that would show, four times in five, a lead like this one (Connor 1987). */
+export function tasksNeeded(wins: number, losses: number, total: number): number {
+  const [lead, discord] = [(wins - losses) / total, (wins + losses) / total];
+  const zPower = 0.8416212335729143;
+  return Math.ceil(
+    ((Z * Math.sqrt(discord) + zPower * Math.sqrt(discord - lead ** 2)) / lead) ** 2,
   );
 }

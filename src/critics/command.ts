@@ -19,6 +19,8 @@ export interface CommandOptions {
   cwd?: string;
   /** By default the run's, or else 120. */
   timeoutSeconds?: number;
+  /** What `$REFLEXION_TASK` holds, in place of the run's task. */
+  task?: unknown;
 }
 
 /**
@@ -41,7 +43,7 @@ export function command<Task = unknown, Output = unknown>(
         REFLEXION_TASK: join(folder, "task.json"),
       };
       await writeFile(files.REFLEXION_OUTPUT, input);
-      await writeFile(files.REFLEXION_TASK, toJson(task));
+      await writeFile(files.REFLEXION_TASK, toJson(options.task ?? task));
       const timeoutSeconds =
         options.timeoutSeconds ?? context.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
       const env = { ...process.env, ...files };

@@ -1,9 +1,10 @@
 import { isRecord } from "../core/codec.js";
 import { messageOf } from "../core/errors.js";
-import type { AiSdkModel, Model, ModelRequest, Reply } from "../core/model.js";
+import type { AiSdkModel, Message, Model, ModelRequest, Reply } from "../core/model.js";
 import { adapter } from "./adapt.js";
 import { brokenReply, failureOf, ProviderError } from "./failure.js";
 import { retrier, type Try } from "./retry.js";
+import { callsOf, inputOf, type RawCall } from "./tool-calls.js";
 
 /** A plain number in version 2 of the specification, a breakdown from version 3. */
 type Count = number | { total?: number } | undefined;
@@ -13,8 +14,18 @@ interface Part {
   delta?: string;
   text?: string;
   error?: unknown;
+  toolCallId?: string;
+  toolName?: string;
+  input?: unknown;
+  providerMetadata?: unknown;
   finishReason?: string | { unified: string; raw?: string };
   usage?: { inputTokens?: Count; outputTokens?: Count };
+}
+
+/** What providers sign, and want back: blocks of reasoning, and data on each call by its id. */
+interface Echo {
+  reasoning: { type: "reasoning"; text: string; providerOptions?: unknown }[];
+  calls: Record<string, unknown>;
 }
 
 const FINISHES: Record<string, Reply["finish"]> = {
@@ -31,10 +42,12 @@ export function fromAiSdk(model: AiSdkModel): Model {
   const adapt = adapter(id, {
     temperature: {},
     seed: {},
+    stopSequences: { named: /\bstop\b/ },
     responseFormat: { named: /response_format|output_config|schema/i },
   });
   return {
     id,
+    takesTools: async () => true,
     generate: (request, controls) =>
       adapt(callOptions(request), controls, (options) =>
         retry(controls, (attempt) =>
@@ -46,13 +59,52 @@ export function fromAiSdk(model: AiSdkModel): Model {
   };
 }
 
-function callOptions({ messages, schema, ...sampling }: ModelRequest): Record<string, unknown> {
+function contentOf({ role, content, toolCalls, echo, resultOf }: Message): unknown {
+  if (role === "system") return content;
+  if (resultOf) {
+    const output = { type: "text", value: content };
+    return [{ type: "tool-result", toolCallId: resultOf.id, toolName: resultOf.name, output }];
+  }
+  const { reasoning = [], calls = {} } = (echo ?? {}) as Partial<Echo>;
+  return [
+    ...reasoning,
+    ...(content || !toolCalls ? [{ type: "text", text: content }] : []),
+    ...(toolCalls ?? []).map((call) => ({
+      type: "tool-call",
+      toolCallId: call.id,
+      toolName: call.name,
+      input: inputOf(call),
+      providerOptions: calls[call.id],
+    })),
+  ];
+}
+
+function collect(calls: RawCall[], echo: Echo, part: Part): void {
+  const { type, toolCallId: id = "", providerMetadata } = part;
+  if (type === "tool-call") {
+    calls.push({ id, name: part.toolName, input: part.input });
+    echo.calls[id] = providerMetadata;
+  }
+  if (type === "reasoning" || type === "reasoning-start")
+    echo.reasoning.push({ type: "reasoning", text: "" });
+  const block = type.startsWith("reasoning") && echo.reasoning.at(-1);
+  if (!block) return;
+  block.text += part.delta ?? part.text ?? "";
+  block.providerOptions = providerMetadata ?? block.providerOptions;
+}
+
+function callOptions({
+  messages,
+  schema,
+  tools,
+  stop,
+  ...sampling
+}: ModelRequest): Record<string, unknown> {
   return {
     ...sampling,
-    prompt: messages.map(({ role, content }) => ({
-      role,
-      content: role === "system" ? content : [{ type: "text", text: content }],
-    })),
+    prompt: messages.map((message) => ({ role: message.role, content: contentOf(message) })),
+    tools: tools?.map((tool) => ({ type: "function", ...tool })),
+    stopSequences: stop,
     responseFormat: schema?.type === "object" ? { type: "json", schema } : undefined,
   };
 }
@@ -79,12 +131,15 @@ async function complete(
   let text = "";
   let reasoning = "";
   let end: Part | undefined;
+  const calls: RawCall[] = [];
+  const echo: Echo = { reasoning: [], calls: {} };
   const parts = await partsOf(model, { ...options, abortSignal: attempt.signal } as never);
   for await (const part of parts) {
     attempt.alive();
     const added = part.delta ?? part.text ?? "";
     if (part.type === "error") throw part.error;
     if (part.type === "finish") end = part;
+    collect(calls, echo, part);
     if (part.type.startsWith("reasoning")) reasoning += added;
     if (part.type.startsWith("text")) {
       text += added;
@@ -101,6 +156,7 @@ async function complete(
   return {
     text,
     reasoning: reasoning || undefined,
+    ...callsOf(calls, echo),
     finish,
     inputTokens: total(end?.usage?.inputTokens),
     outputTokens: total(end?.usage?.outputTokens),

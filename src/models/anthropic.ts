@@ -1,4 +1,4 @@
-import type { Model, ModelRequest, Reply } from "../core/model.js";
+import type { Message, Model, ModelRequest, Reply } from "../core/model.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
 import { adapter } from "./adapt.js";
 import { brokenReply } from "./failure.js";
@@ -6,13 +6,17 @@ import { type Endpoint, exchange, joinUrl } from "./http.js";
 import { THINKING_TOKENS, type Thinking } from "./options.js";
 import { retrier, type Try } from "./retry.js";
 import { closed, withLimitsDescribed } from "./schemas.js";
+import { callsOf, inputOf, type RawCall } from "./tool-calls.js";
 
 /** The API requires a cap. Every current model accepts this one. */
 const DEFAULT_MAX_TOKENS = 8192;
 
-interface Block {
+interface Block extends RawCall {
+  type?: string;
   text?: string;
   thinking?: string;
+  signature?: string;
+  partial_json?: string;
   stop_reason?: string | null;
 }
 
@@ -51,6 +55,7 @@ export function anthropicModel(name: string, baseUrl: string, thinking?: Thinkin
   });
   return {
     id,
+    takesTools: async () => true,
     generate: (request, controls) =>
       adapt(bodyOf(name, request, thinking), controls, (body) =>
         retry(controls, (attempt) => complete(endpoint, body, attempt)),
@@ -71,7 +76,11 @@ function bodyOf(model: string, request: ModelRequest, level?: Thinking): Record<
     max_tokens: maxTokens,
     stream: true,
     system: system.join("\n\n") || undefined,
-    messages: messages.filter(({ role }) => role !== "system"),
+    messages: messages.filter(({ role }) => role !== "system").map(toWire),
+    tools: request.tools?.map(({ inputSchema, ...tool }) => ({
+      ...tool,
+      input_schema: inputSchema,
+    })),
     temperature: thinks ? undefined : temperature,
     thinking: thinks ? { type: "enabled", budget_tokens: budget } : undefined,
     output_config: schema && {
@@ -80,16 +89,43 @@ function bodyOf(model: string, request: ModelRequest, level?: Thinking): Record<
   };
 }
 
+/** The API joins turns of one role, so each result can be a turn of its own. */
+function toWire({ role, content, toolCalls, echo, resultOf }: Message): unknown {
+  if (resultOf) {
+    return { role: "user", content: [{ type: "tool_result", tool_use_id: resultOf.id, content }] };
+  }
+  if (!toolCalls) return { role, content };
+  const blocks = [
+    ...((echo as Block[] | undefined) ?? []),
+    ...(content.trim() ? [{ type: "text", text: content }] : []),
+    ...toolCalls.map((call) => ({ type: "tool_use", ...call, input: inputOf(call) })),
+  ];
+  return { role, content: blocks };
+}
+
+/** Starts a block, or adds a piece to the one under way. */
+function collect(blocks: Block[], piece: Block): void {
+  const open = blocks.at(-1);
+  if (piece.type && !piece.type.endsWith("_delta")) blocks.push({ ...piece });
+  else if (open) {
+    for (const field of ["thinking", "signature", "partial_json"] as const) {
+      if (piece[field]) open[field] = (open[field] ?? "") + piece[field];
+    }
+  }
+}
+
 async function complete(endpoint: Endpoint, body: unknown, attempt: Try): Promise<Reply> {
   let text = "";
   let reasoning = "";
   let finish: string | undefined;
   const usage: Record<string, number> = {};
+  const blocks: Block[] = [];
   await exchange<Chunk>(endpoint, body, attempt, (chunk) => {
     for (const block of chunk.content ?? [chunk.content_block ?? chunk.delta ?? {}]) {
       text += block.text ?? "";
       attempt.onText(block.text ?? "");
       reasoning += block.thinking ?? "";
+      collect(blocks, block);
     }
     finish = chunk.stop_reason ?? chunk.delta?.stop_reason ?? finish;
     // Streamed counts are running totals: replace, never add.
@@ -99,9 +135,16 @@ async function complete(endpoint: Endpoint, body: unknown, attempt: Try): Promis
   });
   if (!finish) throw brokenReply(endpoint);
   const cached = (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
+  const calls = blocks
+    .filter(({ type }) => type === "tool_use")
+    .map((block) => ({ ...block, input: block.partial_json ?? block.input }));
   return {
     text,
     reasoning: reasoning || undefined,
+    ...callsOf(
+      calls,
+      blocks.filter(({ type }) => type?.endsWith("thinking")),
+    ),
     finish: FINISHES[finish] ?? "stop",
     inputTokens: usage.input_tokens === undefined ? undefined : usage.input_tokens + cached,
     outputTokens: usage.output_tokens,

@@ -1,15 +1,20 @@
-import type { Model, ModelControls, Reply } from "../core/model.js";
+import type { Message, Model, ModelControls, Reply } from "../core/model.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
 import { adapter } from "./adapt.js";
 import { brokenReply, ProviderError } from "./failure.js";
 import { type Endpoint, exchange, joinUrl } from "./http.js";
 import { DEFAULT_LOCAL_WINDOW, type ModelOptions } from "./options.js";
 import { retrier, type Try } from "./retry.js";
+import { asFunction, callsOf, inputOf, type RawCall } from "./tool-calls.js";
 
 const LOOKUP_MS = 3000;
 
 interface Chunk {
-  message?: { content?: string; thinking?: string };
+  message?: {
+    content?: string;
+    thinking?: string;
+    tool_calls?: { id?: string; function?: { name?: string; arguments?: unknown } }[];
+  };
   done?: boolean;
   done_reason?: string;
   prompt_eval_count?: number;
@@ -80,6 +85,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
     let text = "";
     let reasoning = "";
     let last: Chunk = {};
+    const calls: RawCall[] = [];
     waiting.add(attempt);
     await exchange<Chunk>(endpoint, body, attempt, (chunk) => {
       waiting.delete(attempt);
@@ -87,6 +93,9 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
       text += chunk.message?.content ?? "";
       attempt.onText(chunk.message?.content ?? "");
       reasoning += chunk.message?.thinking ?? "";
+      for (const { id, function: call } of chunk.message?.tool_calls ?? []) {
+        calls.push({ id, name: call?.name, input: call?.arguments });
+      }
       last = chunk;
     }).finally(() => waiting.delete(attempt));
     // Ollama also ends a reply this way when the model is stuck on one token.
@@ -94,6 +103,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
     return {
       text,
       reasoning: reasoning || undefined,
+      ...callsOf(calls),
       finish: last.done_reason === "length" ? "length" : "stop",
       inputTokens: last.prompt_eval_count,
       outputTokens: last.eval_count,
@@ -103,13 +113,18 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
   return {
     id,
     contextWindow,
+    // A server that does not say is tried with tools, and refuses them if it must.
+    takesTools: async () =>
+      (await describe(baseUrl, name).catch(() => undefined))?.capabilities?.includes("tools") ??
+      true,
     async generate(
-      { messages, schema, temperature, seed, maxOutputTokens },
+      { messages, schema, tools, stop, temperature, seed, maxOutputTokens },
       controls: ModelControls,
     ) {
       const body = {
         model: name,
-        messages,
+        messages: messages.map(toWire),
+        tools: tools?.map(asFunction),
         stream: true,
         truncate: false,
         shift: false,
@@ -120,6 +135,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
           num_predict: maxOutputTokens,
           temperature,
           seed,
+          stop,
         },
       };
       return adapt(body, controls, (sent) => retry(controls, (attempt) => chat(sent, attempt)));
@@ -127,9 +143,22 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
   };
 }
 
+function toWire({ role, content, toolCalls, resultOf }: Message): unknown {
+  const calls = toolCalls?.map((call) => ({
+    function: { name: call.name, arguments: inputOf(call) },
+  }));
+  return { role, content, tool_calls: calls, tool_name: resultOf?.name };
+}
+
+function describe(
+  baseUrl: string,
+  model: string,
+): Promise<{ model_info?: Record<string, unknown>; capabilities?: string[] } | undefined> {
+  return lookUp(ollamaEndpoint(baseUrl, "/api/show", model), { model });
+}
+
 async function trainedWindow(baseUrl: string, model: string): Promise<number> {
-  const endpoint = ollamaEndpoint(baseUrl, "/api/show", model);
-  const answer = await lookUp<{ model_info?: Record<string, unknown> }>(endpoint, { model });
+  const answer = await describe(baseUrl, model);
   const entry = Object.entries(answer?.model_info ?? {}).find(([key]) =>
     /^[^.]+\.context_length$/.test(key),
   );

@@ -1,4 +1,4 @@
-import type { JsonSchema, Model, Reply } from "../core/model.js";
+import type { JsonSchema, Message, Model, Reply } from "../core/model.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
 import { adapter } from "./adapt.js";
 import { brokenReply } from "./failure.js";
@@ -6,12 +6,16 @@ import { type Endpoint, exchange, joinUrl } from "./http.js";
 import type { Thinking } from "./options.js";
 import { retrier, type Try } from "./retry.js";
 import { closed } from "./schemas.js";
+import { asFunction, callsOf, inputOf, type RawCall } from "./tool-calls.js";
 
 interface Delta {
   content?: string | { text?: string }[] | null;
   refusal?: string | null;
   reasoning?: string | null;
   reasoning_content?: string | null;
+  tool_calls?:
+    | { index?: number; id?: string; function?: { name?: string; arguments?: unknown } }[]
+    | null;
 }
 
 interface Chunk {
@@ -50,6 +54,7 @@ export function chatCompletionsModel(
     max_completion_tokens: { becomes: "max_tokens" },
     temperature: {},
     seed: {},
+    stop: {},
     stream_options: { named: /include_usage/ },
     stream: {},
     reasoning_effort: {},
@@ -64,11 +69,14 @@ export function chatCompletionsModel(
 
   return {
     id,
-    generate: ({ messages, schema, temperature, seed, maxOutputTokens }, controls) =>
+    takesTools: async () => true,
+    generate: ({ messages, schema, tools, stop, temperature, seed, maxOutputTokens }, controls) =>
       adapt(
         {
           model: name,
-          messages,
+          messages: messages.map(toWire),
+          tools: tools?.map(asFunction),
+          stop,
           stream: true,
           stream_options: { include_usage: true },
           temperature,
@@ -81,6 +89,28 @@ export function chatCompletionsModel(
         (body) => retry(controls, (attempt) => complete(endpoint, body, attempt)),
       ),
   };
+}
+
+function toWire({ role, content, toolCalls, resultOf }: Message): unknown {
+  const calls = toolCalls?.map((call) => ({
+    id: call.id,
+    type: "function",
+    function: { name: call.name, arguments: JSON.stringify(inputOf(call)) },
+  }));
+  return { role, content, tool_calls: calls, tool_call_id: resultOf?.id };
+}
+
+/** A call comes in pieces under one index. Some servers give every call the same index, or none. */
+function collect(calls: (RawCall & { index?: number })[], pieces: Delta["tool_calls"]): void {
+  for (const { index, id, function: piece } of pieces ?? []) {
+    const call = calls.findLast((each) => (id ? each.id === id : each.index === index));
+    if (!call || (!id && piece?.name && call.name && call.input)) {
+      calls.push({ index, id, name: piece?.name, input: piece?.arguments });
+    } else {
+      call.name ||= piece?.name;
+      call.input = `${call.input ?? ""}${piece?.arguments ?? ""}`;
+    }
+  }
 }
 
 function responseFormat(schema: JsonSchema): unknown {
@@ -98,6 +128,7 @@ async function complete(endpoint: Endpoint, body: unknown, attempt: Try): Promis
   let refusal = "";
   let finish: string | undefined;
   let usage: Chunk["usage"];
+  const calls: RawCall[] = [];
   await exchange<Chunk>(endpoint, body, attempt, (chunk) => {
     usage = chunk.usage ?? usage;
     const choice = chunk.choices?.[0];
@@ -108,12 +139,14 @@ async function complete(endpoint: Endpoint, body: unknown, attempt: Try): Promis
     attempt.onText(added ?? "");
     reasoning += delta.reasoning_content || delta.reasoning || "";
     refusal += delta.refusal ?? "";
+    collect(calls, delta.tool_calls);
     finish = choice?.finish_reason || finish || (choice?.message && "stop");
   });
   if (!finish || finish === "error" || finish === "abort") throw brokenReply(endpoint);
   return {
     text: refusal || text,
     reasoning: reasoning || undefined,
+    ...callsOf(calls),
     finish: refusal ? "refusal" : (FINISHES[finish] ?? "stop"),
     inputTokens: usage?.prompt_tokens ?? undefined,
     outputTokens: usage?.completion_tokens ?? undefined,

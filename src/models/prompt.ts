@@ -20,7 +20,7 @@ const OVERHEAD_TOKENS = 32;
  * The text is never altered: the quotes around it are longer than any inside. Not XML tags, which
  * small models copy into their answers, prompt and all.
  */
-function delimit({ label, text = "" }: Section): string {
+export function delimit({ label, text = "" }: Section): string {
   let length = 3;
   for (const [run] of text.matchAll(/"{3,}/g)) length = Math.max(length, run.length + 1);
   const quotes = '"'.repeat(length);

@@ -92,7 +92,7 @@ function create(provider: ProviderName, name: string, url: string, options: Mode
   if (provider === "ollama") return ollamaModel(name, url, options);
   if (provider === "anthropic") return anthropicModel(name, url, options.thinking);
   if (provider !== "local") return chatCompletionsModel(provider, name, url, options.thinking);
-  const load = async (): Promise<Required<Omit<Model, "id" | "price">>> =>
+  const load = async (): Promise<Required<Pick<Model, "contextWindow" | "generate">>> =>
     (await import("./local/model.js")).localModel(name, options);
   return {
     id: `local:${name}`,
@@ -109,6 +109,7 @@ function finish(model: Model, options: ModelOptions): Model {
     price: userPrice(id, options) ?? model.price ?? listPrice(id),
     contextWindow: async (controls) =>
       (await model.contextWindow?.(controls)) ?? options.contextWindow,
+    takesTools: async (controls) => (await model.takesTools?.(controls)) ?? false,
     generate: async (request, controls) =>
       withoutReasoning(await model.generate(request, hidingReasoning(controls))),
   };

@@ -42,7 +42,7 @@ export interface Desk {
 }
 
 const FORM =
-  'Reply in JSON: "answer" (Markdown), "reflection" with "missing" (what the answer still lacks) and "superfluous" (what could go), "search_queries" (1 to 3 searches for what is missing), and "is_complete" (true only if nothing important is missing).';
+  'Reply in JSON: "answer" (whole sentences, in Markdown), "reflection" with "missing" (what the answer still lacks) and "superfluous" (what could go), "search_queries" (1 to 3 searches for what is missing), and "is_complete" (true only if nothing important is missing).';
 const UNGROUNDED = "This draft was written before any document was read.";
 const PROMPT_TOKENS = 300;
 

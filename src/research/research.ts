@@ -11,7 +11,13 @@ import { type Reranker, SEARCH_RULES, type SearchOptions, search } from "../docu
 import { bullets } from "../models/prompt.js";
 import { type Listener, launch } from "../solve/launch.js";
 import { withLessonDefaults } from "../solve/memory.js";
-import { checkCall, RUN_RULES, type RunOptions, type SolveOptions } from "../solve/options.js";
+import {
+  checkCall,
+  RUN_RULES,
+  type RunOptions,
+  SOLVE_RULES,
+  type SolveOptions,
+} from "../solve/options.js";
 import { type RunStream, toStream } from "../solve/run-stream.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
@@ -21,6 +27,7 @@ import { modelReranker } from "./rerank.js";
 
 export interface ResearchOptions
   extends RunOptions,
+    Pick<SolveOptions<string, Findings>, "firstTrial">,
     Pick<SearchOptions, "top" | "filter" | "infer" | "under" | "embedder"> {
   /** Files and folders to index first, and to search. Without a `store`, the index is in memory. */
   docs?: string | readonly string[];
@@ -54,6 +61,7 @@ const RULES: Record<keyof ResearchOptions, Rule> = {
   evidenceTokens: COUNT,
   rubric: ANYTHING,
   critic: FUNCTION,
+  firstTrial: SOLVE_RULES.firstTrial,
 };
 
 /** An honest answer with gaps ranks above one with an invented figure, and a later one above an earlier. */

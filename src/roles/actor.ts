@@ -22,7 +22,10 @@ export interface ModelActorOptions {
 }
 
 /** What earlier trials and runs have to say, and how to use it. For every model actor's prompt. */
-export function experience(input: ActorInput<unknown, unknown>): Prompt {
+export function experience(
+  input: ActorInput<unknown, unknown>,
+  again = "Write a corrected answer to the task.",
+): Prompt {
   const { lessons, reflections, lastAttempt, feedback } = input;
   const retrying = feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
   const elastic = (label: string, text?: string): Prompt[number] => ({
@@ -36,7 +39,7 @@ export function experience(input: ActorInput<unknown, unknown>): Prompt {
     elastic("Reflections", bullets(reflections)),
     elastic("Feedback", feedback),
     lessons.length > 0 && "Apply every lesson that bears on the task.",
-    retrying && "Write a corrected answer to the task.",
+    retrying && again,
   ];
 }
 
@@ -53,13 +56,22 @@ export function readGiveUp(text: string): string | undefined {
   return GIVE_UP.exec(text.trim())?.[1];
 }
 
+export function answerForm({ json }: Validator): string {
+  const { $schema: _, ...schema } = json ?? {};
+  return json
+    ? `Answer with JSON that matches this schema: ${JSON.stringify(schema)}`
+    : "Answer with JSON.";
+}
+
+/** Models fence code by habit, and a check wants the code. */
+export function withoutFence(answer: string, task: string): string {
+  return /\b(fence[ds]?|code ?blocks?|backticks)\b/i.test(task) ? answer : unfence(answer);
+}
+
 /** A model that answers in text or, with a validator, in JSON. */
 export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> {
   const { instructions, stepByStep, validator } = options;
-  const { $schema: _, ...schema } = validator?.json ?? {};
-  const form = validator?.json
-    ? `Answer with JSON that matches this schema: ${JSON.stringify(schema)}`
-    : validator && "Answer with JSON.";
+  const form = validator && answerForm(validator);
 
   return (input, context) => {
     const startPreview = (): ((text: string) => void) =>
@@ -106,7 +118,8 @@ function previewAnswer(preview: (text: string) => void): (text: string) => void 
 function splitAnswer(text: string): { answer: string; trace: string } | undefined {
   const last = (pattern: RegExp): RegExpExecArray | undefined => [...text.matchAll(pattern)].at(-1);
   const mark = last(/<answer>/gi) ?? last(/^[#* ]{0,6}(final )?answer\*{0,2}:\*{0,2}/gim);
-  if (!mark) return undefined;
+  // A few words leave no room for reasoning.
+  if (!mark) return /^\S+( \S+){0,5}$/.test(text.trim()) ? { answer: text, trace: "" } : undefined;
   const [answer = ""] = text.slice(mark.index + mark[0].length).split(/<\/answer>/i);
   return answer.trim() ? { answer, trace: text.slice(0, mark.index).trim() } : undefined;
 }
@@ -132,7 +145,5 @@ async function read(
     const { output, failure } = await readTyped(answer, validator);
     return { value: attempt(output, { ...details, ...(failure && { failure }) }) };
   }
-  // Models fence code by habit, and a check wants the code.
-  const wantsFence = /\b(fence[ds]?|code ?blocks?|backticks)\b/i.test(task);
-  return { value: attempt(wantsFence ? answer : unfence(answer), details) };
+  return { value: attempt(withoutFence(answer, task), details) };
 }

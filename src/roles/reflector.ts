@@ -5,6 +5,7 @@ import { asText, clip } from "../core/text.js";
 import type { Summariser } from "../core/window.js";
 import { ask, defectOf, type Reading } from "../models/ask.js";
 import { briefSections, bullets, type Prompt } from "../models/prompt.js";
+import { describeTrace } from "./trajectory.js";
 
 /** A reflection is read in every later trial, so a rambling one is paid for many times. */
 const MAX_REFLECTION_CHARS = 4000;
@@ -27,9 +28,11 @@ async function askForProse(context: Context, name: string, prompt: Prompt): Prom
   }
 }
 
-export const modelReflector: Reflector<unknown, unknown> = (input, context) => {
+export const modelReflector: Reflector<unknown, unknown> = async (input, context) => {
   const { output, trace, verdict } = input.trial;
-  const steps = trace === undefined ? undefined : clip(asText(trace), MAX_TRACE_CHARS);
+  // In characters, about a third of the prompt.
+  const room = Math.min(MAX_TRACE_CHARS, await context.promptRoom());
+  const steps = trace === undefined ? undefined : describeTrace(trace, room);
   return askForProse(context, "reflection", [
     ...briefSections(input),
     { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },

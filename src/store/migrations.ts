@@ -82,4 +82,11 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE TABLE document_settings (embedder TEXT) STRICT;
    INSERT INTO document_settings VALUES (NULL);`,
+
+  `CREATE TABLE benches (
+     id TEXT PRIMARY KEY,
+     title TEXT NOT NULL,
+     saved_at INTEGER NOT NULL,
+     report TEXT NOT NULL
+   ) STRICT;`,
 ];

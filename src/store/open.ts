@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
 import { MIGRATIONS } from "./migrations.js";
+import { sqliteBenches } from "./sqlite-benches.js";
 import { sqliteDocuments } from "./sqlite-documents.js";
 import { sqliteLessons } from "./sqlite-lessons.js";
 import { sqliteRuns } from "./sqlite-runs.js";
@@ -40,6 +41,7 @@ export async function openStore(location: string): Promise<Store> {
     runs: sqliteRuns(db),
     lessons: sqliteLessons(db),
     documents: sqliteDocuments(db),
+    benches: sqliteBenches(db),
     close: async () => db.close(),
   };
 }

@@ -12,7 +12,17 @@ export interface Store {
   readonly lessons: LessonStore;
   /** @internal Filled by `indexDocuments`, and read by `search`. */
   readonly documents: DocumentStore;
+  /** @internal The latest report of each bench. */
+  readonly benches: BenchStore;
   close(): Promise<void>;
+}
+
+/** @internal */
+export interface BenchStore {
+  save(benchId: string, title: string, report: unknown): Promise<void>;
+  get(benchId: string): Promise<unknown>;
+  /** Newest first. */
+  list(): Promise<{ benchId: string; title: string; savedAt: number }[]>;
 }
 
 export interface RunSummary {

@@ -11,6 +11,7 @@ const JOBS: Record<string, () => Promise<{ job: Job<never> }>> = {
   research: () => import("./research.js"),
   fix: () => import("./fix.js"),
   code: () => import("./code.js"),
+  plan: () => import("./plan.js"),
 };
 
 export function resume({ args: [runId = ""], flags, typed }: Call): Promise<number> {

@@ -1,9 +1,9 @@
 import type { EventOf, RunEvent } from "../../core/events.js";
 import { asText, toJson } from "../../core/text.js";
 import type { Call } from "../config.js";
+import { describeEffect } from "../effects.js";
 import { EXIT } from "../exit.js";
 import {
-  describeSearch,
   formatDate,
   formatSeconds,
   formatUsage,
@@ -86,6 +86,11 @@ export async function show({ args: [runId = ""], flags }: Call): Promise<number>
   return EXIT.passed;
 }
 
+/** Its steps have been shown, each as it happened. */
+function isTold(trace: unknown): boolean {
+  return Array.isArray(trace) && trace.every(describeEffect);
+}
+
 function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
   const section = (title: string, text: string): string[] =>
     text ? [`  ${paint.cyan(title)}`, indent(text, "    ")] : [];
@@ -106,7 +111,7 @@ function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
     case "attempt": {
       const { output, trace } = event.attempt;
       return [
-        ...section("Trace", trace === undefined ? "" : asText(trace)),
+        ...section("Trace", trace === undefined || isTold(trace) ? "" : asText(trace)),
         ...section("Output", asText(output)),
       ];
     }
@@ -121,8 +126,12 @@ function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {
     case "reflection":
       return section("Reflection", event.text);
     case "effect": {
-      const search = describeSearch(event.value);
-      return search ? section("Search", prompts ? asText(event.value) : search) : [];
+      const story = describeEffect(event.value);
+      if (!story) return [];
+      return section(
+        story.title,
+        prompts ? asText(event.value) : `${story.headline}\n${story.body}`.trim(),
+      );
     }
     case "notice":
       return [paint.yellow(indent(event.message, "  ! "))];

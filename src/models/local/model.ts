@@ -29,7 +29,7 @@ function inTurn<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
 export function localModel(
   name: string,
   options: ModelOptions,
-): Required<Omit<Model, "id" | "price">> {
+): Required<Pick<Model, "contextWindow" | "generate">> {
   const id = `local:${name}`;
   const key = `${name} ${options.contextWindow}`;
   const chatFor = async (controls: ModelControls): Promise<LlamaChat> =>
@@ -91,7 +91,7 @@ async function write(
       ({ role, content }): ChatHistoryItem =>
         role === "assistant"
           ? { type: "model", response: [content] }
-          : { type: role, text: content },
+          : { type: role === "system" ? role : "user", text: content },
     ),
     { type: "model", response: [] },
   ];
@@ -113,6 +113,7 @@ async function write(
     temperature: request.temperature ?? DEFAULT_TEMPERATURE,
     seed: request.seed ?? randomInt(2 ** 31), // its own default is the time in seconds
     repeatPenalty: false,
+    customStopTriggers: thinks ? undefined : request.stop,
     contextShift: { size: 1 },
     grammar: request.schema && !thinks ? await grammarFor(request.schema) : undefined,
     budgets: thinking && { thoughtTokens: THINKING_TOKENS[thinking] },

@@ -2,14 +2,23 @@ import { createReadStream } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { isRecord } from "../core/codec.js";
 import { messageOf, usageError } from "../core/errors.js";
-import { decodeText, readBytes } from "../system/files.js";
+import { csvRows, looksLikeCsv } from "./csv.js";
+import { decodeText, readBytes } from "./files.js";
+import type { Row } from "./row.js";
+
+export type { Row };
 
 const MAX_BYTES = 256 * 1024 * 1024;
 
-export interface Row {
-  fields: Record<string, unknown>;
-  /** For messages: `samples.jsonl, line 3`. */
-  where: string;
+/** Gives `Hidden check` or `hidden_check` the name `hiddenCheck`, if that is among `names`. */
+export function withNames(fields: Row["fields"], names: readonly string[]): Row["fields"] {
+  const bare = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [
+      names.find((name) => bare(name) === bare(key) && !(name in fields)) ?? key,
+      value,
+    ]),
+  );
 }
 
 function gunzipped(bytes: Buffer, name: string): Buffer {
@@ -31,7 +40,7 @@ function parsed(text: string): unknown {
   }
 }
 
-/** The objects in a file of JSON Lines or a JSON array, gzipped or not. `-` is standard input. */
+/** The objects in a file of JSON Lines, CSV or a JSON array, gzipped or not. `-` is standard input. */
 export async function readRows(path: string): Promise<Row[]> {
   const name = path === "-" ? "Standard input" : path;
   const bytes = await readBytes(
@@ -40,6 +49,15 @@ export async function readRows(path: string): Promise<Row[]> {
     MAX_BYTES,
   );
   const text = decodeText(gunzipped(bytes, name), name);
+  if (looksLikeCsv(path, text)) {
+    const rows: Row[] = [];
+    for await (const row of csvRows([text], name)) {
+      if ("problem" in row) throw usageError(row.problem);
+      rows.push(row);
+    }
+    if (rows.length === 0) throw usageError(`${name} has a heading and no rows.`);
+    return rows;
+  }
   const whole = /^\s*(\[|\{\s*\n)/.test(text) ? parsed(text) : undefined;
   if (whole === undefined && /^\s*\[/.test(text))
     throw usageError(
@@ -54,7 +72,9 @@ export async function readRows(path: string): Promise<Row[]> {
               ? [[parsed(line), `line ${index + 1}`] as [unknown, string]]
               : [],
           )
-      : [whole].flat().map((value, index) => [value, `item ${index + 1}`]);
+      : [isRecord(whole) && Array.isArray(whole.tasks) ? whole.tasks : whole]
+          .flat()
+          .map((value, index) => [value, `item ${index + 1}`]);
   if (values.length === 0) throw usageError(`${name} is empty.`);
   return values.map(([fields, place]) => {
     const where = `${name}, ${place}`;

@@ -1,0 +1,146 @@
+import { basename } from "node:path";
+import { addUsage, DEFAULT_TRIALS, NO_USAGE } from "../core/budget.js";
+import { hash } from "../core/codec.js";
+import { usageError } from "../core/errors.js";
+import { inParallel } from "../core/parallel.js";
+import { checkFields } from "../core/rules.js";
+import { settingsOf } from "../solve/settings.js";
+import { openStore } from "../store/open.js";
+import { compare, summarise } from "./analysis.js";
+import { type Contest, contest } from "./contest.js";
+import type { BenchTask } from "./datasets/dataset.js";
+import { readDataset } from "./datasets/detect.js";
+import type { TaskRow } from "./datasets/own.js";
+import { BENCH_RULES, type BenchOptions, contendersOf, DATASET_RULES } from "./options.js";
+import { recommend } from "./recommend.js";
+import type { BenchReport, TaskOutcome } from "./report.js";
+import { titleOf } from "./wording.js";
+
+const MAX_ID_CHARS = 60;
+
+/** A larger sample holds every smaller one with its seed, so a bench can be widened later. */
+function choose(
+  tasks: BenchTask[],
+  limit: number | undefined,
+  seed: number | undefined,
+): BenchTask[] {
+  if (limit === undefined || seed === undefined) return tasks.slice(0, limit);
+  const draws = tasks.map((task) => ({ task, draw: hash([seed, task.id]) }));
+  return draws
+    .sort((a, b) => (a.draw < b.draw ? -1 : 1))
+    .slice(0, limit)
+    .map(({ task }) => task);
+}
+
+/**
+ * Runs each strategy on each task, and says whether the difference is real and worth its cost.
+ * With a store, the same call resumes. After an abort it reports the tasks that were finished.
+ */
+export async function bench(
+  source: string | readonly TaskRow[],
+  options: BenchOptions,
+): Promise<BenchReport> {
+  checkFields(options ?? {}, BENCH_RULES);
+  if (!options?.model)
+    throw usageError('Nothing would do the tasks. Pass a `model`, such as "ollama:qwen3".');
+  const {
+    strategies,
+    limit,
+    concurrency,
+    value,
+    roundCost,
+    onProgress,
+    runId,
+    store: location = ":memory:",
+    ...rest
+  } = options;
+  const contenders = contendersOf(strategies);
+  const shared = Object.fromEntries(
+    Object.entries(rest).filter(([name]) => !(name in DATASET_RULES)),
+  );
+  const models = Object.values(settingsOf(shared).models);
+  const model = models[0]?.id as string;
+  const unpriced = models.find((each) => each && !each.price);
+  if (value && !roundCost && unpriced) {
+    throw usageError(
+      `The price of ${unpriced.id} is unknown, so net value cannot be worked out. Give --price IN,OUT or --round-cost.`,
+    );
+  }
+  if (runId && runId.length > MAX_ID_CHARS)
+    throw usageError(`A bench's id may have ${MAX_ID_CHARS} characters. Shorten it.`);
+
+  const dataset = await readDataset(source, options);
+  const name = typeof source === "string" ? basename(source) : "tasks";
+  const { signal, budget, price, timeoutSeconds, sandbox, memoryMb, python, embedder, ...shaping } =
+    rest;
+  const ids = {
+    model,
+    criticModel: models[1]?.id,
+    reflectorModel: models[2]?.id,
+    escalateTo: models[3]?.id,
+  };
+  const benchId =
+    runId ??
+    `bench-${hash([name, budget?.trials ?? DEFAULT_TRIALS, { ...shaping, ...ids }]).slice(0, 8)}`;
+  const tasks = choose(dataset.tasks, limit, options.seed);
+  let store: Awaited<ReturnType<typeof openStore>> | undefined;
+  try {
+    store = typeof location === "string" ? await openStore(location) : location;
+    const taskOptions = { ...shared, store };
+    const contests: Contest[] = [];
+    const startedAt = performance.now();
+    let [done, timed] = [0, 0];
+    onProgress?.({ benchId, done, total: tasks.length });
+    await inParallel(
+      tasks,
+      concurrency ?? (model.startsWith("local:") ? 1 : 4),
+      async (task, index) => {
+        contests[index] = await contest(benchId, task, contenders, taskOptions);
+        done++;
+        timed += Number(!contests[index].replayed);
+        const secondsLeft = timed
+          ? ((performance.now() - startedAt) / 1000 / timed) * (tasks.length - done)
+          : undefined;
+        onProgress?.({ benchId, done, total: tasks.length, secondsLeft });
+      },
+    ).catch((error: unknown) => {
+      if (!signal?.aborted) throw error;
+    });
+
+    const finished = contests.filter(Boolean);
+    const byStrategy = new Map(
+      contenders.map(({ name }, index) => [
+        name,
+        finished.map(({ outcomes }) => outcomes[index] as TaskOutcome),
+      ]),
+    );
+    const reports = Array.from(byStrategy, ([name, outcomes]) =>
+      summarise(name, outcomes, { value, roundCost }),
+    );
+    const comparisons = compare(byStrategy);
+    const { format, visible, solvedBy, caveat } = dataset;
+    const report: BenchReport = {
+      ...{
+        benchId,
+        dataset: name,
+        format,
+        model,
+        oracle: options.oracle === true,
+        visible,
+        solvedBy,
+        caveat,
+      },
+      ...{ total: finished.length, chosen: tasks.length, value },
+      usage: finished.reduce((all, { usage }) => addUsage(all, usage), NO_USAGE),
+      strategies: reports,
+      comparisons,
+      recommendation: recommend(reports, comparisons, contenders),
+      results: finished.flatMap(({ outcomes }) => outcomes),
+    };
+    if (finished.length > 0) await store.benches.save(benchId, titleOf(report), report);
+    return report;
+  } finally {
+    if (store !== location) await store?.close();
+    await dataset.close?.();
+  }
+}

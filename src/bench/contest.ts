@@ -1,0 +1,160 @@
+import { addUsage, type Budget, NO_USAGE, tokensOf, type Usage } from "../core/budget.js";
+import { hash } from "../core/codec.js";
+import { usageError } from "../core/errors.js";
+import type { RunEvent } from "../core/events.js";
+import type { Result } from "../core/result.js";
+import { bestTrial, type Trial } from "../core/trial.js";
+import type { Store } from "../store/store.js";
+import type { BenchTask, TaskOptions, Truth } from "./datasets/dataset.js";
+import type { Contender } from "./options.js";
+import type { TaskOutcome, TrialOutcome } from "./report.js";
+
+interface Played {
+  result: Result<unknown>;
+  events: readonly RunEvent[];
+  seconds: number;
+}
+
+export interface Contest {
+  outcomes: TaskOutcome[];
+  /** With the first attempt once. */
+  usage: Usage;
+  /** All of it came from the journal. */
+  replayed: boolean;
+}
+
+/** What the first attempt leaves of a budget; undefined if it leaves nothing. */
+function remainder(
+  { trials, tokens, usd, seconds }: Budget,
+  { result: { usage }, seconds: taken }: Played,
+): Budget | undefined {
+  const left = {
+    tokens: tokens && tokens - tokensOf(usage),
+    usd: usd && usd - (usage.usd ?? 0),
+    seconds: seconds && seconds - taken,
+  };
+  return Object.values(left).some((amount) => amount !== undefined && amount <= 0)
+    ? undefined
+    : { trials, ...left };
+}
+
+/** What had been used when each trial was judged. The last also gets whatever followed it. */
+function usageByTrial({ result, events }: Played, before: Usage): Usage[] {
+  const byTrial: Usage[] = [];
+  let used = before;
+  for (const event of events) {
+    if (event.type === "model-call") used = addUsage(used, event.usage);
+    if (event.type === "verdict" && !event.parentId) byTrial[event.trial - 1] = used;
+  }
+  return result.trials.map(
+    (_, index) =>
+      (index < result.trials.length - 1 && byTrial[index]) || addUsage(before, result.usage),
+  );
+}
+
+async function outcomeOf(
+  played: Played,
+  shared: Played | undefined,
+  truthOf: (trial: Trial<unknown>) => Promise<Truth | undefined>,
+): Promise<Omit<TaskOutcome, "taskId" | "strategy">> {
+  const { runId, status, stopReason, message, trials } = played.result;
+  const before = shared?.result.usage ?? NO_USAGE;
+  const used = usageByTrial(played, before);
+  const outcomes: TrialOutcome[] = [];
+  let final: Truth | undefined;
+  for (const [index, trial] of trials.entries()) {
+    const best = bestTrial(trials.slice(0, index + 1)) as Trial<unknown>;
+    final = await truthOf(best);
+    const usage = used[index] as Usage;
+    outcomes.push({
+      status: trial.verdict.status,
+      correct: (await truthOf(trial))?.correct ?? null,
+      repeat: trial.repeatOf !== undefined,
+      solved: final ? final.correct === true : best.verdict.status === "passed",
+      tokens: tokensOf(usage),
+      usd: usage.usd,
+    });
+  }
+  const visibleDoubt = status === "unjudged" || stopReason === "error" ? message : undefined;
+  return {
+    runId,
+    status,
+    stopReason,
+    solved: outcomes.at(-1)?.solved ?? false,
+    f1: final?.f1,
+    unjudged: final?.correct === null ? "The hidden check could not be run." : visibleDoubt,
+    usage: addUsage(before, played.result.usage),
+    seconds: played.seconds + (shared?.seconds ?? 0),
+    trials: outcomes,
+  };
+}
+
+/** Takes one task through every strategy, each as a stored run, from one shared first attempt. */
+export async function contest(
+  benchId: string,
+  task: BenchTask,
+  contenders: readonly Contender[],
+  options: TaskOptions & { store: Store },
+): Promise<Contest> {
+  const { store, signal, budget = {} } = options;
+  const label = `${task.id.slice(0, 80).replace(/\p{C}/gu, "")}.${hash([task.id, task.content]).slice(0, 6)}`;
+  const startedAt = Date.now();
+  let usage = NO_USAGE;
+  let replayed = true;
+
+  const play = async (name: string, own: TaskOptions, first?: Played): Promise<Played> => {
+    const runId = `${benchId}/${label}/${name}`;
+    const metadata = { benchId, taskId: task.id, strategy: name };
+    const result = await task.run(
+      { ...options, lessons: false, ...own, runId, metadata },
+      first?.events,
+    );
+    signal?.throwIfAborted();
+    if (result.errorCode === "usage") throw usageError(result.message);
+    const events = (await store.runs.get(runId))?.events ?? [];
+    usage = addUsage(usage, result.usage);
+    replayed &&= events.every(({ type, at }) => type !== "model-call" || at < startedAt);
+    return { result, events, seconds: (events.at(-1)?.elapsedMs ?? 0) / 1000 };
+  };
+
+  const truths = new Map<string, Promise<Truth>>();
+  const truthOf = async ({ output, failure }: Trial<unknown>): Promise<Truth | undefined> => {
+    if (!task.truth || failure !== undefined) return undefined;
+    const key = hash(output);
+    if (!truths.has(key)) truths.set(key, task.truth(output, signal));
+    return truths.get(key);
+  };
+
+  const first = contenders.every(({ lessons }) => lessons)
+    ? undefined
+    : await play("first", { strategy: "single", budget: { ...budget, trials: 1 } });
+  const outcomes: TaskOutcome[] = [];
+  for (const { name, strategy, lessons } of contenders) {
+    let played = first as Played;
+    let shared: Played | undefined;
+    if (lessons)
+      played = await play(name, { strategy, lessons: { scope: `${benchId}/${name}` } }, first);
+    else {
+      const [firstTrial] = played.result.trials;
+      const verdict = firstTrial?.verdict;
+      const isOpen =
+        verdict?.status === "failed" || (verdict?.status === "passed" && verdict.provisional);
+      const left = remainder(budget, played);
+      if (isOpen && left && strategy !== "single" && budget.trials !== 1) {
+        shared = played;
+        played = await play(
+          name,
+          { strategy, budget: left, firstTrial: firstTrial as Trial<never> },
+          shared,
+        );
+      }
+    }
+    outcomes.push({
+      taskId: task.id,
+      strategy: name,
+      ...(await outcomeOf(played, shared, truthOf)),
+    });
+  }
+  signal?.throwIfAborted();
+  return { outcomes, usage, replayed };
+}

@@ -1,0 +1,79 @@
+import { react } from "../../agents/react.js";
+import { usageError } from "../../core/errors.js";
+import type { Critic } from "../../core/roles.js";
+import { rubric } from "../../critics/rubric.js";
+import { describeTrace } from "../../roles/trajectory.js";
+import { launch } from "../../solve/launch.js";
+import type { Row } from "../../system/rows.js";
+import { scoreAnswer } from "../hotpot-score.js";
+import type { DatasetOptions } from "../options.js";
+import { type Dataset, tasksOf, textField } from "./dataset.js";
+import { encyclopedia, type Page } from "./encyclopedia.js";
+
+/** The paper's cap. */
+const MAX_STEPS = 6;
+const EVIDENCE_CHARS = 4000;
+const FORM = "The answer is a name, a date, a number, a few words, or yes or no: never a sentence.";
+
+function pagesOf({ fields: { context }, where }: Row): Page[] {
+  const isPage = (page: unknown): boolean =>
+    Array.isArray(page) &&
+    typeof page[0] === "string" &&
+    Array.isArray(page[1]) &&
+    page[1].every((each) => typeof each === "string");
+  if (Array.isArray(context) && context.every(isPage)) return context;
+  throw usageError(
+    `${where} needs a "context" of [title, sentences] pairs, as HotpotQA publishes it.`,
+  );
+}
+
+export function hotpotDataset(rows: readonly Row[], options: DatasetOptions): Dataset {
+  const { oracle, qaMode = "context", maxSteps = MAX_STEPS, protocol } = options;
+  const tools = qaMode === "react" ? encyclopedia(rows.flatMap(pagesOf)) : undefined;
+  const byModel = rubric<string, unknown>("The answer is correct", {
+    evidence: tools && (({ trace }) => describeTrace(trace, EVIDENCE_CHARS)),
+  });
+
+  const tasks = tasksOf(rows, (row) => {
+    const [question, gold] = [textField(row, "question"), textField(row, "answer")];
+    const supporting = [row.fields.supporting_facts]
+      .flat()
+      .map((fact) => (Array.isArray(fact) ? fact[0] : undefined));
+    const shown = pagesOf(row).filter(
+      ([title]) => qaMode === "context" || (qaMode === "supporting" && supporting.includes(title)),
+    );
+    if (qaMode === "supporting" && shown.length === 0)
+      throw usageError(
+        `${row.where} has no "supporting_facts" in its context. Use another --qa-mode.`,
+      );
+    const documents = shown.map(([name, sentences]) => ({ name, text: sentences.join("").trim() }));
+    const byGold: Critic<string, unknown> = ({ output }) =>
+      scoreAnswer(`${output}`, gold).exactMatch || {
+        passed: false,
+        feedback: `"${output}" does not match the right answer.`,
+      };
+    return {
+      id: textField(row, "_id"),
+      content: [question, documents, oracle && gold],
+      run: (shared) =>
+        launch(`${question}\n${FORM}`, {
+          ...shared,
+          documents,
+          ...(tools
+            ? { actor: react({ tools, maxSteps, protocol, instructions: shared.instructions }) }
+            : { stepByStep: true }),
+          critic: oracle ? byGold : byModel,
+        }),
+      async truth(output) {
+        const { exactMatch: correct, f1 } = scoreAnswer(`${output}`, gold);
+        return { correct, f1 };
+      },
+    };
+  });
+  return {
+    format: `HotpotQA (${qaMode})`,
+    tasks,
+    visible: "a model",
+    solvedBy: "exact match with the gold answer",
+  };
+}

@@ -1,0 +1,104 @@
+import { messageOf, usageError } from "../../core/errors.js";
+import type { Critic } from "../../core/roles.js";
+import { asText } from "../../core/text.js";
+import { equals } from "../../critics/basic.js";
+import { allOf } from "../../critics/combinators.js";
+import { command } from "../../critics/command.js";
+import { rubric } from "../../critics/rubric.js";
+import { launch } from "../../solve/launch.js";
+import { type Row, withNames } from "../../system/rows.js";
+import type { DatasetOptions } from "../options.js";
+import { type BenchTask, type Dataset, tasksOf } from "./dataset.js";
+
+/** A task of your own. `expected` and `hiddenCheck` only grade: they reach no prompt and no decision. */
+export interface TaskRow {
+  id?: string | number;
+  task: unknown;
+  /** Shell commands, which get the whole row in `$REFLEXION_TASK`. */
+  check?: string | readonly string[];
+  hiddenCheck?: string | readonly string[];
+  expected?: unknown;
+  rubric?: string | readonly string[];
+  [other: string]: unknown;
+}
+
+type AnyCritic = Critic<unknown, unknown>;
+
+const isGiven = (value: unknown): boolean => value != null && asText(value).trim() !== "";
+const joined = (critics: AnyCritic[]): AnyCritic | undefined =>
+  critics.length > 1 ? allOf(...critics) : critics[0];
+
+function toTask({ fields, where }: Row, index: number, options: DatasetOptions): BenchTask {
+  const row = withNames(fields, [
+    "id",
+    "task",
+    "check",
+    "hiddenCheck",
+    "expected",
+    "rubric",
+  ]) as TaskRow;
+  if (!isGiven(row.task))
+    throw usageError(`${where} has no "task". Its fields are: ${Object.keys(fields).join(", ")}.`);
+  const listed = <T>(value: T | readonly T[] | undefined): T[] =>
+    isGiven(value) ? ([value].flat() as T[]) : [];
+  const checks = (lines: string | readonly string[] | undefined): AnyCritic[] =>
+    listed(lines).map((line) => command(line, { task: row }));
+  const criteria = listed(isGiven(row.rubric) ? row.rubric : options.rubric);
+  let visible: AnyCritic[];
+  let hidden: AnyCritic[];
+  try {
+    visible = [
+      ...checks(isGiven(row.check) ? row.check : options.check),
+      ...(criteria.length > 0 ? [rubric(criteria)] : []),
+    ];
+    hidden = [
+      ...(isGiven(row.expected) ? [equals(row.expected, { normalise: true })] : []),
+      ...checks(row.hiddenCheck),
+    ];
+  } catch (error) {
+    throw usageError(`${where}: ${messageOf(error)}`, error);
+  }
+  if (visible.length + hidden.length === 0) {
+    throw usageError(
+      `${where} has nothing to judge it by. Add a "check", an "expected" answer or a "rubric".`,
+    );
+  }
+  const truth = joined(hidden);
+  const { hiddenCheck: _, ...shown } = row;
+  return {
+    id: isGiven(row.id) ? asText(row.id) : `${index + 1}`,
+    content: options.oracle ? row : shown,
+    run: (shared) =>
+      launch<unknown>(row.task, {
+        ...(shared as object),
+        stepByStep: options.stepByStep,
+        critic: options.oracle && truth ? truth : joined(visible),
+      }),
+    truth:
+      truth &&
+      (async (output, signal) => {
+        const { status } = await launch(row.task, {
+          actor: () => output,
+          critic: truth,
+          strategy: "single",
+          signal,
+        });
+        return { correct: status === "unjudged" ? null : status === "passed" };
+      }),
+  };
+}
+
+export function ownDataset(rows: readonly Row[], options: DatasetOptions): Dataset {
+  const tasks = tasksOf(rows, (row, index) => toTask(row, index, options));
+  const blind = tasks.filter(({ truth }) => !truth).length;
+  return {
+    format: "Your tasks",
+    tasks,
+    visible: "each row's check and rubric, or else a model",
+    solvedBy: blind === tasks.length ? "the same" : "the expected answers and hidden checks",
+    caveat:
+      blind > 0
+        ? `${blind} of ${tasks.length} rows have no expected answer or hidden check, so their visible verdict counts as the truth.`
+        : undefined,
+  };
+}

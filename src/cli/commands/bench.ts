@@ -1,0 +1,93 @@
+import { extname } from "node:path";
+import { bench as runBench } from "../../bench/bench.js";
+import { toCsv, toMarkdown } from "../../bench/formats.js";
+import type { BenchReport } from "../../bench/report.js";
+import { notesOf, tablesOf, titleOf } from "../../bench/wording.js";
+import { usageError } from "../../core/errors.js";
+import { toJson } from "../../core/text.js";
+import { printable } from "../../system/terminal.js";
+import { type Call, CONFIG_FILE } from "../config.js";
+import { EXIT } from "../exit.js";
+import { readArgument } from "../inputs.js";
+import { interruptible } from "../interrupt.js";
+import { chooseModel, runOptionsOf } from "../job.js";
+import { checkWritable, writeWhole } from "../out-file.js";
+import { formatUsage, oneLine, paletteFor, printJson, printStyled, table } from "../print.js";
+import { withStore } from "../stores.js";
+import { Tally } from "../tally.js";
+
+const FORMATS: Record<string, (report: BenchReport) => string> = {
+  ".md": toMarkdown,
+  ".csv": toCsv,
+  ".json": (report) => `${toJson(report, 2)}\n`,
+};
+
+export async function bench({ args: [dataset = ""], flags }: Call): Promise<number> {
+  const files = (flags.report ?? []).map((path) => {
+    const format = FORMATS[extname(path).toLowerCase()];
+    if (!format)
+      throw usageError(`--report ${path} must end in one of ${Object.keys(FORMATS).join(", ")}.`);
+    checkWritable(path);
+    return { path, format };
+  });
+  const { strategies, limit, concurrency, value, roundCost, oracle, check, stepByStep, selfTests } =
+    flags;
+  const { qaMode, python, docs, embedder, sandbox, memoryMb, maxSteps, protocol } = flags;
+  const { strategy: _, lessons: __, ...shared } = runOptionsOf(flags);
+  const options = {
+    ...shared,
+    ...{ strategies, limit, concurrency, value, roundCost, oracle, check, stepByStep, selfTests },
+    ...{ qaMode, python, docs, embedder, sandbox, memoryMb, maxSteps, protocol },
+    rubric: flags.rubric && (await readArgument(flags.rubric, "rubric")),
+    instructions:
+      flags.instructions && (await readArgument(flags.instructions, "--instructions text")),
+  };
+
+  return withStore(
+    flags,
+    async (store) => {
+      const model = flags.model ?? (await chooseModel(store, flags));
+      const tally = new Tally(flags.quiet);
+      const report = await interruptible((signal) =>
+        runBench(dataset, {
+          ...options,
+          model,
+          store,
+          signal,
+          onProgress: (progress) => tally.show(progress),
+        }),
+      ).finally(() => tally.close());
+      if (flags.json) printJson(report);
+      else printStyled(describe(report));
+      for (const { path, format } of files) await writeWhole(path, format(report));
+      if (report.total < report.chosen) return EXIT.interrupted;
+      return report.results.every(({ trials, unjudged }) => unjudged && trials.length === 0)
+        ? EXIT.error
+        : EXIT.passed;
+    },
+    true,
+  );
+}
+
+function describe(report: BenchReport): string[] {
+  const paint = paletteFor(process.stdout);
+  const { text, config } = report.recommendation;
+  const tables = report.total === 0 ? [] : tablesOf(report);
+  return [
+    paint.bold(printable(titleOf(report))),
+    ...notesOf(report).map(report.oracle ? paint.yellow : paint.dim),
+    paint.dim(`Bench ${report.benchId} · ${formatUsage(report.usage)}`),
+    ...tables.flatMap(({ title, rows, note }) => [
+      "",
+      paint.cyan(title),
+      ...table(
+        rows.map((cells) => cells.map((cell) => oneLine(cell, 300))),
+        (cell, row) => (row === 0 ? paint.dim(cell) : cell),
+      ).map((line) => `  ${line}`),
+      ...(note ? [paint.dim(`  ${note}`)] : []),
+    ]),
+    "",
+    paint.bold(text),
+    `In ${CONFIG_FILE}: ${JSON.stringify(config)}`,
+  ];
+}

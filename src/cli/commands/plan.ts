@@ -1,0 +1,23 @@
+import { streamPlan } from "../../agents/plan.js";
+import type { Call } from "../config.js";
+import { type Job, startJob } from "../job.js";
+import { criticOf, type Inputs, readInputs, withTools } from "./run.js";
+
+export const job: Job<Inputs> = {
+  command: "plan",
+  start({ task, rubric, ...inputs }, flags, options) {
+    const { stepByStep, protocol, maxSteps, maxPlanSteps, maxReplans, stepTrials } = flags;
+    return withTools(flags, options, (tools) =>
+      streamPlan<unknown>(task, {
+        ...options,
+        ...inputs,
+        ...{ stepByStep, tools, protocol, maxSteps, maxPlanSteps, maxReplans, stepTrials },
+        critic: criticOf(flags, rubric),
+      }),
+    );
+  },
+};
+
+export async function plan({ args: [goal = ""], flags }: Call): Promise<number> {
+  return startJob(job, await readInputs(goal, flags), flags, true);
+}

@@ -1,0 +1,39 @@
+import { randomBytes } from "node:crypto";
+import { isRecord } from "../core/codec.js";
+import type { Reply, ToolCall, ToolSpec } from "../core/model.js";
+
+/** A call as a provider gives it: the id may be missing, and the input may be JSON text. */
+export interface RawCall {
+  id?: string;
+  name?: string;
+  input?: unknown;
+}
+
+function parsed(input: unknown): unknown {
+  if (typeof input !== "string") return input ?? {};
+  try {
+    return JSON.parse(input.trim() || "{}");
+  } catch {
+    return input;
+  }
+}
+
+/** The fields of a reply that tell of its calls; none if it made none. */
+export function callsOf(raw: Iterable<RawCall>, echo?: unknown): Pick<Reply, "toolCalls" | "echo"> {
+  const toolCalls = Array.from(raw, ({ id, name = "", input }) => ({
+    id: id || `call_${randomBytes(6).toString("hex")}`,
+    name,
+    input: parsed(input),
+  }));
+  return toolCalls.length > 0 ? { toolCalls, ...(echo !== undefined && { echo }) } : {};
+}
+
+/** Providers refuse a history in which a call's input is not an object. */
+export function inputOf({ input }: ToolCall): Record<string, unknown> {
+  return isRecord(input) ? input : {};
+}
+
+/** In the form of OpenAI and Ollama. */
+export function asFunction({ name, description, inputSchema }: ToolSpec): unknown {
+  return { type: "function", function: { name, description, parameters: inputSchema } };
+}

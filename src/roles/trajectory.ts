@@ -1,0 +1,55 @@
+import { isRecord } from "../core/codec.js";
+import { asText, clip, toJson } from "../core/text.js";
+
+/** One thing that an agent did, and what came of it. A list of them is a trajectory. */
+export interface AgentStep {
+  thought?: string;
+  /** A tool's name, or a command to an environment. */
+  action: string;
+  /** Of a tool. */
+  input?: unknown;
+  observation: string;
+  /** The observation says why the action could not be done. */
+  error?: true;
+}
+
+const SHORTEST_PART = 80;
+
+export function isAgentStep(value: unknown): value is AgentStep {
+  return (
+    isRecord(value) && typeof value.action === "string" && typeof value.observation === "string"
+  );
+}
+
+export function describeAction({ action, input }: AgentStep): string {
+  return input === undefined ? action : `${action} ${toJson(input)}`;
+}
+
+export function isSameStep(a: AgentStep, b: AgentStep): boolean {
+  return a.observation === b.observation && describeAction(a) === describeAction(b);
+}
+
+/**
+ * A trial's trace in at most `length` characters. A trajectory keeps every action for as long as
+ * it can: repeats are counted, and long observations go first.
+ */
+export function describeTrace(trace: unknown, length = Number.POSITIVE_INFINITY): string {
+  if (!Array.isArray(trace) || !trace.every(isAgentStep)) return clip(asText(trace), length);
+  const runs: { step: AgentStep; number: number; times: number }[] = [];
+  for (const [index, step] of trace.entries()) {
+    const last = runs.at(-1);
+    if (last && isSameStep(last.step, step)) last.times++;
+    else runs.push({ step, number: index + 1, times: 1 });
+  }
+  const render = (most: number): string =>
+    runs
+      .flatMap(({ step, number, times }) => [
+        `${number}. ${clip(describeAction(step), most)}${times > 1 ? ` (${times} times)` : ""}`,
+        ...(step.thought ? [`   Thought: ${clip(step.thought, most)}`] : []),
+        `   Result: ${clip(step.observation, most)}`,
+      ])
+      .join("\n");
+  let most = length;
+  while (most > SHORTEST_PART && render(most).length > length) most = Math.floor(most * 0.7);
+  return clip(render(most), length);
+}

@@ -1,0 +1,14 @@
+export interface Row {
+  fields: Record<string, unknown>;
+  /** For messages: `samples.jsonl, line 3`. */
+  where: string;
+}
+
+/** A row that cannot be read, among others that can. */
+export interface BadRow {
+  /** Names the place, the cause and the mend. */
+  problem: string;
+}
+
+/** For one row. */
+export const MAX_ROW_CHARS = 16 * 1024 * 1024;
