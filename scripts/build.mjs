@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { buildPage } from "./build-page.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -13,4 +14,5 @@ if (status !== 0) {
 }
 cpSync("src/code/python/harness", "dist/code/python/harness", { recursive: true });
 cpSync("src/agents/alfworld_bridge.py", "dist/agents/alfworld_bridge.py");
+await buildPage();
 chmodSync("dist/cli/main.js", 0o755);

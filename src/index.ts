@@ -75,4 +75,4 @@ export type { RunStream } from "./solve/run-stream.js";
 export { solve, stream, type TypedOptions } from "./solve.js";
 export type { LessonStatus, StoredLesson } from "./store/lesson-store.js";
 export { openStore } from "./store/open.js";
-export type { RunStore, RunSummary, Store, StoredRun } from "./store/store.js";
+export type { RunQuery, RunStore, RunSummary, Store, StoredRun } from "./store/store.js";

@@ -22,6 +22,8 @@ export interface Conversation {
   system: string | undefined;
   opening: Prompt;
   turns: Turn[];
+  /** Follows each observation in text. */
+  reminder?: string;
   /** Set for native calls. */
   tools?: readonly ToolSpec[];
 }
@@ -29,12 +31,16 @@ export interface Conversation {
 function messagesOf(
   { reply: { text, toolCalls, echo }, observations }: Turn,
   most: number,
+  reminder = "",
 ): Message[] {
   const shown = observations.map((observation) => clip(observation, most));
   if (!toolCalls) {
     return [
       { role: "assistant", content: text.trim() || "…" },
-      { role: "user", content: delimit({ label: "Observation", text: shown.join("\n") }) },
+      {
+        role: "user",
+        content: `${delimit({ label: "Observation", text: shown.join("\n") })}\n${reminder}`.trim(),
+      },
     ];
   }
   return [
@@ -50,10 +56,10 @@ function messagesOf(
 }
 
 /** Old observations are shortened first, then old turns dropped whole, and the latest shortened last. */
-function fit({ system, opening, turns, tools }: Conversation, room: number): Message[] {
+function fit({ system, opening, turns, reminder, tools }: Conversation, room: number): Message[] {
   const head = toMessages(system, opening, room / 2);
   const size = (messages: Message[]): number => promptTokens({ messages }) + TURN_TOKENS;
-  const rendered = turns.map((turn) => messagesOf(turn, Number.POSITIVE_INFINITY));
+  const rendered = turns.map((turn) => messagesOf(turn, Number.POSITIVE_INFINITY, reminder));
   let excess =
     rendered.reduce(
       (sum, messages) => sum + size(messages),
@@ -72,7 +78,7 @@ function fit({ system, opening, turns, tools }: Conversation, room: number): Mes
   let most = Math.max(0, ...(latest?.observations.map(({ length }) => length) ?? []));
   while (latest && excess > 0 && most > OLD_OBSERVATION_CHARS) {
     most = Math.floor(most * 0.7);
-    replace(last, messagesOf(latest, most));
+    replace(last, messagesOf(latest, most, reminder));
   }
   return [...head, ...rendered.flat()];
 }

@@ -45,7 +45,7 @@ interface Episode {
 }
 
 const FORM =
-  "Reply with these two lines, and wait for the result:\nThought: why\nAction: one command";
+  'You act in turns. In each, you may write a line that starts with "Thought:"; then write a line that starts with "Action:" and gives one command. You are then given its result.';
 const NO_ACTION = "(no action)";
 
 function checked(observation: Observation): Required<Observation> {
@@ -153,12 +153,14 @@ export function play<Task = string>(
     const conversation: Conversation = {
       system: instructions,
       opening: [
+        FORM,
         { label: "Rules", text: environment.rules },
         { label: "Observation", text: opening.text },
         ...briefSections(input),
         ...experience({ ...input, lastAttempt }, "Start again, and do better."),
-        FORM,
+        "Write your first Action.",
       ],
+      reminder: "Write your next Action.",
       turns: [],
     };
     const trace: AgentStep[] = [];

@@ -41,11 +41,9 @@ const RULES: Record<keyof ReactOptions, Rule> = {
   schema: ANYTHING,
 };
 
-const TEXT_FORM = `To use a tool, reply with these two lines, and wait for its result:
-Thought: why
-Action: the tool's name, then its input as JSON
-When you know the answer, reply with:
-Answer: the answer alone`;
+/** In prose: a small model copies a template word for word. */
+const TEXT_FORM =
+  'You work in turns. In each, write a line that starts with "Thought:", and then a line that starts with "Action:" and calls one tool, by its name and with its input as JSON. You are then given its result. Once you know the answer, write a line that starts with "Answer:" in place of the action.';
 
 /** What a reply asks for: calls, or the end of the trial. With neither, it is put right. */
 interface Intent {
@@ -117,7 +115,13 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
     ];
     const inText = (): Conversation => ({
       system: instructions,
-      opening: [{ label: "Tools", text: describeTools(tools) }, ...brief, TEXT_FORM],
+      opening: [
+        TEXT_FORM,
+        { label: "Tools", text: describeTools(tools) },
+        ...brief,
+        "Write your first Thought and Action.",
+      ],
+      reminder: "Write your next Thought, and then an Action or the Answer.",
       turns: [],
     });
     const natively = (): Conversation => ({

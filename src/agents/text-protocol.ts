@@ -86,8 +86,8 @@ export function describeTools(tools: readonly ToolSpec[]): string {
       const field = soleField(tool);
       const simple = field && Object.keys(tool.inputSchema.properties as object).length === 1;
       return simple
-        ? `${tool.name} {"${field}": "…"}: ${tool.description}`
-        : `${tool.name}: ${tool.description} Input: ${JSON.stringify(tool.inputSchema)}`;
+        ? `${tool.description}\nAction: ${tool.name} {"${field}": "…"}`
+        : `${tool.description} Its input's schema: ${JSON.stringify(tool.inputSchema)}\nAction: ${tool.name} {…}`;
     })
-    .join("\n");
+    .join("\n\n");
 }

@@ -71,8 +71,18 @@ export async function bench(
 
   const dataset = await readDataset(source, options);
   const name = typeof source === "string" ? basename(source) : "tasks";
-  const { signal, budget, price, timeoutSeconds, sandbox, memoryMb, python, embedder, ...shaping } =
-    rest;
+  const {
+    signal,
+    onEvent,
+    budget,
+    price,
+    timeoutSeconds,
+    sandbox,
+    memoryMb,
+    python,
+    embedder,
+    ...shaping
+  } = rest;
   const ids = {
     model,
     criticModel: models[1]?.id,

@@ -251,6 +251,33 @@ export const COMMANDS: CommandSpec[] = [
     ["replace", "json"],
   ),
   {
+    usage: "view",
+    summary: "Serve a local page of runs, lessons and benches",
+    flags: ["port", "store"],
+    examples: ["view"],
+    load: async () => (await import("./commands/view.js")).view,
+  },
+  {
+    usage: "report <id>",
+    summary: "Write a run or a bench as one self-contained HTML file",
+    flags: ["out", "store"],
+    examples: ["report 3f9c2a71b0de --out run.html"],
+    load: async () => (await import("./commands/view.js")).report,
+  },
+  {
+    usage: "mcp",
+    summary: "Serve lessons, critiques, search and research to a coding agent, over stdio",
+    flags: [
+      "check",
+      "rubric",
+      "threshold",
+      ...namesIn("Models", "Limits", "Lessons").filter((name) => name !== "lessons"),
+      "store",
+    ],
+    examples: ["mcp --scope my-project --model ollama:qwen3"],
+    load: async () => (await import("./commands/mcp.js")).mcp,
+  },
+  {
     usage: "doctor",
     summary: "Check the set-up, and say how to mend what is missing",
     flags: ["model", "baseUrl", "store", "json"],

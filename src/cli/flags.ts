@@ -249,7 +249,10 @@ export const FLAG_GROUPS = {
     timeout: number("SECONDS", "for one model call or check", POSITIVE),
   },
   Store: {
-    store: text("PATH", "where runs and lessons are kept (default .reflexion/)"),
+    store: text(
+      "PATH",
+      "where runs and lessons are kept, or a postgres:// URL (default .reflexion/)",
+    ),
     runId: text("ID", "name the run; the same command with the same id resumes it", RUN_ID),
   },
   Lessons: {
@@ -279,6 +282,10 @@ export const FLAG_GROUPS = {
     events: toggle("print one JSON event a line"),
     quiet: toggle("show no progress"),
     limit: number("N", "at most this many", COUNT),
+    port: number("N", "the port on 127.0.0.1 (default 4747, or a free one)", [
+      "a port from 0 to 65535",
+      (n) => WHOLE[1](n) && Number(n) < 65536,
+    ]),
     counts: toggle("include uses, passes and failures"),
     prompts: toggle("also show each prompt and reply"),
   },

@@ -7,6 +7,7 @@ import { detectModel } from "../models/detect.js";
 import { onlyCritiques } from "../solve/cast.js";
 import type { RunOptions } from "../solve/options.js";
 import type { RunStream } from "../solve/run-stream.js";
+import { shownStore } from "../store/location.js";
 import type { Store } from "../store/store.js";
 import { printable } from "../system/terminal.js";
 import { EXIT, exitStatus } from "./exit.js";
@@ -150,7 +151,7 @@ export async function perform<Inputs>(
 
 function resumeHint({ runId, stopReason }: Result<unknown>, flags: Flags): string[] {
   if (!isResumable(stopReason)) return [];
-  const store = flags.store ? ` --store ${shellWord(flags.store)}` : "";
+  const store = flags.store ? ` --store ${shellWord(shownStore(flags.store))}` : "";
   const how = stopReason === "budget" ? "To go on, add a larger budget to" : "To go on";
   return [`${how}: reflexion resume ${shellWord(runId)}${store}`];
 }

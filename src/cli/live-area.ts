@@ -1,5 +1,6 @@
 import { printable } from "../system/terminal.js";
-import { formatSeconds, isTerminal, paletteFor } from "./print.js";
+import { formatSeconds } from "../viewer/words.js";
+import { isTerminal, paletteFor } from "./print.js";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const BAR_WIDTH = 20;

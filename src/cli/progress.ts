@@ -1,7 +1,8 @@
 import type { EventOf, RunEvent } from "../core/events.js";
 import { plural } from "../core/text.js";
 import { printable } from "../system/terminal.js";
-import { describeEffect } from "./effects.js";
+import { describeEffect } from "../viewer/effects.js";
+import { describeMove } from "../viewer/words.js";
 import { LiveArea, progressBar } from "./live-area.js";
 import { formatVerdict, isTerminal, oneLine, paletteFor } from "./print.js";
 
@@ -133,12 +134,8 @@ export class ProgressView {
   }
 }
 
-function describeTrial({ trial, move, replayed }: EventOf<"trial-start">): string {
-  const notes = [
-    trial > 1 && !move.show.includes("last-attempt") && "from scratch",
-    move.temperature !== undefined && `temperature ${move.temperature}`,
-    move.model,
-    replayed && "resumed",
-  ];
-  return notes.map((note) => (note ? ` · ${note}` : "")).join("");
+function describeTrial(event: EventOf<"trial-start">): string {
+  return [...describeMove(event), ...(event.replayed ? ["resumed"] : [])]
+    .map((note) => ` · ${note}`)
+    .join("");
 }

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { usageError } from "../core/errors.js";
-import { DEFAULT_STORE, openStore, storeFile } from "../store/open.js";
+import { DEFAULT_STORE, shownStore, storeExists } from "../store/location.js";
+import { openStore } from "../store/open.js";
 import type { Store, StoredRun } from "../store/store.js";
 import type { Flags } from "./flags.js";
 
@@ -10,7 +10,7 @@ export async function withStore<T>(
   work: (store: Store) => Promise<T>,
   create = false,
 ): Promise<T> {
-  const store = await openStore(create || existsSync(storeFile(location)) ? location : ":memory:");
+  const store = await openStore(create || storeExists(location) ? location : ":memory:");
   try {
     return await work(store);
   } finally {
@@ -19,7 +19,7 @@ export async function withStore<T>(
 }
 
 export function noSuchRun(runId: string, flags: Flags): Error {
-  const where = storeFile(flags.store ?? DEFAULT_STORE);
+  const where = shownStore(flags.store ?? DEFAULT_STORE);
   return usageError(
     `There is no run ${runId} in ${where}. See \`reflexion runs list\`, or name another --store.`,
   );

@@ -1,5 +1,5 @@
+import { formatSeconds } from "../viewer/words.js";
 import { LiveArea, progressBar } from "./live-area.js";
-import { formatSeconds } from "./print.js";
 
 const LOG_EVERY_MS = 10_000;
 

@@ -52,39 +52,78 @@ export function requirePrice(model: Model): void {
   );
 }
 
-/** Counts what a run spends. A nested run's spending also counts toward its parent's. */
+export interface Spending {
+  tokens: number;
+  /** Null if a call had no price. */
+  usd: number | null;
+}
+
+/** Throws unless `spent` leaves some of `budget` for a call to `model`. */
+function checkBudget({ tokens, usd }: Budget, spent: Spending, model: Model, runId: string): void {
+  const stop = (limit: string): never => {
+    throw new RunStopped("budget", `The budget of ${limit} is spent.`, runId);
+  };
+  if (tokens !== undefined && spent.tokens >= tokens)
+    stop(`${tokens.toLocaleString("en-US")} tokens`);
+  if (usd === undefined) return;
+  requirePrice(model);
+  if (spent.usd === null) {
+    throw new ReflexionError(
+      "journal",
+      "Earlier calls of this run had no price, so a budget in dollars cannot be kept. Resume with a budget in tokens.",
+    );
+  }
+  if (spent.usd >= usd - 1e-12) stop(`$${usd}`);
+}
+
+/** Tokens and dollars that many runs draw on. */
+export class SharedBudget {
+  private tokens = 0;
+  private usd = 0;
+
+  constructor(
+    readonly id: string,
+    private readonly budget: Budget,
+  ) {}
+
+  admit(model: Model, runId: string): void {
+    checkBudget(this.budget, { tokens: this.tokens, usd: this.usd }, model, runId);
+  }
+
+  add(usage: Usage): void {
+    this.tokens += tokensOf(usage);
+    this.usd += usage.usd ?? 0;
+  }
+
+  /** A store's total also has what other processes spent, and may lag behind this one's. */
+  onTotal({ tokens, usd }: Spending): void {
+    this.tokens = Math.max(this.tokens, tokens);
+    this.usd = Math.max(this.usd, usd ?? 0);
+  }
+}
+
+/** Counts what a run spends, also toward its parent's budget or a shared one. */
 export class Meter {
   constructor(
     private readonly runId: string,
     private readonly budget: Budget,
     public usage: Usage,
-    private readonly parent?: Meter,
+    private readonly outer?: Meter | SharedBudget,
   ) {}
 
   /** Throws unless there is budget left for a call to `model`. */
   admit(model: Model): void {
-    this.parent?.admit(model);
-    const { tokens, usd } = this.budget;
-    if (tokens !== undefined && tokensOf(this.usage) >= tokens) {
-      this.stop(`${tokens.toLocaleString("en-US")} tokens`);
-    }
-    if (usd === undefined) return;
-    requirePrice(model);
-    if (this.usage.usd === null) {
-      throw new ReflexionError(
-        "journal",
-        "Earlier calls of this run had no price, so a budget in dollars cannot be kept. Resume with a budget in tokens.",
-      );
-    }
-    if (this.usage.usd >= usd) this.stop(`$${usd}`);
+    this.outer?.admit(model, this.runId);
+    checkBudget(
+      this.budget,
+      { tokens: tokensOf(this.usage), usd: this.usage.usd },
+      model,
+      this.runId,
+    );
   }
 
   add(usage: Usage): void {
     this.usage = addUsage(this.usage, usage);
-    this.parent?.add(usage);
-  }
-
-  private stop(limit: string): never {
-    throw new RunStopped("budget", `The budget of ${limit} is spent.`, this.runId);
+    this.outer?.add(usage);
   }
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { type Budget, Meter } from "./budget.js";
+import { type Budget, Meter, type SharedBudget } from "./budget.js";
 import { RunStopped } from "./errors.js";
 import type { EventBody, RunEvent } from "./events.js";
 import type { Journal } from "./journal.js";
@@ -19,6 +19,7 @@ export function followSignal(signal: AbortSignal, onAbort: () => void): () => vo
 export interface Settings {
   runId: string;
   budget: Budget;
+  sharedBudget?: SharedBudget;
   threshold: number;
   models: { actor?: Model; critic?: Model; reflector?: Model; escalateTo?: Model };
   resolveModel(model: ModelLike): Model;
@@ -55,7 +56,12 @@ export class Execution {
     const { runId, budget, signal } = settings;
     this.path = nesting?.path ?? "";
     const spent = journal.spent(this.path, runId);
-    this.meter = new Meter(runId, budget, spent.usage, nesting?.parent.meter);
+    this.meter = new Meter(
+      runId,
+      budget,
+      spent.usage,
+      nesting?.parent.meter ?? settings.sharedBudget,
+    );
     this.startedAt = performance.now() - spent.elapsedMs;
     setMaxListeners(0, this.signal);
     if (nesting) this.follow(nesting.parent.signal, () => nesting.parent.signal.reason);

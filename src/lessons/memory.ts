@@ -1,103 +1,69 @@
-import { messageOf } from "../core/errors.js";
-import type { Context, Memory, Outcome, RecalledLesson } from "../core/roles.js";
+import { usageError } from "../core/errors.js";
+import type { Context, Lesson, Memory, Outcome, RecalledLesson } from "../core/roles.js";
 import { Step } from "../core/step.js";
-import { asText, clip, estimateTokens } from "../core/text.js";
+import { asText, clip } from "../core/text.js";
 import { bestTrial, type JudgedTrial } from "../core/trial.js";
-import { resolveEmbedder } from "../search/embedder.js";
 import type { LessonUse, StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
-import { admit, evictionsFor } from "./admit.js";
-import { newLesson, tidy } from "./lesson.js";
-import { gistOf, SAME, topicOf } from "./likeness.js";
-import { nearest } from "./meaning.js";
+import { newLesson, requireAdvice, tidy } from "./lesson.js";
+import { librarian } from "./librarian.js";
+import { topicOf } from "./likeness.js";
 import { type LessonOptions, lessonSettings } from "./options.js";
-import { type ByMeaning, mostRecent, mostRelevant } from "./recall.js";
-import { revise, Shelf } from "./shelf.js";
 import { givesAway, looksInjected, toAdvice, withoutRecalled, wordLesson } from "./wording.js";
 
 const MAX_PATTERN_CHARS = 300;
 const MAX_TASK_CHARS = 400;
-/** From here, two pieces of advice with the same numbers and negations are one. */
-const SAME_MEANING = 0.92;
+
+const excerpt = (whole: string, length: number): string => tidy(clip(redact(whole), length));
+
+interface LessonDesk {
+  recall(query: { task: string; feedback?: string }, signal: AbortSignal): Promise<Lesson[]>;
+  record(
+    draft: { text: string; pattern?: string; task?: string },
+    signal: AbortSignal,
+  ): Promise<Pick<StoredLesson, "id" | "text" | "status">>;
+}
+
+/** The same memory for an agent outside any run. Its lessons merge and are evicted as a run's are. */
+export function lessonDesk(store: Store, options: LessonOptions): LessonDesk {
+  const settings = lessonSettings({ ...options, withhold: 0 });
+  const { recall, keep } = librarian(store, settings);
+  const outside = {
+    notice: (message: string) => process.emitWarning(message),
+    random: async () => Math.random(),
+  };
+  return {
+    async recall({ task, feedback }, signal) {
+      const recalled = await recall({ task, recalled: [] }, { ...outside, signal });
+      const again = feedback
+        ? await recall({ task, feedback, recalled }, { ...outside, signal })
+        : [];
+      return again.length > 0 ? again : recalled;
+    },
+    async record({ text, pattern = "", task = "" }, signal) {
+      const lesson = newLesson({
+        scope: settings.scope,
+        text: requireAdvice(redact(text)),
+        pattern: excerpt(pattern, MAX_PATTERN_CHARS),
+        task: excerpt(task, MAX_TASK_CHARS),
+        status: looksInjected(text) ? "candidate" : "active",
+        source: "run",
+      });
+      const { twin, kept = twin } = await keep(lesson, { ...outside, signal });
+      if (kept) return { id: kept.id, text: kept.text, status: kept.status };
+      throw usageError(
+        `The scope ${settings.scope} is full. Remove lessons, or raise --lesson-cap.`,
+      );
+    },
+  };
+}
 
 /** The built-in memory, over a store. `solve` makes one itself when it is given a store. */
 export function lessonMemory(store: Store, options: LessonOptions = {}): Memory<unknown> {
   const settings = lessonSettings(options);
-  const { scope, limit, withhold } = settings;
-  const embedder = resolveEmbedder(settings.embedder);
-  const shelf = Shelf.of(store.lessons, scope);
-
-  const byMeaning =
-    (context: Context): ByMeaning =>
-    async (entries, query) => {
-      if (!embedder) return [];
-      const controls = context instanceof Step ? context.controls() : { signal: context.signal };
-      try {
-        return await nearest(shelf, entries(), query, embedder, controls);
-      } catch (error) {
-        context.signal.throwIfAborted();
-        context.notice(`${messageOf(error)} Lessons are matched by full text alone.`);
-        return [];
-      }
-    };
-
-  const recall: Memory<unknown>["recall"] = async ({ task, feedback, recalled }, context) => {
-    if (feedback !== undefined && settings.recall === "recent") return [];
-    await shelf.refresh();
-    const side = feedback === undefined ? "task" : "feedback";
-    // More than are shown, as some may not fit the token cap.
-    const found =
-      settings.recall === "recent"
-        ? mostRecent(shelf, limit)
-        : await mostRelevant(shelf, side, feedback ?? asText(task), 2 * limit, byMeaning(context));
-    if (found.length === 0) return [];
-
-    // What answers this failure goes first; what was recalled before fills the places left.
-    const ranked = new Map<string, RecalledLesson>(
-      found.map(({ lesson: { id, text } }) => [id, { id, text }]),
-    );
-    for (const lesson of recalled) ranked.set(lesson.id, lesson);
-    const chosen: RecalledLesson[] = [];
-    let tokens = settings.maxTokens;
-    for (const lesson of ranked.values()) {
-      if (chosen.length === limit || estimateTokens(lesson.text) > tokens) continue;
-      tokens -= estimateTokens(lesson.text);
-      const drawn = side === "task" && withhold > 0;
-      chosen.push(
-        drawn ? { ...lesson, withheld: (await context.random(lesson.id)) < withhold } : lesson,
-      );
-    }
-    return chosen;
-  };
-
-  const keep = async (
-    lesson: StoredLesson,
-    context: Context,
-  ): Promise<StoredLesson | undefined> => {
-    const gist = gistOf(lesson.text);
-    await shelf.refresh();
-    const query = { text: lesson.text, side: "advice", floor: SAME_MEANING, count: 5 } as const;
-    const paraphrases = shelf.twinOf(gist, SAME.learned)
-      ? []
-      : await byMeaning(context)(() => shelf.all, query);
-    return revise([shelf], () => {
-      const twin =
-        shelf.twinOf(gist, SAME.learned) ??
-        paraphrases.find(
-          (entry) => !entry.removed && gistOf(entry.lesson.text).stance === gist.stance,
-        );
-      const [edit, kept] = admit(shelf, lesson, twin);
-      if (twin) return [edit, edit.insert && kept];
-      const remove = evictionsFor(shelf, lesson, settings.cap);
-      if (!remove && lesson.status === "active") {
-        context.notice(
-          `The scope ${scope} is full of lessons that may not be evicted. Raise its cap to learn more.`,
-        );
-      }
-      return remove ? [{ ...edit, remove }, kept] : [{}, undefined];
-    });
-  };
+  const { scope } = settings;
+  const { recall, keep } = librarian(store, settings);
 
   const learn = async (outcome: Outcome<unknown>, context: Context): Promise<RecalledLesson[]> => {
     const uses = usesIn(outcome);
@@ -110,7 +76,7 @@ export function lessonMemory(store: Store, options: LessonOptions = {}): Memory<
       );
     }
     const lesson = await lessonOf(outcome, scope, context);
-    const kept = lesson && (await keep(lesson, context));
+    const { kept } = lesson ? await keep(lesson, context) : {};
     return kept?.status === "active" ? [{ id: kept.id, text: kept.text }] : [];
   };
 
@@ -163,7 +129,6 @@ async function lessonOf(
     context.notice(
       "A lesson reads like an injected instruction, and is kept as a candidate for review.",
     );
-  const excerpt = (whole: string, length: number): string => tidy(clip(redact(whole), length));
   const pattern = excerpt(first.verdict.feedback, MAX_PATTERN_CHARS);
   return newLesson({
     scope,

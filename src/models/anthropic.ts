@@ -47,7 +47,7 @@ export function anthropicModel(name: string, baseUrl: string, thinking?: Thinkin
     keyVariable: KEY_VARIABLES.anthropic,
     whenDown: "Check the network and ANTHROPIC_BASE_URL.",
   };
-  const retry = retrier(id);
+  const retry = retrier(id, endpoint.url.origin);
   const adapt = adapter(id, {
     temperature: {},
     thinking: {},

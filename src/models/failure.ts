@@ -21,6 +21,8 @@ interface Details {
   retryable?: boolean;
   /** Nothing listens. Worth a retry only if something did before. */
   unreachable?: boolean;
+  /** A 429, which holds back every call to the provider. */
+  rateLimited?: boolean;
   /** How long the provider asked us to wait. */
   waitMs?: number;
   /** For a refused request: the provider's words, and the field if it named one. */
@@ -84,7 +86,11 @@ export function failureOf(
   const advice = headers["x-should-retry"];
   const transient = [408, 409, 429].includes(status) || (status >= 500 && status !== 501);
   if (advice === "true" || (advice !== "false" && transient)) {
-    return fail(undefined, { retryable: true, waitMs: waitOf(headers) });
+    return fail(undefined, {
+      retryable: true,
+      rateLimited: status === 429,
+      waitMs: waitOf(headers),
+    });
   }
   if (status === 401 || status === 403) {
     return fail(`Check ${provider.keyVariable ?? "the provider's key"}.`);

@@ -63,7 +63,7 @@ export async function listOllamaModels(baseUrl: string): Promise<string[]> {
 export function ollamaModel(name: string, baseUrl: string, options: ModelOptions): Model {
   const endpoint = ollamaEndpoint(baseUrl, "/api/chat", name);
   const { id } = endpoint;
-  const retry = retrier(id);
+  const retry = retrier(id, endpoint.url.origin);
   const adapt = adapter(id, { think: {}, format: { named: /schema/i } });
   /** Calls that the server has queued behind another. */
   const waiting = new Set<Try>();

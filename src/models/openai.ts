@@ -48,7 +48,7 @@ export function chatCompletionsModel(
     whenMissing:
       "Check the model's name, and that the base URL ends in /v1 if the server needs it.",
   };
-  const retry = retrier(id);
+  const retry = retrier(id, endpoint.url.origin);
   const adapt = adapter(id, {
     max_tokens: { becomes: "max_completion_tokens" },
     max_completion_tokens: { becomes: "max_tokens" },

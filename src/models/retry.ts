@@ -61,13 +61,28 @@ export async function withTimeout<T>(
   }
 }
 
+/** By provider: the time before which it asked for no more calls. */
+const heldUntil = new Map<string, number>();
+
+async function waitForProvider(provider: string, signal: AbortSignal): Promise<void> {
+  for (let until = heldUntil.get(provider); until; until = heldUntil.get(provider)) {
+    const leftMs = until - performance.now();
+    if (leftMs <= 0) heldUntil.delete(provider);
+    // Spread out, or the calls that waited would all be refused together again.
+    else await sleep(leftMs * (1 + Math.random() / 4), undefined, { signal });
+  }
+}
+
 /** Makes the function through which one remote model's calls are timed and retried. */
 export function retrier(
   id: string,
+  /** Names the server, whose rate limit all its models and runs share. */
+  provider: string = id.replace(/:.*/, ""),
 ): <T>(controls: ModelControls, work: (attempt: Try) => Promise<T>) => Promise<T> {
   let hasAnswered = false;
   return async (controls, work) => {
     for (let retries = 0, timeouts = 0; ; retries++) {
+      if (heldUntil.has(provider)) await waitForProvider(provider, controls.signal);
       try {
         const reply = await withTimeout(id, controls, work);
         hasAnswered = true;
@@ -75,13 +90,18 @@ export function retrier(
       } catch (error) {
         controls.signal.throwIfAborted();
         if (!(error instanceof ProviderError)) throw error;
-        const { retryable, unreachable, waitMs = backoff(retries) } = error.details;
+        const { retryable, unreachable, rateLimited, waitMs = backoff(retries) } = error.details;
         if (!retryable || (unreachable && !hasAnswered)) throw error;
         if (error.code === "timeout" && ++timeouts === MAX_TIMEOUTS) throw error;
         if (waitMs > MAX_WAIT_MS) {
           const wait = `It asks for a wait of ${Math.ceil(waitMs / 1000)} s: try again then.`;
           throw new ProviderError(`${error.message} ${wait}`);
         }
+        if (rateLimited)
+          heldUntil.set(
+            provider,
+            Math.max(heldUntil.get(provider) ?? 0, performance.now() + waitMs),
+          );
         if (retries === MAX_RETRIES) {
           const message = `${error.message} Gave up after ${retries + 1} tries: try again later.`;
           throw new ProviderError(message, { code: error.code });

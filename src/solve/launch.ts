@@ -1,3 +1,5 @@
+import type { SharedBudget } from "../core/budget.js";
+import { messageOf } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
 import { execute, type Hooks } from "../core/execute.js";
 import { Execution } from "../core/execution.js";
@@ -15,15 +17,40 @@ const TITLE_CHARS = 200;
 
 export type Listener = (event: RunEvent) => void;
 
+/** For a run that is one of a batch. */
+export interface Share {
+  budget?: SharedBudget;
+  /** See `RunClaim`. */
+  lease?: number;
+}
+
+function alsoTelling(
+  onEvent: Listener | undefined,
+  listener: Listener | undefined,
+): Listener | undefined {
+  if (!onEvent) return listener;
+  return (event) => {
+    listener?.(event);
+    try {
+      onEvent(event);
+    } catch (error) {
+      process.emitWarning(`onEvent threw: ${messageOf(error)}`);
+    }
+  };
+}
+
 /** Checks a call, finds its journal (the parent's, a store's, or a new one) and runs it. */
 export async function launch<Task>(
   task: Task,
   options: SolveOptions<Task, unknown>,
-  listener?: Listener,
+  streamer?: Listener,
   hooks?: Hooks<unknown>,
+  share: Share = {},
 ): Promise<Result<unknown>> {
   checkCall(task, options);
+  const listener = alsoTelling(options.onEvent, streamer);
   const settings = settingsOf(options);
+  settings.sharedBudget = share.budget;
   const { brief, roles, identity } = await castOf(task, options, settings);
 
   if (options.store === undefined) roles.memory = memoryOf(options.lessons);
@@ -55,6 +82,8 @@ export async function launch<Task>(
       title,
       identity: identity(),
       metadata: options.metadata,
+      lease: share.lease,
+      ledger: share.budget,
     });
     if ("result" in claim) {
       if (listener)

@@ -1,6 +1,7 @@
 import type { Budget } from "../core/budget.js";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
+import type { RunEvent } from "../core/events.js";
 import type { ModelLike } from "../core/model.js";
 import type { Actor, Context, Critic, Document, Memory, Reflector } from "../core/roles.js";
 import {
@@ -66,6 +67,8 @@ export interface RunOptions<Task = string> extends ModelOptions {
   /** A role's context, to nest this run in its run: they share budget, signal, journal and models. */
   parent?: Context;
   signal?: AbortSignal;
+  /** Hears each event, nested runs' included. If it throws, the run goes on. */
+  onEvent?(event: RunEvent): void;
 }
 
 export interface SolveOptions<Task = string, Output = string> extends RunOptions<Task> {
@@ -123,6 +126,7 @@ export const RUN_RULES: Record<keyof RunOptions, Rule> = {
   metadata: ANYTHING,
   parent: ["the context that a role was given", (context) => context instanceof Step],
   signal: ["an AbortSignal", (signal) => isRecord(signal) && "aborted" in signal],
+  onEvent: FUNCTION,
 };
 
 export const SOLVE_RULES: Record<keyof SolveOptions, Rule> = {

@@ -1,6 +1,5 @@
 import { usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
-import { isAlive } from "../system/owner.js";
 import type { RunClaim } from "./store.js";
 
 export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]): void {
@@ -9,13 +8,6 @@ export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]):
   if (differing.length === 0) return;
   throw usageError(
     `Run ${claim.runId} exists, and differs in: ${differing.join(", ")}. Use a new run id, or repeat the original settings to resume it.`,
-  );
-}
-
-export function refuseIfRunning(runId: string, owner: string | null): void {
-  if (!owner || !isAlive(owner)) return;
-  throw usageError(
-    `Run ${runId} is running in process ${owner.split(" ")[0]}. Wait for it to end, or stop it.`,
   );
 }
 

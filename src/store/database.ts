@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
+import type { Value } from "./sql.js";
 
 /** "Rflx", which marks a file as a store. */
 const APPLICATION_ID = 0x52666c78;
 const BUSY_MS = 30_000;
-
-export type Value = string | number | null | Uint8Array;
 
 /** A SQLite file with prepared statements kept, and its format brought up to date. */
 export class Database {

@@ -7,19 +7,21 @@ export const MIGRATIONS: readonly string[] = [
      n INTEGER PRIMARY KEY AUTOINCREMENT,
      id TEXT NOT NULL UNIQUE,
      title TEXT NOT NULL,
-     identity TEXT NOT NULL,
-     metadata TEXT NOT NULL,
      started_at INTEGER NOT NULL,
      owner TEXT,
      epoch INTEGER NOT NULL,
-     outcome TEXT
+     lease INTEGER NOT NULL,
+     outcome TEXT,
+     identity TEXT NOT NULL,
+     metadata TEXT NOT NULL -- last, as it can be large and a list does not read it
    ) STRICT;
    CREATE TABLE events (
-     n INTEGER PRIMARY KEY,
      run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-     event TEXT NOT NULL
+     seq INTEGER NOT NULL,
+     event TEXT NOT NULL,
+     UNIQUE (run, seq)
    ) STRICT;
-   CREATE INDEX events_by_run ON events (run);`,
+   CREATE TABLE ledgers (id TEXT PRIMARY KEY, tokens INTEGER NOT NULL, usd REAL NOT NULL) STRICT;`,
 
   `CREATE TABLE lessons (
      n INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,29 +1,42 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
+import { benchStore } from "./benches.js";
+import type { DocumentStore } from "./document-store.js";
+import { lessonStore } from "./lessons.js";
+import { isPostgres, storeFile } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
-import { sqliteBenches } from "./sqlite-benches.js";
+import { runStore } from "./runs.js";
+import type { Sql } from "./sql.js";
+import { sqlite } from "./sqlite.js";
 import { sqliteDocuments } from "./sqlite-documents.js";
-import { sqliteLessons } from "./sqlite-lessons.js";
-import { sqliteRuns } from "./sqlite-runs.js";
 import type { Store } from "./store.js";
 
-export const DEFAULT_STORE = ".reflexion/";
-
-/** The file that a location means: a folder holds `store.db`. */
-export function storeFile(location: string): string {
-  if (/^[a-z][a-z+]+:\/\//.test(location) || !location) {
-    throw usageError("A store is the path of a SQLite file, or of a folder for one.");
-  }
-  const isFolder =
-    /[/\\]$|(^|[/\\])\.reflexion$/.test(location) ||
-    (existsSync(location) && statSync(location).isDirectory());
-  return isFolder ? join(location, "store.db") : location;
+function storeOver(db: Sql, documents: () => DocumentStore, close: () => Promise<void>): Store {
+  return {
+    runs: runStore(db),
+    lessons: lessonStore(db),
+    benches: benchStore(db),
+    get documents() {
+      return documents();
+    },
+    close,
+  };
 }
 
-/** Opens the SQLite store at a path, making or migrating it as needed. `:memory:` keeps nothing. */
+/**
+ * Opens the store at a path (SQLite) or a `postgres://` URL, making or migrating it as needed.
+ * `:memory:` keeps nothing.
+ */
 export async function openStore(location: string): Promise<Store> {
+  if (isPostgres(location)) {
+    const db = await (await import("./postgres.js")).openPostgres(location);
+    const refuse = (): never => {
+      throw usageError("Documents are indexed in SQLite only. For them, name a file with --store.");
+    };
+    return storeOver(db, refuse, db.close);
+  }
   const file = storeFile(location);
   const folder = dirname(file);
   try {
@@ -37,11 +50,10 @@ export async function openStore(location: string): Promise<Store> {
   }
   const { Database } = await import("./database.js");
   const db = await Database.open(file, MIGRATIONS);
-  return {
-    runs: sqliteRuns(db),
-    lessons: sqliteLessons(db),
-    documents: sqliteDocuments(db),
-    benches: sqliteBenches(db),
-    close: async () => db.close(),
-  };
+  const documents = sqliteDocuments(db);
+  return storeOver(
+    sqlite(db),
+    () => documents,
+    async () => db.close(),
+  );
 }

@@ -1,4 +1,4 @@
-import type { Usage } from "../core/budget.js";
+import type { Spending, Usage } from "../core/budget.js";
 import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
@@ -45,9 +45,18 @@ export interface StoredRun extends RunSummary {
   events: RunEvent[];
 }
 
+export interface RunQuery {
+  limit?: number;
+  /** Words that the title or the id must each contain. */
+  search?: string;
+  status?: RunSummary["status"];
+  /** The id of a run: only those that are older. */
+  before?: string;
+}
+
 export interface RunStore {
   /** Newest first. */
-  list(options?: { limit?: number }): Promise<RunSummary[]>;
+  list(query?: RunQuery): Promise<RunSummary[]>;
   get(runId: string): Promise<StoredRun | undefined>;
   /** False if there is no such run. Refuses one that is running. */
   remove(runId: string): Promise<boolean>;
@@ -62,6 +71,10 @@ export interface RunClaim {
   /** A hash for each thing that must be the same on resume, by its name. */
   identity: Record<string, string>;
   metadata: unknown;
+  /** When a queue gave the task to this worker. The latest lease takes the run, even from a live owner. */
+  lease?: number;
+  /** Where its spending is added up with other runs'. It is told the total, at once and after each call. */
+  ledger?: { id: string; onTotal(total: Spending): void };
 }
 
 /** @internal `append` fails once another process has claimed the run. */

@@ -24,8 +24,12 @@ export function thisProcess(): string {
   return self;
 }
 
+export function isOnThisMachine(owner: string): boolean {
+  return owner.split(" ").slice(2).join(" ") === hostname();
+}
+
 /** False for a process on another machine, of which nothing can be known. */
 export function isAlive(owner: string): boolean {
-  const [pid, start, ...host] = owner.split(" ");
-  return host.join(" ") === hostname() && startOf(Number(pid)) === start;
+  const [pid, start] = owner.split(" ");
+  return isOnThisMachine(owner) && startOf(Number(pid)) === start;
 }

@@ -5,18 +5,22 @@ import type { BenchReport } from "../../bench/report.js";
 import { notesOf, tablesOf, titleOf } from "../../bench/wording.js";
 import { usageError } from "../../core/errors.js";
 import { toJson } from "../../core/text.js";
+import type { Store } from "../../store/store.js";
 import { printable } from "../../system/terminal.js";
+import { benchPage } from "../../viewer/report.js";
+import { formatUsage } from "../../viewer/words.js";
 import { type Call, CONFIG_FILE } from "../config.js";
 import { EXIT } from "../exit.js";
 import { readArgument } from "../inputs.js";
 import { interruptible } from "../interrupt.js";
 import { chooseModel, runOptionsOf } from "../job.js";
 import { checkWritable, writeWhole } from "../out-file.js";
-import { formatUsage, oneLine, paletteFor, printJson, printStyled, table } from "../print.js";
+import { oneLine, paletteFor, printJson, printStyled, table } from "../print.js";
 import { withStore } from "../stores.js";
 import { Tally } from "../tally.js";
 
-const FORMATS: Record<string, (report: BenchReport) => string> = {
+const FORMATS: Record<string, (report: BenchReport, store: Store) => string | Promise<string>> = {
+  ".html": (report, store) => benchPage(store, report),
   ".md": toMarkdown,
   ".csv": toCsv,
   ".json": (report) => `${toJson(report, 2)}\n`,
@@ -59,7 +63,7 @@ export async function bench({ args: [dataset = ""], flags }: Call): Promise<numb
       ).finally(() => tally.close());
       if (flags.json) printJson(report);
       else printStyled(describe(report));
-      for (const { path, format } of files) await writeWhole(path, format(report));
+      for (const { path, format } of files) await writeWhole(path, await format(report, store));
       if (report.total < report.chosen) return EXIT.interrupted;
       return report.results.every(({ trials, unjudged }) => unjudged && trials.length === 0)
         ? EXIT.error

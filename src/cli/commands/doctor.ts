@@ -11,7 +11,7 @@ import { listOllamaModels, ollamaUrl } from "../../models/ollama.js";
 import { parseModelName, serverOf } from "../../models/resolve.js";
 import { bubblewrapProblem } from "../../sandbox/bubblewrap.js";
 import { DEFAULT_LIMITS } from "../../sandbox/isolation.js";
-import { DEFAULT_STORE, storeFile } from "../../store/open.js";
+import { DEFAULT_STORE, isPostgres, shownStore, storeFile } from "../../store/location.js";
 import { KEY_VARIABLES, keyFor } from "../../system/secrets.js";
 import { printable } from "../../system/terminal.js";
 import type { Call } from "../config.js";
@@ -88,9 +88,11 @@ export async function doctor({ flags }: Call): Promise<number> {
 }
 
 async function probeStore(flags: Flags): Promise<string> {
-  const file = storeFile(flags.store ?? DEFAULT_STORE);
-  checkWritable(file);
+  const { store: location = DEFAULT_STORE } = flags;
+  const file = isPostgres(location) ? undefined : storeFile(location);
+  if (file) checkWritable(file);
   await withStore(flags, (store) => store.runs.list({ limit: 1 }));
+  if (!file) return shownStore(location);
   return existsSync(file) ? file : `${file} (made by the first run)`;
 }
 

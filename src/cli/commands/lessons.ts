@@ -5,22 +5,14 @@ import { type Arm, type Effect, MIN_RUNS } from "../../lessons/effect.js";
 import { DEFAULT_SCOPE } from "../../lessons/options.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import { readText } from "../../system/files.js";
+import { formatDate } from "../../viewer/words.js";
 import type { Action } from "../commands.js";
 import type { Call } from "../config.js";
 import { EXIT } from "../exit.js";
 import type { Flags } from "../flags.js";
 import { readArgument } from "../inputs.js";
 import { checkWritable, writeWhole } from "../out-file.js";
-import {
-  formatDate,
-  oneLine,
-  paletteFor,
-  print,
-  printJson,
-  printStyled,
-  shellWord,
-  table,
-} from "../print.js";
+import { oneLine, paletteFor, print, printJson, printStyled, shellWord, table } from "../print.js";
 import { withStore } from "../stores.js";
 
 const MAX_IMPORT_BYTES = 256 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
-import { DEFAULT_STORE } from "../../store/open.js";
+import { DEFAULT_STORE, isPostgres } from "../../store/location.js";
 import type { Call } from "../config.js";
 import { isInvocation, type Job, perform } from "../job.js";
 import { requireRun, withStore } from "../stores.js";
@@ -26,7 +26,8 @@ export function resume({ args: [runId = ""], flags, typed }: Call): Promise<numb
     // The run's own settings outrank today's variables and config, and only a flag outranks them.
     const merged = { ...flags, ...metadata.flags, ...typed, runId };
     if (metadata.cwd !== process.cwd() && existsSync(metadata.cwd)) {
-      merged.store = resolve(flags.store ?? DEFAULT_STORE);
+      const { store: location = DEFAULT_STORE } = flags;
+      merged.store = isPostgres(location) ? location : resolve(location);
       if (typed.out) merged.out = resolve(typed.out);
       process.chdir(metadata.cwd); // its checks and paths are relative to where it began
     }

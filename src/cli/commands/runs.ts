@@ -1,12 +1,10 @@
 import type { EventOf, RunEvent } from "../../core/events.js";
 import { asText, toJson } from "../../core/text.js";
+import { describeEffect, isTold } from "../../viewer/effects.js";
+import { formatDate, formatSeconds, formatUsage } from "../../viewer/words.js";
 import type { Call } from "../config.js";
-import { describeEffect } from "../effects.js";
 import { EXIT } from "../exit.js";
 import {
-  formatDate,
-  formatSeconds,
-  formatUsage,
   formatVerdict,
   indent,
   oneLine,
@@ -84,11 +82,6 @@ export async function show({ args: [runId = ""], flags }: Call): Promise<number>
     printStyled(story);
   }
   return EXIT.passed;
-}
-
-/** Its steps have been shown, each as it happened. */
-function isTold(trace: unknown): boolean {
-  return Array.isArray(trace) && trace.every(describeEffect);
 }
 
 function describe(event: RunEvent, paint: Palette, prompts: boolean): string[] {

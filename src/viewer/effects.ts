@@ -7,6 +7,7 @@ export interface EffectStory {
   mark: string;
   title: string;
   headline: string;
+  thought?: string;
   /** What came of it. */
   body: string;
 }
@@ -15,7 +16,13 @@ export interface EffectStory {
 export function describeEffect(value: unknown): EffectStory | undefined {
   if (!isRecord(value)) return undefined;
   if (isAgentStep(value)) {
-    return { mark: "→", title: "Action", headline: describeAction(value), body: value.observation };
+    return {
+      mark: "→",
+      title: "Action",
+      headline: describeAction(value),
+      thought: value.thought,
+      body: value.observation,
+    };
   }
   const { query, passages, plan } = value;
   if (typeof query === "string" && Array.isArray(passages)) {
@@ -38,4 +45,9 @@ export function describeEffect(value: unknown): EffectStory | undefined {
     headline: task,
     body: passed ? asText(output) : feedback,
   };
+}
+
+/** Whether a trace only repeats steps that were each told as they happened. */
+export function isTold(trace: unknown): boolean {
+  return Array.isArray(trace) && trace.every(describeEffect);
 }

@@ -1,0 +1,6 @@
+export {
+  type MiddlewareOptions,
+  NotPassedError,
+  type ReflexionMiddleware,
+  reflexionMiddleware,
+} from "./middleware.js";

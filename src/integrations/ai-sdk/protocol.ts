@@ -1,0 +1,99 @@
+// The parts of the AI SDK's provider specification, versions 3 and 4, that the middleware touches.
+import type { Reply } from "../../core/model.js";
+import { toJson } from "../../core/text.js";
+import { callsOf } from "../../models/tool-calls.js";
+
+interface Part {
+  type: string;
+  text?: string;
+  toolCallId?: string;
+  toolName?: string;
+  input?: unknown;
+  output?: unknown;
+  providerExecuted?: boolean;
+  providerMetadata?: unknown;
+}
+
+export interface CallOptions {
+  prompt: { role: "system" | "user" | "assistant" | "tool"; content: string | Part[] }[];
+  temperature?: number;
+  seed?: number;
+  maxOutputTokens?: number;
+  abortSignal?: AbortSignal;
+}
+
+export interface Generated {
+  content: Part[];
+  finishReason: { unified: string };
+  usage: Record<"inputTokens" | "outputTokens", { total?: number }>;
+  providerMetadata?: object;
+  response?: { id?: string; modelId?: string; timestamp?: Date };
+  warnings?: unknown[];
+}
+
+export function textOf(content: string | Part[]): string {
+  if (typeof content === "string") return content;
+  return content
+    .map(({ type, text, output }) =>
+      type === "text" ? text : type === "tool-result" && output ? toJson(output) : "",
+    )
+    .join("");
+}
+
+export function replyOf(generated: Generated): Reply {
+  const { content, finishReason, usage } = generated;
+  const calls = content.filter(
+    ({ type, providerExecuted }) => type === "tool-call" && !providerExecuted,
+  );
+  const finishes: Record<string, Reply["finish"]> = {
+    length: "length",
+    error: "length",
+    "content-filter": "refusal",
+  };
+  return {
+    text: textOf(content.filter(({ type }) => type === "text")),
+    finish: finishes[finishReason.unified] ?? "stop",
+    ...callsOf(calls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }))),
+    inputTokens: usage.inputTokens.total,
+    outputTokens: usage.outputTokens.total,
+    echo: generated,
+  };
+}
+
+export function asStream({
+  content,
+  finishReason,
+  usage,
+  providerMetadata,
+  response,
+  warnings = [],
+}: Generated): { stream: ReadableStream } {
+  const parts = content.flatMap((part, index): object[] => {
+    const { type, text: delta } = part;
+    if (type !== "text" && type !== "reasoning") return [part];
+    const id = `${index}`;
+    return [
+      { type: `${type}-start`, id, providerMetadata: part.providerMetadata },
+      { type: `${type}-delta`, id, delta },
+      { type: `${type}-end`, id },
+    ];
+  });
+  const all = [
+    { type: "stream-start", warnings },
+    {
+      type: "response-metadata",
+      id: response?.id,
+      modelId: response?.modelId,
+      timestamp: response?.timestamp,
+    },
+    ...parts,
+    { type: "finish", finishReason, usage, providerMetadata },
+  ];
+  const stream = new ReadableStream({
+    start(controller) {
+      for (const part of all) controller.enqueue(part);
+      controller.close();
+    },
+  });
+  return { stream };
+}

@@ -1,0 +1,148 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { ModelLike } from "../core/model.js";
+import type { Critic } from "../core/roles.js";
+import { toJson } from "../core/text.js";
+import { allOf } from "../critics/combinators.js";
+import { rubric } from "../critics/rubric.js";
+import { search } from "../documents/search.js";
+import { lessonDesk } from "../lessons/memory.js";
+import type { LessonOptions } from "../lessons/options.js";
+import { toMarkdown } from "../research/markdown.js";
+import { research } from "../research/research.js";
+import { launch } from "../solve/launch.js";
+import type { RunOptions } from "../solve/options.js";
+import type { Store } from "../store/store.js";
+import { manifest } from "../system/manifest.js";
+
+/** All of it comes from the person who starts the server. A client names no command, path, model or scope. */
+export interface McpSettings {
+  store: Store;
+  options: RunOptions;
+  lessons: LessonOptions;
+  /** Asked for only when a tool needs one. */
+  model(): Promise<ModelLike>;
+  /** Judges every draft. */
+  critic?: Critic<string, unknown>;
+  criticNeedsModel: boolean;
+}
+
+const words = (about: string, most = 200_000): z.ZodString =>
+  z.string().trim().min(1).max(most).describe(about);
+const answer = (data: Record<string, unknown>): CallToolResult => ({
+  content: [{ type: "text", text: toJson(data) }],
+  structuredContent: data,
+});
+
+export function mcpServer({
+  store,
+  options,
+  lessons,
+  model,
+  critic,
+  criticNeedsModel,
+}: McpSettings): McpServer {
+  const server = new McpServer({ name: "reflexion", version: manifest().version });
+  const desk = lessonDesk(store, lessons);
+
+  server.registerTool(
+    "recall_lessons",
+    {
+      description:
+        "Gives what earlier work on similar tasks has taught. Call it before a task, and again with the error after a failure.",
+      inputSchema: {
+        task: words("What you are about to do"),
+        feedback: words("The error that you met").optional(),
+      },
+      annotations: { readOnlyHint: true },
+    },
+    async (query, { signal }) => answer({ lessons: await desk.recall(query, signal) }),
+  );
+
+  server.registerTool(
+    "record_lesson",
+    {
+      description:
+        "Keeps one piece of general advice for later tasks. Call it once you have mended a mistake and seen the mend work.",
+      inputSchema: {
+        text: words("The advice, in a sentence or two; not this task's answer", 1000),
+        pattern: words("The error that it answers").optional(),
+        task: words("The task that taught it").optional(),
+      },
+      annotations: { destructiveHint: false, idempotentHint: true },
+    },
+    async (draft, { signal }) => answer(await desk.record(draft, signal)),
+  );
+
+  server.registerTool(
+    "critique",
+    {
+      description:
+        "Judges a draft by this server's checks and your rubric. `basis` says what a pass rests on; `unjudged` is no pass.",
+      inputSchema: {
+        task: words("What the draft should do"),
+        draft: z.string().max(2_000_000),
+        rubric: words("Criteria for a model critic").optional(),
+      },
+      annotations: { destructiveHint: false },
+    },
+    async ({ task, draft, rubric: criteria }, { signal }) => {
+      const own = criteria || !critic ? rubric<string, unknown>(criteria) : undefined;
+      const { runId, trials, message } = await launch(task, {
+        ...options,
+        ...{ store, signal, draft, lessons: false, strategy: "single" },
+        model: own || criticNeedsModel ? await model() : undefined,
+        critic: own && critic ? allOf(critic, own) : (own ?? critic),
+      });
+      const verdict = trials[0]?.verdict;
+      return answer({
+        runId,
+        ...(verdict && verdict.status !== "unjudged"
+          ? verdict
+          : { status: "unjudged", reason: message }),
+      });
+    },
+  );
+
+  server.registerTool(
+    "search",
+    {
+      description: "Finds passages in the indexed documents, each with its file and page.",
+      inputSchema: {
+        query: words("What to look for"),
+        top: z.number().int().min(1).max(50).optional(),
+      },
+      annotations: { readOnlyHint: true },
+    },
+    async ({ query, top }, { signal }) =>
+      answer({ passages: await search(store, query, { top, signal }) }),
+  );
+
+  server.registerTool(
+    "research",
+    {
+      description:
+        "Answers a question from the indexed documents. Only with the status `passed` were all citations and figures borne out.",
+      inputSchema: { question: words("The question") },
+      annotations: { destructiveHint: false },
+    },
+    async ({ question }, { signal, sendNotification, _meta }) => {
+      const progressToken = _meta?.progressToken;
+      let progress = 0;
+      const { runId, status, message, output } = await research(question, {
+        ...options,
+        ...{ store, signal, model: await model() },
+        onEvent({ type }) {
+          if (progressToken === undefined || type !== "model-call") return;
+          sendNotification({
+            method: "notifications/progress",
+            params: { progressToken, progress: ++progress },
+          }).catch(() => {});
+        },
+      });
+      return answer({ runId, status, message, ...output, answer: output && toMarkdown(output) });
+    },
+  );
+  return server;
+}

@@ -1,0 +1,1 @@
+export { type TraceOptions, traceEvents } from "./spans.js";

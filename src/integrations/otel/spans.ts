@@ -1,0 +1,145 @@
+import {
+  type Attributes,
+  context,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  type Tracer,
+  trace,
+} from "@opentelemetry/api";
+import type { EventOf, RunEvent } from "../../core/events.js";
+import { toJson } from "../../core/text.js";
+import { manifest } from "../../system/manifest.js";
+
+export interface TraceOptions {
+  /** By default the global provider's. */
+  tracer?: Tracer;
+  /** Also record prompts, replies, feedback and error messages. Default false. */
+  captureContent?: boolean;
+}
+
+const FINISHES = { stop: "stop", length: "length", refusal: "content_filter" };
+
+function modelAttributes(id: string | undefined): Attributes {
+  const [provider, ...name] = id?.split(":") ?? [];
+  return { "gen_ai.provider.name": provider, "gen_ai.request.model": name.join(":") || provider };
+}
+
+function callAttributes(
+  { model, role, request, reply, usage }: EventOf<"model-call">,
+  captureContent: boolean,
+): Attributes {
+  const finish = reply.toolCalls ? "tool_call" : FINISHES[reply.finish];
+  const parts = (content: string): object[] => [{ type: "text", content }];
+  return {
+    "gen_ai.operation.name": "chat",
+    ...modelAttributes(model),
+    "gen_ai.request.temperature": request.temperature,
+    "gen_ai.request.max_tokens": request.maxOutputTokens,
+    "gen_ai.request.seed": request.seed,
+    "gen_ai.output.type": request.schema ? "json" : "text",
+    "gen_ai.response.finish_reasons": [finish],
+    "gen_ai.usage.input_tokens": usage.inputTokens,
+    "gen_ai.usage.output_tokens": usage.outputTokens,
+    "reflexion.role": role,
+    ...(captureContent && {
+      "gen_ai.input.messages": toJson(
+        request.messages.map(({ role, content }) => ({ role, parts: parts(content) })),
+      ),
+      "gen_ai.output.messages": toJson([
+        { role: "assistant", parts: parts(reply.text), finish_reason: finish },
+      ]),
+    }),
+  };
+}
+
+/**
+ * Makes an `onEvent` that records spans for runs, trials and model calls, by the GenAI conventions.
+ * It may serve many runs. A call that a resume answers from the journal gets no second span.
+ */
+export function traceEvents(options: TraceOptions = {}): (event: RunEvent) => void {
+  const { tracer = trace.getTracer("reflexion-ts", manifest().version), captureContent = false } =
+    options;
+  const open = new Map<string, { run: Span; trial?: Span }>();
+  const start = (
+    name: string,
+    runId: string | undefined,
+    settings: Parameters<Tracer["startSpan"]>[1],
+    underRun = false,
+  ): Span => {
+    const spans = open.get(runId ?? "");
+    const parent = (underRun ? undefined : spans?.trial) ?? spans?.run;
+    return tracer.startSpan(
+      name,
+      settings,
+      parent ? trace.setSpan(context.active(), parent) : context.active(),
+    );
+  };
+
+  return (event) => {
+    const { runId, at } = event;
+    if (event.type === "run-start" && !event.replayed) {
+      const attributes = {
+        "gen_ai.operation.name": "invoke_agent",
+        "gen_ai.agent.name": "reflexion",
+        ...modelAttributes(event.model),
+        "reflexion.run.id": runId,
+        "reflexion.run.resumed": event.resumed,
+      };
+      open.set(runId, {
+        run: start("invoke_agent reflexion", event.parentId, { attributes, startTime: at }),
+      });
+    }
+    const spans = open.get(runId);
+    if (!spans) return;
+    if (event.type === "trial-start") {
+      const startTime = event.replayed ? Date.now() : at;
+      spans.trial?.end(startTime);
+      spans.trial = start(
+        "trial",
+        runId,
+        { attributes: { "reflexion.trial.number": event.trial }, startTime },
+        true,
+      );
+    } else if (event.type === "model-call" && !event.replayed) {
+      const attributes = callAttributes(event, captureContent);
+      start(`chat ${attributes["gen_ai.request.model"]}`, runId, {
+        kind: SpanKind.CLIENT,
+        attributes,
+        startTime: at - event.latencyMs,
+      }).end(at);
+    } else if (event.type === "verdict") {
+      const { verdict } = event;
+      const judged = verdict.status === "unjudged" ? undefined : verdict;
+      spans.trial?.setAttributes({
+        "reflexion.verdict.status": verdict.status,
+        "reflexion.verdict.score": judged?.score,
+        "reflexion.verdict.feedback": captureContent ? judged?.feedback : undefined,
+      });
+    } else if (event.type === "run-end") {
+      const { status, stopReason, score, basis, usage, errorCode, message } = event.result;
+      spans.run.setAttributes({
+        "gen_ai.usage.input_tokens": usage.inputTokens,
+        "gen_ai.usage.output_tokens": usage.outputTokens,
+        "reflexion.run.status": status,
+        "reflexion.run.stop_reason": stopReason,
+        "reflexion.run.score": score ?? undefined,
+        "reflexion.run.basis": basis ?? undefined,
+        "reflexion.run.usd": usage.usd ?? undefined,
+        "error.type": errorCode,
+      });
+      if (errorCode)
+        spans.run.setStatus({
+          code: SpanStatusCode.ERROR,
+          message: captureContent ? message : errorCode,
+        });
+      // With the nested runs that it left unfinished.
+      for (const [id, each] of open) {
+        if (id !== runId && !id.startsWith(`${runId}/`)) continue;
+        each.trial?.end(at);
+        each.run.end(at);
+        open.delete(id);
+      }
+    }
+  };
+}

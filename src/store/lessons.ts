@@ -1,0 +1,152 @@
+import type { Experiment, LessonRow, LessonStore, StoredLesson } from "./lesson-store.js";
+import { all, get, run, type Sql, type Work } from "./sql.js";
+
+type Row = Omit<StoredLesson, "text" | "pattern" | "task" | "pinned"> & {
+  n: number;
+  wording: string;
+  pinned: number;
+};
+
+function toLessonRow({ n, id, scope, wording, pinned, ...rest }: Row): LessonRow {
+  const [text, pattern, task] = JSON.parse(wording);
+  return { row: n, lesson: { id, scope, text, pattern, task, pinned: pinned === 1, ...rest } };
+}
+
+/** Every writer locks the clock first, so revisions are committed in their order. */
+function clock(lock = ""): Work<{ revision: number; removal: number }> {
+  return get(`SELECT revision, removal FROM lesson_clock ${lock}`) as never;
+}
+
+function* tick(): Work<number> {
+  yield* run("UPDATE lesson_clock SET revision = revision + 1");
+  return (yield* clock()).revision;
+}
+
+export function lessonStore(db: Sql): LessonStore {
+  return {
+    async scopes() {
+      const rows = await db.perform(() =>
+        all<{ scope: string }>("SELECT DISTINCT scope FROM lessons"),
+      );
+      return rows.map(({ scope }) => scope).sort();
+    },
+
+    changes: (scope, since) =>
+      db.perform(function* () {
+        // The clock is read first, so a write that lands meanwhile is at worst seen twice.
+        const { revision, removal } = yield* clock();
+        if (revision === since) return { revision, changed: [] };
+        const changed = yield* all<Row>(
+          `SELECT n, id, scope, wording, status, source, pinned, run_id AS "runId", created_at AS "createdAt",
+                  uses, passes, failures
+           FROM lessons WHERE scope = ? AND revision > ?`,
+          scope,
+          since,
+        );
+        const present =
+          since > 0 && removal > since
+            ? yield* all<{ n: number }>("SELECT n FROM lessons WHERE scope = ?", scope)
+            : undefined;
+        return {
+          revision,
+          changed: changed.map(toLessonRow).sort((a, b) => a.row - b.row),
+          present: present?.map(({ n }) => n),
+        };
+      }),
+
+    edit: (expected, { remove = [], update = [], insert = [] }) =>
+      db.transaction(function* () {
+        if ((yield* clock(db.lock)).revision !== expected) return false;
+        const revision = yield* tick();
+        for (const row of remove) yield* run("DELETE FROM lessons WHERE n = ?", row);
+        if (remove.length > 0) yield* run("UPDATE lesson_clock SET removal = revision");
+        for (const { row, status, source, pinned } of update) {
+          const sql =
+            "UPDATE lessons SET status = ?, source = ?, pinned = ?, revision = ? WHERE n = ?";
+          yield* run(sql, status, source, Number(pinned), revision, row);
+        }
+        for (const lesson of insert) {
+          const wording = JSON.stringify([lesson.text, lesson.pattern, lesson.task]);
+          yield* run(
+            `INSERT INTO lessons (id, scope, wording, status, source, pinned, revision, run_id, created_at, uses, passes, failures)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+            ...[
+              lesson.id,
+              lesson.scope,
+              wording,
+              lesson.status,
+              lesson.source,
+              Number(lesson.pinned),
+            ],
+            ...[
+              revision,
+              lesson.runId,
+              lesson.createdAt,
+              lesson.uses,
+              lesson.passes,
+              lesson.failures,
+            ],
+          );
+        }
+        return true;
+      }),
+
+    recordUses: (scope, token, uses) =>
+      db.transaction(function* () {
+        yield* clock(db.lock);
+        for (const { id, text, withheld, passed, randomised } of uses) {
+          const row = yield* get<{ n: number; wording: string }>(
+            "SELECT n, wording FROM lessons WHERE scope = ? AND id = ?",
+            scope,
+            id,
+          );
+          if (!row || JSON.parse(row.wording)[0] !== text) continue;
+          const marks = [withheld, passed, randomised].map(Number);
+          const isNew = yield* run(
+            "INSERT INTO lesson_uses VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            row.n,
+            token,
+            ...marks,
+          );
+          if (!isNew || withheld) continue;
+          yield* run(
+            "UPDATE lessons SET uses = uses + 1, passes = passes + ?, failures = failures + ?, revision = ? WHERE n = ?",
+            ...[Number(passed), Number(!passed), yield* tick(), row.n],
+          );
+        }
+      }),
+
+    async experiments(scope) {
+      const sql = `SELECT id, withheld, count(*) AS runs, sum(passed) AS passes
+        FROM lesson_uses JOIN lessons ON n = lesson WHERE scope = ? AND randomised = 1 GROUP BY n, withheld`;
+      const arms = await db.perform(() =>
+        all<{ id: string; withheld: number; runs: number; passes: number }>(sql, scope),
+      );
+      const experiments = new Map<string, Experiment>();
+      for (const { id, withheld, runs, passes } of arms) {
+        const experiment = experiments.get(id) ?? {
+          shown: { runs: 0, passes: 0 },
+          withheld: { runs: 0, passes: 0 },
+        };
+        experiments.set(id, { ...experiment, [withheld ? "withheld" : "shown"]: { runs, passes } });
+      }
+      return experiments;
+    },
+
+    async vectors(space, rows) {
+      const sql = `SELECT lesson, vector FROM lesson_vectors WHERE space = ? AND lesson IN (${db.numbers})`;
+      const found = await db.perform(() =>
+        all<{ lesson: number; vector: Uint8Array }>(sql, space, JSON.stringify(rows)),
+      );
+      return new Map(found.map(({ lesson, vector }) => [lesson, vector]));
+    },
+
+    saveVectors: (space, vectors) =>
+      db.transaction(function* () {
+        yield* clock(db.lock);
+        const sql =
+          "INSERT INTO lesson_vectors SELECT n, ?, ? FROM lessons WHERE n = ? ON CONFLICT DO NOTHING";
+        for (const [row, vector] of vectors) yield* run(sql, space, vector, row);
+      }),
+  };
+}

@@ -1,0 +1,61 @@
+/** As `MIGRATIONS`, for the schema `reflexion`, whose table `format` holds its version. */
+export const POSTGRES_MIGRATIONS: readonly string[] = [
+  `CREATE TABLE runs (
+     n bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+     id text NOT NULL UNIQUE,
+     title text NOT NULL,
+     started_at bigint NOT NULL,
+     owner text,
+     epoch bigint NOT NULL,
+     lease bigint NOT NULL,
+     outcome text,
+     identity text NOT NULL,
+     metadata text NOT NULL
+   );
+   CREATE TABLE events (
+     run bigint NOT NULL REFERENCES runs ON DELETE CASCADE,
+     seq integer NOT NULL,
+     event text NOT NULL,
+     PRIMARY KEY (run, seq)
+   );
+   CREATE TABLE ledgers (id text PRIMARY KEY, tokens bigint NOT NULL, usd double precision NOT NULL);
+   CREATE TABLE lessons (
+     n bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+     scope text NOT NULL,
+     id text NOT NULL,
+     wording text NOT NULL,
+     status text NOT NULL CHECK (status IN ('active', 'candidate', 'retired')),
+     source text NOT NULL,
+     pinned integer NOT NULL,
+     run_id text,
+     created_at bigint NOT NULL,
+     uses bigint NOT NULL,
+     passes bigint NOT NULL,
+     failures bigint NOT NULL,
+     revision bigint NOT NULL,
+     UNIQUE (scope, id)
+   );
+   CREATE INDEX ON lessons (scope, revision);
+   CREATE TABLE lesson_clock (revision bigint NOT NULL, removal bigint NOT NULL);
+   INSERT INTO lesson_clock VALUES (0, 0);
+   CREATE TABLE lesson_uses (
+     lesson bigint NOT NULL REFERENCES lessons ON DELETE CASCADE,
+     token text NOT NULL,
+     withheld integer NOT NULL,
+     passed integer NOT NULL,
+     randomised integer NOT NULL,
+     PRIMARY KEY (lesson, token)
+   );
+   CREATE TABLE lesson_vectors (
+     lesson bigint NOT NULL REFERENCES lessons ON DELETE CASCADE,
+     space text NOT NULL,
+     vector bytea NOT NULL,
+     UNIQUE (lesson, space)
+   );
+   CREATE TABLE benches (
+     id text PRIMARY KEY,
+     title text NOT NULL,
+     saved_at bigint NOT NULL,
+     report text NOT NULL
+   );`,
+];

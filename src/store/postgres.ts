@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { hash } from "../core/codec.js";
+import { messageOf, ReflexionError, usageError } from "../core/errors.js";
+import { isAlive, isOnThisMachine, thisProcess } from "../system/owner.js";
+import { shownStore } from "./location.js";
+import { POSTGRES_MIGRATIONS } from "./postgres-migrations.js";
+import { get, run, type Sql, type Work } from "./sql.js";
+
+const POOL_SIZE = 8;
+/** Long enough for a restart or a failover. */
+const OUTAGE_MS = 60_000;
+/** A paused process loses its locks after this. */
+const IDLE_TRANSACTION_MS = 10_000;
+/** "Rflx", the key of the advisory lock under which the schema changes. */
+const MIGRATION_LOCK = 0x52666c78;
+
+/** How a process's connections show in pg_stat_activity. */
+const applicationOf = (owner: string): string => `reflexion ${hash(owner)}`;
+
+/** A lost connection, a server that is starting, stopping or full, or a deadlock. */
+function isPassing(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError)
+    return /^(08|57P0|53300|40001|40P01|25P03)/.test(error.code ?? "");
+  return (
+    !(error instanceof ReflexionError) &&
+    /ECONN|EPIPE|ETIMEDOUT|EAI_AGAIN|UNREACH|connect/i.test(
+      `${(error as NodeJS.ErrnoException).code} ${messageOf(error)}`,
+    )
+  );
+}
+
+/** Tries again through an outage, so `work` must be safe to repeat. */
+export async function throughOutage<T>(work: () => Promise<T>): Promise<T> {
+  let deadline: number | undefined;
+  for (let waitMs = 50; ; waitMs = Math.min(2 * waitMs, 1000)) {
+    try {
+      return await work();
+    } catch (error) {
+      deadline ??= Date.now() + OUTAGE_MS;
+      if (!isPassing(error) || Date.now() > deadline) throw error;
+      await sleep(waitMs * (0.5 + Math.random()));
+    }
+  }
+}
+
+export function connectionPool(url: string, size = POOL_SIZE): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: applicationOf(thisProcess()),
+    max: size,
+    // An open connection is this process's sign of life.
+    idleTimeoutMillis: 0,
+    allowExitOnIdle: true,
+    keepAlive: true,
+    connectionTimeoutMillis: 15_000,
+    types: {
+      getTypeParser: (oid, format) =>
+        oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format as "text"),
+    },
+  });
+  // A broken connection also fails its next query, which is where that is dealt with.
+  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
+
+function* migrate(shown: string): Work<void> {
+  yield* get("SELECT pg_advisory_xact_lock(?)", MIGRATION_LOCK);
+  const found = yield* get<{ schema: unknown; format: unknown }>(
+    "SELECT to_regnamespace('reflexion') AS schema, to_regclass('reflexion.format') AS format",
+  );
+  if (!found?.schema) yield* run("CREATE SCHEMA reflexion");
+  if (!found?.format)
+    yield* run("CREATE TABLE format (version integer NOT NULL); INSERT INTO format VALUES (0)");
+  const { version = 0 } = (yield* get<{ version: number }>("SELECT version FROM format")) ?? {};
+  const latest = POSTGRES_MIGRATIONS.length;
+  if (version > latest)
+    throw usageError(
+      `The store ${shown} has format ${version}, and this release reads up to ${latest}. Upgrade reflexion-ts.`,
+    );
+  for (const migration of POSTGRES_MIGRATIONS.slice(version)) yield* run(migration);
+  if (version < latest) yield* run("UPDATE format SET version = ?", latest);
+}
+
+export async function openPostgres(url: string): Promise<Sql & { close(): Promise<void> }> {
+  const pool = connectionPool(url);
+  const setUp = new WeakSet<pg.PoolClient>();
+
+  const drive = async <T>(work: Work<T>, atomic: boolean): Promise<T> => {
+    const client = await pool.connect();
+    try {
+      if (!setUp.has(client))
+        await client.query(
+          `SET search_path = reflexion; SET idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`,
+        );
+      setUp.add(client);
+      if (atomic) await client.query("BEGIN");
+      let step = work.next();
+      while (!step.done) {
+        const { sql, values, returnsRows } = step.value;
+        let place = 0;
+        const { rows, rowCount } = await client.query(
+          sql.replace(/\?/g, () => `$${++place}`),
+          values,
+        );
+        step = work.next(returnsRows ? rows : rowCount);
+      }
+      if (atomic) await client.query("COMMIT");
+      client.release();
+      return step.value;
+    } catch (error) {
+      await client.query("ROLLBACK").then(
+        () => client.release(),
+        () => client.release(true),
+      );
+      throw error;
+    }
+  };
+
+  try {
+    await drive(migrate(shownStore(url)), true);
+  } catch (error) {
+    await pool.end();
+    if (error instanceof ReflexionError) throw error;
+    const why = (error as Error).message || (error as NodeJS.ErrnoException).code;
+    throw usageError(
+      `The store ${shownStore(url)} cannot be opened: ${why}. Check the URL, and that the server is up.`,
+    );
+  }
+  return {
+    perform: (work) => throughOutage(() => drive(work(), false)),
+    transaction: (work) => throughOutage(() => drive(work(), true)),
+    *isAlive(owner) {
+      if (isOnThisMachine(owner)) return isAlive(owner);
+      return (
+        (yield* get(
+          "SELECT 1 FROM pg_stat_activity WHERE application_name = ?",
+          applicationOf(owner),
+        )) !== undefined
+      );
+    },
+    lock: "FOR NO KEY UPDATE",
+    like: "ILIKE",
+    numbers: "SELECT json_array_elements_text(?::json)::bigint",
+    close: async () => (pool.ending ? undefined : pool.end()),
+  };
+}

@@ -1,0 +1,143 @@
+import { decode, encode } from "../core/codec.js";
+import { ReflexionError, usageError } from "../core/errors.js";
+import type { EventOf, RunEvent } from "../core/events.js";
+import { isResumable } from "../core/result.js";
+import { thisProcess } from "../system/owner.js";
+import { refuseAnotherRun, withoutReplaced } from "./claims.js";
+import { charge, type RunOutcome, runWriter } from "./run-writer.js";
+import { all, get, run, type Sql, type Value, type Work } from "./sql.js";
+import type { RunClaim, RunQuery, RunStore, RunSummary } from "./store.js";
+
+interface Row {
+  n: number;
+  id: string;
+  title: string;
+  started_at: number;
+  owner: string | null;
+  /** Raised at each claim, which shuts out an earlier owner that wakes up. */
+  epoch: number;
+  lease: number;
+  outcome: string | null;
+  identity: string;
+  metadata: string;
+}
+
+const containing = (text: string): string => `%${text.replace(/[!%_]/g, "!$&")}%`;
+
+function* eventsOf({ n }: Row): Work<{ events: RunEvent[]; lastSeq: number }> {
+  const rows = yield* all<{ seq: number; event: string }>(
+    "SELECT seq, event FROM events WHERE run = ? ORDER BY seq",
+    n,
+  );
+  return { events: rows.map(({ event }) => decode(event)), lastSeq: rows.at(-1)?.seq ?? 0 };
+}
+
+export function runStore(db: Sql): RunStore {
+  const rowOf = (runId: string, lock = ""): Work<Row | undefined> =>
+    get(`SELECT * FROM runs WHERE id = ? ${lock}`, runId);
+
+  function* summaryOf(row: Row): Work<RunSummary> {
+    const status = row.owner && (yield* db.isAlive(row.owner)) ? "running" : "killed";
+    const outcome: RunOutcome = row.outcome
+      ? decode(row.outcome)
+      : { status, stopReason: null, score: null, trials: null, usage: null };
+    return { runId: row.id, title: decode(row.title), ...outcome, startedAt: row.started_at };
+  }
+
+  function* refuseIfRunning({ id, owner }: Row): Work<void> {
+    if (!owner || !(yield* db.isAlive(owner))) return;
+    const [pid, , host] = owner.split(" ");
+    throw usageError(
+      `Run ${id} is running in process ${pid} on ${host}. Wait for it to end, or stop it.`,
+    );
+  }
+
+  function* list({
+    limit = Number.MAX_SAFE_INTEGER,
+    search = "",
+    status,
+    before,
+  }: RunQuery): Work<RunSummary[]> {
+    const isOpen = status === "running" || status === "killed";
+    const conditions: [string, ...Value[]][] = [["n > 0"]];
+    if (before !== undefined) conditions.push(["n < (SELECT n FROM runs WHERE id = ?)", before]);
+    if (status)
+      conditions.push(isOpen ? ["outcome IS NULL"] : ["outcome LIKE ?", `{"status":"${status}"%`]);
+    for (const word of search.replaceAll("\0", "").split(/\s+/).filter(Boolean).slice(0, 8)) {
+      conditions.push([
+        `(title ${db.like} ? ESCAPE '!' OR id ${db.like} ? ESCAPE '!')`,
+        containing(encode(word).slice(1, -1)),
+        containing(word),
+      ]);
+    }
+    const rows = yield* all<Row>(
+      `SELECT id, title, started_at, owner, outcome FROM runs WHERE ${conditions.map(([sql]) => sql).join(" AND ")} ORDER BY n DESC LIMIT ?`,
+      ...conditions.flatMap(([, ...values]) => values),
+      // Only the owner's life tells a running run from a killed one.
+      isOpen ? Number.MAX_SAFE_INTEGER : limit,
+    );
+    const summaries: RunSummary[] = [];
+    for (const row of rows) {
+      const summary = yield* summaryOf(row);
+      if ((!status || summary.status === status) && summaries.push(summary) >= limit) break;
+    }
+    return summaries;
+  }
+
+  function* claim(wanted: RunClaim): Work<Awaited<ReturnType<RunStore["claim"]>>> {
+    const { runId, title, identity, metadata, lease, ledger } = wanted;
+    const fresh = yield* get<Row>(
+      `INSERT INTO runs (id, title, started_at, owner, epoch, lease, identity, metadata) VALUES (?, ?, ?, ?, 1, ?, ?, ?)
+       ON CONFLICT (id) DO NOTHING RETURNING n`,
+      ...[
+        runId,
+        encode(title),
+        Date.now(),
+        thisProcess(),
+        lease ?? 0,
+        encode(identity),
+        encode(metadata),
+      ],
+    );
+    if (ledger) ledger.onTotal(yield* charge(ledger.id, 0, 0));
+    if (fresh) return runWriter(db, { n: fresh.n, epoch: 1, lastSeq: 0 }, [], ledger);
+
+    const row = (yield* rowOf(runId, db.lock)) as Row;
+    refuseAnotherRun(wanted, decode(row.identity));
+    const { events, lastSeq } = yield* eventsOf(row);
+    const end = events.at(-1) as EventOf<"run-end">;
+    if (row.outcome && !isResumable(end.result.stopReason)) return { result: end.result };
+    if (lease === undefined) yield* refuseIfRunning(row);
+    else if (lease < row.lease)
+      throw new ReflexionError("journal", `Run ${runId} has been taken over by another worker.`);
+    yield* run(
+      "UPDATE runs SET metadata = ?, owner = ?, epoch = epoch + 1, lease = ?, outcome = NULL WHERE n = ?",
+      ...[encode(metadata), thisProcess(), lease ?? row.lease, row.n],
+    );
+    return runWriter(db, { n: row.n, epoch: row.epoch + 1, lastSeq }, events, ledger);
+  }
+
+  return {
+    list: (query = {}) => db.perform(() => list(query)),
+    claim: (wanted) => db.transaction(() => claim(wanted)),
+
+    get: (runId) =>
+      db.perform(function* () {
+        const row = yield* rowOf(runId);
+        if (!row) return undefined;
+        const { events } = yield* eventsOf(row);
+        return {
+          ...(yield* summaryOf(row)),
+          metadata: decode(row.metadata),
+          events: withoutReplaced(events),
+        };
+      }),
+
+    remove: (runId) =>
+      db.transaction(function* () {
+        const row = yield* rowOf(runId, db.lock);
+        if (row) yield* refuseIfRunning(row);
+        return (yield* run("DELETE FROM runs WHERE id = ?", runId)) > 0;
+      }),
+  };
+}

@@ -1,0 +1,42 @@
+export type Value = string | number | null | Uint8Array;
+
+export interface Query {
+  /** With `?` for each value, in the SQL that SQLite and Postgres share. */
+  sql: string;
+  values: Value[];
+  returnsRows: boolean;
+}
+
+/**
+ * Steps that need a database. As a generator it is written once, and runs without a pause on
+ * SQLite, whose lock must not be held across an `await`, and with pauses on Postgres.
+ */
+export type Work<T> = Generator<Query, T, unknown>;
+
+export interface Sql {
+  /** Each query commits by itself. `work` may be run again after a lost connection. */
+  perform<T>(work: () => Work<T>): Promise<T>;
+  /** All or nothing. */
+  transaction<T>(work: () => Work<T>): Promise<T>;
+  /** Whether the process that `thisProcess` named is alive. */
+  isAlive(owner: string): Work<boolean>;
+  /** Ends a SELECT whose rows must stay as they are until the commit. */
+  readonly lock: string;
+  /** Matches text with a pattern, whatever its case. */
+  readonly like: string;
+  /** A subquery of the whole numbers in one JSON array. */
+  readonly numbers: string;
+}
+
+export function* all<Row>(sql: string, ...values: Value[]): Work<Row[]> {
+  return (yield { sql, values, returnsRows: true }) as Row[];
+}
+
+export function* get<Row>(sql: string, ...values: Value[]): Work<Row | undefined> {
+  return (yield* all<Row>(sql, ...values))[0];
+}
+
+/** Gives the number of rows changed. */
+export function* run(sql: string, ...values: Value[]): Work<number> {
+  return (yield { sql, values, returnsRows: false }) as number;
+}

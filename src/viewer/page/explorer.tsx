@@ -1,0 +1,94 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { dollars } from "../../bench/wording.js";
+import type { Assumptions } from "../../core/economics.js";
+import { assumedCurve, netValue, type Round } from "../../core/net-value.js";
+import { LineChart } from "./chart.js";
+
+const MOST_ROUNDS = 100;
+const share = (value: number): string => `${Math.round(100 * value)}%`;
+
+export const USUAL: Assumptions = { start: 0.6, closes: 0.35, roundCost: 0.0216, value: 1 };
+
+/** Money slides by its logarithm, between these powers of ten. */
+const SLIDERS: {
+  name: keyof Omit<Assumptions, "rounds">;
+  label: string;
+  powers?: [number, number];
+}[] = [
+  { name: "start", label: "Starting quality" },
+  { name: "closes", label: "Critic's effectiveness" },
+  { name: "roundCost", label: "Cost per round", powers: [-4, 1] },
+  { name: "value", label: "Value of a result", powers: [-3, 3] },
+];
+
+export function Explorer({ preset, note }: { preset: Assumptions; note: string }): JSX.Element {
+  const [given, setGiven] = useState(preset);
+  const { peak, rounds } = netValue(
+    assumedCurve(given.start, given.closes, given.roundCost, MOST_ROUNDS),
+    given.value,
+  );
+  const best = rounds[peak - 1] as Round;
+  const points = rounds
+    .slice(0, Math.max(8, peak + 3))
+    .map(({ round, net }) => ({ x: round, y: net, tone: round === peak ? "passed" : undefined }));
+  return (
+    <div class="explorer">
+      <div>
+        {SLIDERS.map(({ name, label, powers }) => {
+          const shown = (powers ? dollars : share)(given[name]);
+          return (
+            <label key={name}>
+              <span>
+                {label} <strong>{shown}</strong>
+              </span>
+              <input
+                type="range"
+                aria-valuetext={shown}
+                min={powers?.[0] ?? 0}
+                max={powers?.[1] ?? 1}
+                step={powers ? 0.05 : 0.01}
+                value={powers ? Math.log10(given[name]) : given[name]}
+                onInput={({ currentTarget: { valueAsNumber } }) =>
+                  setGiven({
+                    ...given,
+                    [name]: powers ? Number((10 ** valueAsNumber).toPrecision(2)) : valueAsNumber,
+                  })
+                }
+              />
+            </label>
+          );
+        })}
+        <p class="muted">
+          Effectiveness is the share of the remaining gap that a round closes. {note}
+        </p>
+      </div>
+      <div>
+        <p class="lead" role="status">
+          <strong>
+            Net value peaks at round {peak}
+            {peak === MOST_ROUNDS && " or later"}
+          </strong>
+          : {dollars(best.net)} a task, at {share(best.quality)} quality.
+        </p>
+        <LineChart
+          label="Net value by round"
+          series={[{ name: "Net value", points }]}
+          x={{ title: "Round", min: 1, whole: true }}
+          y={{ format: (amount) => `$${Number(amount.toPrecision(3))}` }}
+        />
+      </div>
+    </div>
+  );
+}
+
+export function EconomicsPage(): JSX.Element {
+  return (
+    <>
+      <h1>When should a run stop?</h1>
+      <section class="card">
+        <Explorer preset={USUAL} note="A bench's page sets these from what it measured." />
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { addUsage, NO_USAGE, type Usage } from "../../core/budget.js";
+import type { EventOf, RunEvent } from "../../core/events.js";
+
+export interface TrialStory {
+  number: number;
+  /** Its own events in order, and where each nested run began. */
+  events: (RunEvent | Story)[];
+  usage: Usage;
+}
+
+/** A run's events, by trial. */
+export interface Story {
+  type: "story";
+  start?: EventOf<"run-start">;
+  end?: EventOf<"run-end">;
+  trials: TrialStory[];
+}
+
+export function find<Type extends RunEvent["type"]>(
+  trial: TrialStory | undefined,
+  type: Type,
+): EventOf<Type> | undefined {
+  return trial?.events.find((event) => event.type === type) as EventOf<Type> | undefined;
+}
+
+export function toStory(events: readonly RunEvent[]): Story {
+  const root: Story = { type: "story", trials: [] };
+  const stories = new Map<string, { story: Story; within: TrialStory[] }>();
+  const trialOf = (story: Story, given = story.trials.length): TrialStory => {
+    const number = Math.max(1, given);
+    while (story.trials.length < number)
+      story.trials.push({ number: story.trials.length + 1, events: [], usage: NO_USAGE });
+    return story.trials[number - 1] as TrialStory;
+  };
+  for (const event of events) {
+    let place = stories.get(event.runId);
+    if (!place) {
+      const parent = stories.get(event.parentId ?? "");
+      place = parent
+        ? {
+            story: { type: "story", trials: [] },
+            within: [...parent.within, trialOf(parent.story)],
+          }
+        : { story: root, within: [] };
+      place.within.at(-1)?.events.push(place.story);
+      stories.set(event.runId, place);
+    }
+    const { story, within } = place;
+    if (event.type === "run-start") story.start = event;
+    else if (event.type === "run-end") story.end = event;
+    else {
+      const trial = trialOf(story, "trial" in event ? event.trial : undefined);
+      trial.events.push(event);
+      if (event.type === "model-call")
+        for (const each of [trial, ...within]) each.usage = addUsage(each.usage, event.usage);
+    }
+  }
+  return root;
+}

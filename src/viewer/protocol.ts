@@ -1,0 +1,33 @@
+import type { BenchReport } from "../bench/report.js";
+import type { LessonReport } from "../lessons/book.js";
+import type { RunSummary, StoredRun } from "../store/store.js";
+
+export const PAGE_SIZE = 50;
+
+export type RunData = Omit<StoredRun, "metadata"> & { benchId?: string };
+
+/** What the server gives at `api/KIND`. */
+export interface Answers {
+  /** One more than a page, if there are more. */
+  runs: RunSummary[];
+  run: RunData;
+  lessons: LessonReport[];
+  benches: { benchId: string; title: string; savedAt: number }[];
+  bench: BenchReport;
+}
+
+export type Kind = keyof Answers;
+
+/** What a self-contained report holds in place of a server. */
+export interface Snapshot {
+  home: { kind: "run" | "bench"; id: string };
+  /** By `addressOf`. */
+  answers: Record<string, unknown>;
+}
+
+export function addressOf(kind: string, query: Record<string, string | undefined> = {}): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] =>
+    Boolean(entry[1]),
+  );
+  return given.length > 0 ? `${kind}?${new URLSearchParams(given)}` : kind;
+}

@@ -1,0 +1,40 @@
+import type { Usage } from "../core/budget.js";
+import type { EventOf } from "../core/events.js";
+import { plural } from "../core/text.js";
+import type { Basis } from "../core/verdict.js";
+
+export function formatUsage({ calls, inputTokens, outputTokens, usd, estimated }: Usage): string {
+  if (calls === 0) return "no model calls";
+  const tokens = `${estimated ? "about " : ""}${plural(inputTokens + outputTokens, "token")}`;
+  const dollars = usd ? [`$${usd.toFixed(usd < 0.1 ? 4 : 2)}`] : [];
+  return [plural(calls, "call"), tokens, ...dollars].join(" · ");
+}
+
+/** In local time, as `2026-03-01 14:05`. */
+export function formatDate(ms: number): string {
+  return new Date(ms).toLocaleString("sv-SE").slice(0, 16);
+}
+
+export function formatSeconds(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60
+    ? `${(ms / 1000).toFixed(1)} s`
+    : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export const BASIS_WORDS: Record<Basis, string> = {
+  check: "by a check",
+  examples: "by the task's examples",
+  human: "by a person",
+  "self-tests": "only by tests that a model wrote",
+  model: "only by a model",
+};
+
+/** What sets a trial apart from one that revises the last. */
+export function describeMove({ trial, move }: EventOf<"trial-start">): string[] {
+  return [
+    trial > 1 && !move.show.includes("last-attempt") ? "from scratch" : [],
+    move.temperature === undefined ? [] : `temperature ${move.temperature}`,
+    move.model ?? [],
+  ].flat();
+}
