@@ -1,3 +1,4 @@
+import { runIdOf } from "../batch/tasks.js";
 import { addUsage, type Budget, NO_USAGE, tokensOf, type Usage } from "../core/budget.js";
 import { hash } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
@@ -97,13 +98,12 @@ export async function contest(
   options: TaskOptions & { store: Store },
 ): Promise<Contest> {
   const { store, signal, budget = {} } = options;
-  const label = `${task.id.slice(0, 80).replace(/\p{C}/gu, "")}.${hash([task.id, task.content]).slice(0, 6)}`;
   const startedAt = Date.now();
   let usage = NO_USAGE;
   let replayed = true;
 
   const play = async (name: string, own: TaskOptions, first?: Played): Promise<Played> => {
-    const runId = `${benchId}/${label}/${name}`;
+    const runId = `${runIdOf(benchId, task.id, task.content)}/${name}`;
     const metadata = { benchId, taskId: task.id, strategy: name };
     const result = await task.run(
       { ...options, lessons: false, ...own, runId, metadata },

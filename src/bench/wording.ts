@@ -53,7 +53,7 @@ export function notesOf({
   return [
     oracle
       ? "Oracle mode: the hidden truth decided each retry. A real task has none, so do not compare these figures with others."
-      : `Retries were decided by ${visible}. Solved is by ${solvedBy}.`,
+      : `Retries were decided by ${visible}, and what counts as solved by ${solvedBy}.`,
     caveat ?? [],
     total < chosen
       ? `Interrupted after ${total} of ${chosen} tasks. The same command goes on.`

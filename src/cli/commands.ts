@@ -20,6 +20,23 @@ const LOOP_FLAGS: FlagName[] = [
   ...REPORTING,
 ];
 
+/** Those of `run` that make sense for many tasks. */
+const MANY_FLAGS: FlagName[] = [
+  ...([
+    "concurrency",
+    "check",
+    "schema",
+    "rubric",
+    "threshold",
+    "instructions",
+    "context",
+    "stepByStep",
+  ] as const),
+  ...namesIn("Tools", "Models", "Loop", "Lessons"),
+  "store",
+  "quiet",
+];
+
 export const GROUP_SUMMARIES: Record<string, string> = {
   runs: "List, read and remove stored runs",
   lessons: "Review, edit and share what runs have learned",
@@ -142,6 +159,23 @@ export const COMMANDS: CommandSpec[] = [
       `research "Compare Amazon's and Apple's revenue for Q1 2024" --docs filings/ --persona finance`,
     ],
     load: async () => (await import("./commands/research.js")).research,
+  },
+  {
+    usage: "batch <file>",
+    summary: "Run a file of tasks (JSON Lines or CSV) under one budget; again, it resumes",
+    flags: [...MANY_FLAGS, ...namesIn("Queue", "Limits"), "runId", "json", "events"],
+    examples: [
+      "batch tasks.jsonl --check ./check.sh --concurrency 16 --budget-usd 5 > results.jsonl",
+      "batch tasks.csv --check ./check.sh --queue --store postgres://db/reflexion",
+    ],
+    load: async () => (await import("./commands/batch.js")).batch,
+  },
+  {
+    usage: "worker",
+    summary: "Run the tasks that `batch --queue` hands out; SIGTERM lets it finish them",
+    flags: [...MANY_FLAGS, "maxTrials", "price", "timeout"],
+    examples: ["worker --store postgres://db/reflexion --model ollama:qwen3 --check ./check.sh"],
+    load: async () => (await import("./commands/worker.js")).worker,
   },
   {
     usage: "bench <dataset>",

@@ -191,6 +191,10 @@ export const FLAG_GROUPS = {
     python: text("PATH", "the Python that has ALFWorld's engine (default python3)"),
     report: list(text("FILE", "write the report as .md, .json, .csv or .html")),
   },
+  Queue: {
+    queue: toggle("hand the tasks to workers, through the Postgres store, and wait for them"),
+    lease: number("SECONDS", "how long a silent worker keeps a task (default 15)", COUNT),
+  },
   Economics: {
     value: number("USD", "what one solved task is worth", POSITIVE),
     roundCost: number("USD", "what one round costs (default: from tokens and --price)", POSITIVE),

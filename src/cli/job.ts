@@ -1,7 +1,7 @@
+import type { Tools } from "../agents/tools.js";
 import { isRecord } from "../core/codec.js";
 import { messageOf } from "../core/errors.js";
 import { isResumable, type Result } from "../core/result.js";
-import type { Awaitable } from "../core/roles.js";
 import { asText, toJson } from "../core/text.js";
 import { detectModel } from "../models/detect.js";
 import { onlyCritiques } from "../solve/cast.js";
@@ -18,11 +18,12 @@ import { paletteFor, print, printError, printJson, shellWord } from "./print.js"
 import { ProgressView } from "./progress.js";
 import { withStore } from "./stores.js";
 import { summarise } from "./summary.js";
+import { usingTools } from "./tools.js";
 
 /** A command that runs the loop. `Inputs` holds the text of the files that its flags named. */
 export interface Job<Inputs> {
   command: string;
-  start(inputs: Inputs, flags: Flags, options: RunOptions): Awaitable<RunStream<unknown>>;
+  start(inputs: Inputs, flags: Flags, options: RunOptions, tools?: Tools): RunStream<unknown>;
   /** An output as a person reads it. By default text as it is, and anything else as JSON. */
   format?(output: unknown): string;
   /** Lines for after the summary, such as the evidence. */
@@ -112,15 +113,23 @@ export async function perform<Inputs>(
   const view = quiet || events ? undefined : new ProgressView(!flags.human, format);
   let elapsedMs = 0;
 
-  const result = await interruptible(async (signal) => {
-    const run = await job.start(inputs, flags, { ...runOptionsOf(flags), store, metadata, signal });
+  const follow = async (signal: AbortSignal, tools?: Tools): Promise<Result<unknown>> => {
+    const run = job.start(
+      inputs,
+      flags,
+      { ...runOptionsOf(flags), store, metadata, signal },
+      tools,
+    );
     for await (const event of run) {
       if (events) print(toJson(event));
       view?.show(event);
       elapsedMs = event.elapsedMs;
     }
     return run.result;
-  }).finally(() => view?.close());
+  };
+  const result = await usingTools(flags, (tools) =>
+    interruptible((signal) => follow(signal, tools)),
+  ).finally(() => view?.close());
 
   // A run that cannot go on, and a job's report, are worth a word even under --quiet.
   if (view || isResumable(result.stopReason) || (job.report && !json && !events)) {

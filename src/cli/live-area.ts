@@ -44,6 +44,12 @@ export class LiveArea {
     this.preview = (this.preview + text).slice(-PREVIEW_CHARS);
   }
 
+  /** Until it is next drawn. */
+  erase(): void {
+    if (this.drawnLines > 0) process.stderr.write(`\x1b[${this.drawnLines}F\x1b[J`);
+    this.drawnLines = 0;
+  }
+
   close(): void {
     clearInterval(this.timer);
     this.status("");

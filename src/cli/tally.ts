@@ -28,6 +28,12 @@ export class Tally {
     }
   }
 
+  /** Lets `write` print to a terminal without running into the bar. */
+  above(write: () => void): void {
+    if (process.stdout.isTTY) this.area.erase();
+    write();
+  }
+
   close(): void {
     this.area.close();
   }

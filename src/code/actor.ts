@@ -32,7 +32,7 @@ export function codeActor(
           elastic: true,
         },
         ...experience(input),
-        `Write the whole ${language.title} solution${entry ? `, which defines ${entry},` : ""} in one code block, with its imports and no tests. Use only the standard library.`,
+        `Write the whole ${language.title} solution${entry ? `, which defines ${entry},` : ""} with its imports, using only the standard library. Be concise: reply with one code block, and no tests, examples or explanation.`,
       ],
       onText: context.preview,
       read(reply): Reading<Act<string>> {

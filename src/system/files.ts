@@ -15,7 +15,7 @@ export function fileProblem(error: unknown): string {
   return WHY[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
 }
 
-function encodingOf(bytes: Buffer): string {
+export function encodingOf(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
   // Without a mark, UTF-16 shows by the zero half of each Latin letter.

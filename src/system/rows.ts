@@ -1,14 +1,27 @@
-import { createReadStream } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { isRecord } from "../core/codec.js";
-import { messageOf, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
 import { csvRows, looksLikeCsv } from "./csv.js";
-import { decodeText, readBytes } from "./files.js";
-import type { Row } from "./row.js";
+import type { BadRow, Row } from "./row.js";
+import { nameOf, textPieces } from "./text-stream.js";
 
 export type { Row };
 
+/** For what is held in memory whole. */
 const MAX_BYTES = 256 * 1024 * 1024;
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function toRow(fields: unknown, where: string): Row | BadRow {
+  return isRecord(fields)
+    ? { fields, where }
+    : { problem: `${where} is not a JSON object. Correct or remove it.` };
+}
 
 /** Gives `Hidden check` or `hidden_check` the name `hiddenCheck`, if that is among `names`. */
 export function withNames(fields: Row["fields"], names: readonly string[]): Row["fields"] {
@@ -21,64 +34,74 @@ export function withNames(fields: Row["fields"], names: readonly string[]): Row[
   );
 }
 
-function gunzipped(bytes: Buffer, name: string): Buffer {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
-  try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
-  } catch (error) {
-    if (error instanceof RangeError)
-      throw usageError(`${name} unpacks to more than the limit of 256 MB. Split it.`);
-    throw usageError(`${name} is a damaged gzip file (${messageOf(error)}). Get it again.`);
+async function* documentRows(
+  pieces: AsyncIterable<string>,
+  name: string,
+): AsyncGenerator<Row | BadRow> {
+  let text = "";
+  for await (const piece of pieces) {
+    text += piece;
+    if (text.length > MAX_BYTES)
+      throw usageError(
+        `${name} is larger than the limit of 256 MB for JSON. Give it as JSON Lines.`,
+      );
   }
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** The objects in a file of JSON Lines, CSV or a JSON array, gzipped or not. `-` is standard input. */
-export async function readRows(path: string): Promise<Row[]> {
-  const name = path === "-" ? "Standard input" : path;
-  const bytes = await readBytes(
-    path === "-" ? process.stdin : createReadStream(path),
-    name,
-    MAX_BYTES,
-  );
-  const text = decodeText(gunzipped(bytes, name), name);
-  if (looksLikeCsv(path, text)) {
-    const rows: Row[] = [];
-    for await (const row of csvRows([text], name)) {
-      if ("problem" in row) throw usageError(row.problem);
-      rows.push(row);
-    }
-    if (rows.length === 0) throw usageError(`${name} has a heading and no rows.`);
-    return rows;
-  }
-  const whole = /^\s*(\[|\{\s*\n)/.test(text) ? parsed(text) : undefined;
-  if (whole === undefined && /^\s*\[/.test(text))
+  const whole = parsed(text);
+  if (whole === undefined)
     throw usageError(
-      `${name} starts as a JSON array, but is not JSON. Check its commas and its end.`,
+      `${name} starts as a JSON ${/^\s*\[/.test(text) ? "array" : "object"}, but is not JSON. Check its commas and its end.`,
     );
-  const values: [unknown, string][] =
-    whole === undefined
-      ? text
-          .split("\n")
-          .flatMap((line, index) =>
-            line.trim() && !/^\s*(#|\/\/)/.test(line)
-              ? [[parsed(line), `line ${index + 1}`] as [unknown, string]]
-              : [],
-          )
-      : [isRecord(whole) && Array.isArray(whole.tasks) ? whole.tasks : whole]
-          .flat()
-          .map((value, index) => [value, `item ${index + 1}`]);
-  if (values.length === 0) throw usageError(`${name} is empty.`);
-  return values.map(([fields, place]) => {
-    const where = `${name}, ${place}`;
-    if (isRecord(fields)) return { fields, where };
-    throw usageError(`${where} is not a JSON object. Correct or remove it.`);
-  });
+  const items = [isRecord(whole) && Array.isArray(whole.tasks) ? whole.tasks : whole].flat();
+  for (const [index, item] of items.entries()) yield toRow(item, `${name}, item ${index + 1}`);
+}
+
+async function* lineRows(
+  pieces: AsyncIterable<string>,
+  name: string,
+): AsyncGenerator<Row | BadRow> {
+  let number = 0;
+  for await (const piece of pieces) {
+    for (const line of piece.replace(/\n$/, "").split("\n")) {
+      number++;
+      if (line.trim() && !/^\s*(#|\/\/)/.test(line))
+        yield toRow(parsed(line.replace(/^\ufeff/, "")), `${name}, line ${number}`);
+    }
+  }
+}
+
+/** The rows of JSON Lines, CSV or a JSON array, gzipped or not. `-` is standard input. The first two are streamed. */
+export async function* streamRows(path: string, maxBytes?: number): AsyncGenerator<Row | BadRow> {
+  const rest = textPieces(path, maxBytes);
+  let start = "";
+  // As far as the first line with content, which Excel's `sep=` is not.
+  for (let isEnough = false; !isEnough; ) {
+    const { done, value = "" } = await rest.next();
+    start += value;
+    isEnough = done === true || /\S/.test(/^"?sep=/i.test(start) ? start.slice(8) : value);
+  }
+  const pieces = (async function* (): AsyncGenerator<string> {
+    yield start;
+    yield* rest;
+  })();
+  const read = looksLikeCsv(path, start)
+    ? csvRows
+    : /^\s*(\[|\{\s*(\n|"tasks"\s*:\s*\[))/.test(start)
+      ? documentRows
+      : lineRows;
+  try {
+    yield* read(pieces, nameOf(path));
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+/** All rows, of which none may be bad. */
+export async function readRows(path: string): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const row of streamRows(path, MAX_BYTES)) {
+    if ("problem" in row) throw usageError(row.problem);
+    rows.push(row);
+  }
+  if (rows.length === 0) throw usageError(`${nameOf(path)} is empty: it has no rows.`);
+  return rows;
 }

@@ -3,7 +3,7 @@ import { ROOT, start } from "../support/cli.js";
 import { CAPABLE } from "../support/real-models.js";
 
 // Unseeded, so either verdict will do; an error or an unjudged trial will not.
-test.each(["extract", "critique"])(
+test.each(["extract", "critique", "langgraph", "otel"])(
   "examples/%s.ts reaches a verdict on a real model",
   async (name) => {
     const env = { REFLEXION_MODEL: `local:${CAPABLE}` };
@@ -11,3 +11,11 @@ test.each(["extract", "critique"])(
     expect(outcome).toMatchObject({ code: 0, stdout: expect.stringMatching(/^(passed|failed): /) });
   },
 );
+
+test("examples/mcp-client.ts has a draft failed, and recalls its lesson", async () => {
+  const { code, stdout } = await start("npx", ["tsx", "examples/mcp-client.ts"], { cwd: ROOT });
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/'failed'.*recall_lessons.*needs `do`/s),
+  ]);
+});

@@ -9,6 +9,9 @@ import { chatServer } from "../support/server.js";
 
 const PROGRAM = `
 import { equals, solve } from "reflexion-ts";
+import "reflexion-ts/agents";
+import "reflexion-ts/ai-sdk";
+import "reflexion-ts/batch";
 import "reflexion-ts/bench";
 import { code } from "reflexion-ts/code";
 import "reflexion-ts/patch";
@@ -75,6 +78,8 @@ test.each([
       expect(
         await reflexion("search", "sales", "--docs", "acme.pdf", "--store", `${major}.db`),
       ).toMatchObject({ stdout: expect.stringContaining("127,358"), stderr: "" });
+      const [{ runId }] = (await reflexion("runs", "list", "--json")).json();
+      expect((await reflexion("report", runId)).stdout).toContain("<!doctype html>");
       expect(await reflexion("run", "task", "--model", "local:default")).toMatchObject({
         code: 2,
         stderr: expect.stringContaining("npm install node-llama-cpp"),

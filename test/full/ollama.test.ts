@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { alwaysPass, command, solve } from "../../src/index.js";
 import { locate } from "../../src/models/local/locate.js";
-import { ROOT } from "../support/cli.js";
+import { ROOT, start } from "../support/cli.js";
 import { CAPABLE, required } from "../support/real-models.js";
 
 const model = "ollama:reflexion-test";
@@ -52,4 +52,10 @@ test("the server refuses a prompt past the window, and does not cut it", async (
 
 test("a model that is not pulled is named, with the mend", async () => {
   expect((await solve("task", { model: "ollama:absent" })).message).toContain("ollama pull absent");
+});
+
+test("examples/middleware.ts reaches a verdict", async () => {
+  const env = { OLLAMA_HOST: required("OLLAMA_HOST"), OLLAMA_MODEL: "reflexion-test" };
+  const outcome = await start("npx", ["tsx", "examples/middleware.ts"], { cwd: ROOT, env });
+  expect(outcome).toMatchObject({ code: 0, stdout: expect.stringMatching(/^(passed|failed): /) });
 });

@@ -1,20 +1,18 @@
 import { streamPlan } from "../../agents/plan.js";
 import type { Call } from "../config.js";
 import { type Job, startJob } from "../job.js";
-import { criticOf, type Inputs, readInputs, withTools } from "./run.js";
+import { criticOf, type Inputs, readInputs } from "./run.js";
 
 export const job: Job<Inputs> = {
   command: "plan",
-  start({ task, rubric, ...inputs }, flags, options) {
+  start({ task, rubric, ...inputs }, flags, options, tools) {
     const { stepByStep, protocol, maxSteps, maxPlanSteps, maxReplans, stepTrials } = flags;
-    return withTools(flags, options, (tools) =>
-      streamPlan<unknown>(task, {
-        ...options,
-        ...inputs,
-        ...{ stepByStep, tools, protocol, maxSteps, maxPlanSteps, maxReplans, stepTrials },
-        critic: criticOf(flags, rubric),
-      }),
-    );
+    return streamPlan<unknown>(task, {
+      ...options,
+      ...inputs,
+      ...{ stepByStep, tools, protocol, maxSteps, maxPlanSteps, maxReplans, stepTrials },
+      critic: criticOf(flags, rubric),
+    });
   },
 };
 

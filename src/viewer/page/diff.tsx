@@ -4,11 +4,11 @@ import type { JSX } from "preact";
 const WORD_DIFF_CHARS = 4000;
 
 export function Diff({ before, after }: { before: string; after: string }): JSX.Element {
-  const compare =
-    before.length + after.length < WORD_DIFF_CHARS && after.split("\n").length < 6
-      ? diffWordsWithSpace
-      : diffLines;
-  const parts = compare(before, after, { timeout: 500 });
+  const isShort = before.length + after.length < WORD_DIFF_CHARS && after.split("\n").length < 6;
+  const limit = { timeout: 500 };
+  const parts = isShort
+    ? diffWordsWithSpace(before, after, limit)
+    : diffLines(before, after, limit);
   if (!parts) return <p class="muted">The two differ too much to compare.</p>;
   return (
     <pre>

@@ -1,0 +1,124 @@
+import PgBoss from "pg-boss";
+import { decode, encode, hash } from "../core/codec.js";
+import { connectionPool, throughOutage } from "../store/postgres.js";
+
+const NAME = "tasks";
+const SCHEMA = "reflexion_queue";
+const EXPIRY_CHECK_SECONDS = 2;
+
+/** A task is set aside once this many workers have been lost with it. */
+export const MAX_LOSSES = 4;
+
+export interface Delivery<Payload> {
+  id: string;
+  payload: Payload;
+  /** How many workers were lost with it. */
+  losses: number;
+  /** When it was handed out, by the database's clock. */
+  lease: number;
+  leaseSeconds: number;
+}
+
+export type Standing<Outcome> =
+  { state: "waiting" | "set-aside" | "missing" } | { state: "done"; outcome: Outcome };
+
+/** Our use of pg-boss. A job's id comes from its run's, so a task is never queued twice. */
+export interface Queue<Payload, Outcome> {
+  put(jobs: readonly { runId: string; payload: Payload }[], leaseSeconds: number): Promise<void>;
+  standing(runId: string): Promise<Standing<Outcome>>;
+  forget(runId: string): Promise<void>;
+  take(): Promise<Delivery<Payload> | undefined>;
+  /** Starts its lease again. False if it has gone to another worker. */
+  renew(delivery: Delivery<Payload>): Promise<boolean>;
+  complete(delivery: Delivery<Payload>, outcome: Outcome): Promise<void>;
+  close(): Promise<void>;
+}
+
+const jobIdOf = (runId: string): string =>
+  hash(runId).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+
+/** As text, since `jsonb` refuses a NUL. */
+interface Packed {
+  json: string;
+}
+
+export async function openQueue<Payload, Outcome>(url: string): Promise<Queue<Payload, Outcome>> {
+  const pool = connectionPool(url, 4);
+  const query = (text: string, values?: unknown[]): Promise<{ rows: unknown[] }> =>
+    throughOutage(
+      async () =>
+        [await pool.query(text, values)].flat().findLast(({ rows }) => rows.length > 0) ?? {
+          rows: [],
+        },
+    );
+  const boss = new PgBoss({
+    db: { executeSql: query },
+    schema: SCHEMA,
+    schedule: false,
+    maintenanceIntervalSeconds: EXPIRY_CHECK_SECONDS,
+  });
+  boss.on("error", () => {}); // of its upkeep, which it tries again
+  await boss.start();
+  // Two processes that start together may both try to make it.
+  await boss.createQueue(NAME).catch(() => boss.createQueue(NAME));
+
+  // pg-boss 10 has no heartbeat: a job expires a fixed time after `started_on`.
+  const renew = async ({ id, losses }: Delivery<Payload>): Promise<boolean> => {
+    const sql = `UPDATE ${SCHEMA}.job SET started_on = now() WHERE name = $1 AND id = $2 AND state = 'active' AND retry_count = $3 RETURNING id`;
+    return (await query(sql, [NAME, id, losses])).rows.length > 0;
+  };
+
+  return {
+    renew,
+    async put(jobs, expireInSeconds) {
+      if (jobs.length === 0) return;
+      await boss.insert(
+        jobs.map(({ runId, payload }) => ({
+          ...{ name: NAME, id: jobIdOf(runId), data: { json: encode(payload) } },
+          ...{ expireInSeconds, retryLimit: MAX_LOSSES - 1 },
+        })),
+      );
+    },
+    async standing(runId) {
+      const job = await boss.getJobById(NAME, jobIdOf(runId));
+      if (job?.state === "completed")
+        return { state: "done", outcome: decode((job.output as Packed).json) };
+      return {
+        state: !job
+          ? "missing"
+          : job.state === "failed" || job.state === "cancelled"
+            ? "set-aside"
+            : "waiting",
+      };
+    },
+    async forget(runId) {
+      await query(`DELETE FROM ${SCHEMA}.job WHERE name = $1 AND id = $2 AND state = 'completed'`, [
+        NAME,
+        jobIdOf(runId),
+      ]);
+    },
+    async take() {
+      const [job] = await boss.fetch<Packed>(NAME, {
+        batchSize: 1,
+        includeMetadata: true,
+        priority: false,
+      });
+      if (!job) return undefined;
+      const { id, data, retryCount: losses, startedOn, expireInSeconds } = job;
+      return {
+        id,
+        payload: decode(data.json),
+        losses,
+        lease: startedOn.getTime(),
+        leaseSeconds: Number(expireInSeconds),
+      };
+    },
+    async complete(delivery, outcome) {
+      if (await renew(delivery)) await boss.complete(NAME, delivery.id, { json: encode(outcome) });
+    },
+    async close() {
+      await boss.stop({ graceful: false, wait: true });
+      await pool.end();
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { NO_USAGE } from "../core/budget.js";
+import { hash, isRecord } from "../core/codec.js";
+import type { ErrorCode } from "../core/errors.js";
+import { type Result, toResult } from "../core/result.js";
+import { asText } from "../core/text.js";
+import type { BadRow, Row } from "../system/row.js";
+import { streamRows, withNames } from "../system/rows.js";
+
+export interface BatchRow {
+  /** By default its place, from 1. */
+  id?: string | number;
+  task: unknown;
+  [other: string]: unknown;
+}
+
+/** The path of a file of JSON Lines or CSV, or the rows themselves. */
+export type BatchSource = string | Iterable<BatchRow> | AsyncIterable<BatchRow>;
+
+export type BatchResult<Output = string> = { id: string | number } & Result<Output>;
+
+/** A row with its id and its run's, or with why it cannot be run. */
+export type BatchTask = { id: string | number; runId: string } & ({ row: BatchRow } | BadRow);
+
+async function* rowsOf(source: BatchSource): AsyncGenerator<Row | BadRow> {
+  if (typeof source === "string") return yield* streamRows(source);
+  let number = 0;
+  for await (const fields of source) {
+    const where = `Task ${++number}`;
+    yield isRecord(fields)
+      ? { fields, where }
+      : { problem: `${where} must be an object, such as { id, task }.` };
+  }
+}
+
+/** The id of a task's run in a batch or a bench. A task whose content changes is run anew. */
+export function runIdOf(prefix: string, id: string | number, content: unknown): string {
+  return `${prefix}/${`${id}`.slice(0, 80).replace(/\p{C}/gu, "")}.${hash([id, content]).slice(0, 8)}`;
+}
+
+export async function* tasksIn(source: BatchSource, batchId: string): AsyncGenerator<BatchTask> {
+  let number = 0;
+  for await (const read of rowsOf(source)) {
+    number++;
+    if ("problem" in read) {
+      yield { id: number, runId: "", ...read };
+      continue;
+    }
+    const row = withNames(read.fields, ["id", "task"]) as BatchRow;
+    const id =
+      typeof row.id === "number" || (typeof row.id === "string" && row.id) ? row.id : number;
+    if (row.task != null && asText(row.task).trim())
+      yield { id, runId: runIdOf(batchId, id, row), row };
+    else
+      yield {
+        id,
+        runId: "",
+        problem: `${read.where} has no "task". Its fields are: ${Object.keys(row).join(", ")}.`,
+      };
+  }
+}
+
+/** The result of a task that could not be run. */
+export function refusal(runId: string, errorCode: ErrorCode, message: string): Result<never> {
+  return toResult(
+    runId,
+    { stopReason: "error", message, errorCode },
+    { trials: [], lessons: [], usage: NO_USAGE },
+  );
+}

@@ -1,0 +1,154 @@
+import { existsSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { runChaos } from "../../benchmarks/batch/chaos-run.js";
+import { openStore } from "../../src/index.js";
+import { project } from "../support/cli.js";
+import { type Postgres, query, startPostgres } from "../support/postgres.js";
+import { chatServer } from "../support/server.js";
+import { storeSuite } from "../support/store-suite.js";
+
+let postgres: Postgres;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres.stop());
+
+describe("Postgres", () => storeSuite(() => postgres.database()));
+
+const tasksOf = (...tasks) => tasks.map((task) => JSON.stringify({ id: task, task })).join("\n");
+const resultsOf = ({ stdout }) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+const until = (holds) => vi.waitFor(holds, { timeout: 30_000, interval: 20 });
+
+async function cluster(tasks, actor) {
+  const url = await postgres.database();
+  const server = await chatServer({ actor, reflector: ["Try again."] });
+  const { reflexion, path } = project({ "tasks.jsonl": tasks });
+  const start = (...args) => {
+    const started = reflexion([...args, "--store", url, "--no-lessons"]);
+    onTestFinished(() => started.child.kill("SIGKILL"));
+    return started;
+  };
+  return {
+    ...{ url, server, path, start },
+    worker: (...flags) => start("worker", server.flags, ...flags),
+    batch: (...flags) => start("batch", "tasks.jsonl", "--queue", "--lease", "1", ...flags),
+  };
+}
+
+test("a password is never printed, and a newer format is refused", async () => {
+  const { url, start } = await cluster("", []);
+  expect((await start("runs", "show", "none")).stderr).toMatch(
+    /no run none in postgres:\/\/test@127/,
+  );
+  await query(url, "UPDATE reflexion.format SET version = 99");
+  await expect(openStore(url)).rejects.toThrow(/test@127.*Upgrade/);
+});
+
+test("a paused worker's run is taken over with no call repeated, and it cannot write once it wakes", async () => {
+  const gate = {};
+  gate.promise = new Promise((resolve) => Object.assign(gate, { resolve }));
+  const { url, server, worker, batch } = await cluster(
+    tasksOf("a"),
+    (_, index) => ["bad", gate.promise, "good"][index],
+  );
+  const paused = worker("--check", "grep -q good");
+  const waiting = batch();
+  await until(() => expect(server.callsTo("actor")).toHaveLength(2));
+  paused.child.kill("SIGSTOP");
+  worker("--check", "grep -q good");
+  expect(resultsOf(await waiting)).toMatchObject([
+    { id: "a", status: "passed", output: "good", usage: { calls: 3 } },
+  ]);
+
+  gate.resolve("good, from the sleeper");
+  paused.child.kill("SIGCONT");
+  paused.child.kill("SIGTERM");
+  expect(await paused).toMatchObject({ code: 0 });
+  expect(server.requests).toHaveLength(4);
+  expect(JSON.stringify(await query(url, "SELECT event FROM reflexion.events"))).not.toContain(
+    "sleeper",
+  );
+  expect(resultsOf(await batch())).toMatchObject([{ output: "good" }]);
+});
+
+test("SIGTERM drains: a task that outlasts its lease is finished, and no other is taken", async () => {
+  const slowly = () => new Promise((resolve) => setTimeout(resolve, 4000, "good"));
+  const { url, server, worker, batch } = await cluster(tasksOf("a", "b"), slowly);
+  const draining = worker("--check", "true", "--concurrency", "1");
+  batch();
+  await until(() => expect(server.requests).toHaveLength(1));
+  draining.child.kill("SIGTERM");
+  expect(await draining).toMatchObject({ code: 0, stderr: expect.stringContaining("passed") });
+  expect(
+    await query(url, "SELECT state, retry_count FROM reflexion_queue.job ORDER BY state"),
+  ).toEqual([
+    { state: "created", retry_count: 0 },
+    { state: "completed", retry_count: 0 },
+  ]);
+});
+
+test("a task that kills its workers is set aside, and takes no other with it", async () => {
+  const { worker, batch } = await cluster(tasksOf("poison", "a", "b"), (prompt) =>
+    prompt.includes("poison")
+      ? "poison"
+      : new Promise((resolve) => setTimeout(resolve, 500, "good")),
+  );
+  let result: Awaited<ReturnType<typeof batch>>;
+  const waiting = batch().then((ended) => {
+    result = ended;
+  });
+  while (!result)
+    await Promise.race([waiting, worker("--check", "if grep -q poison; then kill -9 $PPID; fi")]);
+  expect(result.code).toBe(3);
+  expect(resultsOf(result)).toMatchObject([
+    { status: "unjudged", message: expect.stringContaining("Set aside") },
+    { status: "passed" },
+    { status: "passed" },
+  ]);
+});
+
+test("a worker runs no check that it does not name, from the batch or from a row", async () => {
+  const { server, worker, batch, path } = await cluster(
+    JSON.stringify({ task: "a", check: "touch ran" }),
+    ["good"],
+  );
+  worker("--check", "true");
+  expect(resultsOf(await batch("--check", "touch ran"))).toMatchObject([
+    { status: "unjudged", message: expect.stringContaining("refused the check") },
+  ]);
+  expect(server.requests).toEqual([]);
+  expect(resultsOf(await batch())).toMatchObject([{ status: "passed" }]);
+  expect(existsSync(path("ran"))).toBe(false);
+});
+
+test("one budget holds over the workers' tasks, and a raised one goes on", async () => {
+  const { server, worker, batch } = await cluster(tasksOf("a", "b", "c", "d"), ["good"]);
+  worker("--check", "true", "--concurrency", "1");
+  const stops = async (tokens) =>
+    resultsOf(await batch("--budget-tokens", tokens))
+      .map(({ stopReason }) => stopReason)
+      .sort();
+  expect(await stops("240")).toEqual(["budget", "budget", "passed", "passed"]);
+  expect(await stops("360")).toEqual(["budget", "passed", "passed", "passed"]);
+  expect(server.requests).toHaveLength(3);
+});
+
+test("chaos: every task has one result, and no journaled call is sent again", async () => {
+  const chaos = await runChaos(postgres, 80, 3, 1);
+  expect(Object.keys(chaos.inflicted).sort()).toEqual([
+    "429",
+    "500",
+    "Postgres restart",
+    "cut",
+    "hang",
+    "kill -9",
+  ]);
+  expect(chaos.results.map(({ id, status }) => [id, status])).toEqual(
+    Array.from({ length: 80 }, (_, id) => [id, "passed"]),
+  );
+  expect(chaos).toMatchObject({ passedOnce: 80, journaled: 240, resent: 0 });
+});
