@@ -17,14 +17,15 @@ const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const WORKERS = 4;
 const FAULTS = ["429", "500", "cut", "hang"] as const;
 /** Of each kind. */
-const FAULT_SHARE = 0.015;
+const FAULT_SHARE = 0.02;
 
 export interface Chaos {
   results: BatchResult[];
   /** What was done to it. */
   inflicted: Record<string, number>;
-  /** Calls in the journal, and runs that have a `run-end` with a pass, by how many they have. */
+  /** Calls in the journal. */
   journaled: number;
+  /** Runs whose journal has exactly one ending with a pass. */
   passedOnce: number;
   /** Requests that came after the one whose reply the journal holds. */
   resent: number;
@@ -39,7 +40,7 @@ export async function runChaos(
   kills: number,
   seed: number,
 ): Promise<Chaos> {
-  const random = seeded(seed);
+  const [random, lottery] = [seeded(seed), seeded(seed + 1)];
   const inflicted: Record<string, number> = {};
   const inflict = (what: string): void => {
     inflicted[what] = (inflicted[what] ?? 0) + 1;
@@ -99,7 +100,7 @@ export async function runChaos(
     for (let step = 1; step <= kills; step++) {
       while (answered < (3 * tasks * step) / (kills + 2) && batch.exitCode === null)
         await sleep(20);
-      const victim = Math.floor(random() * WORKERS);
+      const victim = Math.floor(lottery() * WORKERS);
       workers[victim]?.kill("SIGKILL");
       workers[victim] = start("worker", ...model);
       inflict("kill -9");

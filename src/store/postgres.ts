@@ -10,6 +10,8 @@ import { get, run, type Sql, type Work } from "./sql.js";
 const POOL_SIZE = 8;
 /** Long enough for a restart or a failover. */
 const OUTAGE_MS = 60_000;
+/** For a server that has never answered, where a wrong URL is the likelier cause. */
+const OPENING_MS = 3000;
 /** A paused process loses its locks after this. */
 const IDLE_TRANSACTION_MS = 10_000;
 /** "Rflx", the key of the advisory lock under which the schema changes. */
@@ -31,14 +33,15 @@ function isPassing(error: unknown): boolean {
 }
 
 /** Tries again through an outage, so `work` must be safe to repeat. */
-export async function throughOutage<T>(work: () => Promise<T>): Promise<T> {
-  let deadline: number | undefined;
+export async function throughOutage<T>(work: () => Promise<T>, patienceMs = OUTAGE_MS): Promise<T> {
+  let failedAt: number | undefined;
   for (let waitMs = 50; ; waitMs = Math.min(2 * waitMs, 1000)) {
     try {
       return await work();
     } catch (error) {
-      deadline ??= Date.now() + OUTAGE_MS;
-      if (!isPassing(error) || Date.now() > deadline) throw error;
+      failedAt ??= Date.now();
+      const isStarting = (error as pg.DatabaseError).code === "57P03";
+      if (!isPassing(error) || Date.now() - failedAt > (isStarting ? OUTAGE_MS : patienceMs)) throw error;
       await sleep(waitMs * (0.5 + Math.random()));
     }
   }
@@ -117,7 +120,7 @@ export async function openPostgres(url: string): Promise<Sql & { close(): Promis
   };
 
   try {
-    await drive(migrate(shownStore(url)), true);
+    await throughOutage(() => drive(migrate(shownStore(url)), true), OPENING_MS);
   } catch (error) {
     await pool.end();
     if (error instanceof ReflexionError) throw error;

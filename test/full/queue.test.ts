@@ -33,15 +33,15 @@ async function cluster(tasks, actor) {
     return started;
   };
   return {
-    ...{ url, server, path, start },
+    ...{ url, server, path },
     worker: (...flags) => start("worker", server.flags, ...flags),
     batch: (...flags) => start("batch", "tasks.jsonl", "--queue", "--lease", "1", ...flags),
   };
 }
 
 test("a password is never printed, and a newer format is refused", async () => {
-  const { url, start } = await cluster("", []);
-  expect((await start("runs", "show", "none")).stderr).toMatch(
+  const url = await postgres.database();
+  expect((await project().reflexion(["runs", "show", "none", "--store", url])).stderr).toMatch(
     /no run none in postgres:\/\/test@127/,
   );
   await query(url, "UPDATE reflexion.format SET version = 99");
