@@ -6,7 +6,9 @@ const State = Annotation.Root({ request: Annotation<string>(), answer: Annotatio
 
 // Your graph, which knows nothing of Reflexion.
 const graph = new StateGraph(State)
-  .addNode("write", async ({ request }, { configurable }) => ({ answer: await (configurable as { ask: Ask }).ask(request) }))
+  .addNode("write", async ({ request }, { configurable }) => ({
+    answer: await (configurable as { ask: Ask }).ask(request),
+  }))
   .addNode("tidy", ({ answer }) => ({ answer: answer.trim().split("\n")[0] }))
   .addEdge(START, "write")
   .addEdge("write", "tidy")

@@ -57,6 +57,12 @@ describe("strategies", () => {
     ]);
   });
 
+  test("auto resamples on the feedback alone after an exact copy", async () => {
+    const actor = scriptedActor(["a", "a", "b"]);
+    await solve("task", { actor, critic: equals("b"), reflector: () => "insight" });
+    expect(actor.calls[2]).toMatchObject({ reflections: [], feedback: expect.any(String) });
+  });
+
   test("auto escalates after a repeat", async () => {
     const escalateTo = scriptedModel(["right"], { id: "scripted:strong" });
     const result = await solve("task", {

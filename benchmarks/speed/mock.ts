@@ -22,7 +22,9 @@ function replyTo(role: string, prompt: string): string {
     return `${isAx ? "Final Answer: " : ""}ANSWER-${highest(prompt, "LESSON") + 1} ${BODY}`;
   const lesson = `LESSON-${draft}: add figures, and cut the repeated ending.`;
   if (role === "reflector")
-    return isAx ? `Summary: Too vague.\nAdvice: ${JSON.stringify({ root: lesson })}` : lesson;
+    return isAx
+      ? `Summary: Too vague.\nAdvice: ${JSON.stringify({ "root::instruction": lesson })}`
+      : lesson;
   const score = SCORES[draft - 1];
   const feedback = `${FEEDBACK} (${draft})`;
   if (isAx) return `Score: ${score}\nFeedback: ${feedback}`;

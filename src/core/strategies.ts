@@ -38,12 +38,15 @@ function gist(feedback: string): string {
     .replace(/\s+/g, " ");
 }
 
-/** A model that is shown its failed draft tends to copy it: once a failure recurs, stop showing it. */
+/**
+ * A model that is shown its failed draft tends to copy it: once a failure recurs, stop showing it.
+ * Reflections that led to an exact copy have not helped, and often quote the draft: drop them too.
+ */
 function auto({ trials, escalateTo }: StrategyInput): Move {
   const recurrences = trials.length - new Set(trials.map((t) => gist(t.verdict.feedback))).size;
   if (recurrences === 0) return EVERYTHING;
   return {
-    show: ["feedback", "reflections"],
+    show: trials.at(-1)?.repeatOf && !escalateTo ? ["feedback"] : ["feedback", "reflections"],
     allowRepeat: trials.filter((trial) => trial.repeatOf).length <= 1,
     ...(escalateTo ? { model: escalateTo } : { temperature: recurrences === 1 ? 0.8 : 1 }),
   };

@@ -39,7 +39,7 @@ export const modelReflector: Reflector<unknown, unknown> = async (input, context
     { label: "Steps", text: steps, elastic: true },
     { label: "Failed attempt", text: asText(output), elastic: true },
     { label: "Feedback", text: verdict.feedback, elastic: true },
-    "Reflect in two or three sentences: what went wrong, quoting the feedback, and what to do differently next time. Do not write the new attempt.",
+    "Reflect in two short sentences, with no code and no new attempt: what went wrong, quoting the feedback, and what to do differently.",
   ]);
 };
 

@@ -41,7 +41,8 @@ export async function throughOutage<T>(work: () => Promise<T>, patienceMs = OUTA
     } catch (error) {
       failedAt ??= Date.now();
       const isStarting = (error as pg.DatabaseError).code === "57P03";
-      if (!isPassing(error) || Date.now() - failedAt > (isStarting ? OUTAGE_MS : patienceMs)) throw error;
+      if (!isPassing(error) || Date.now() - failedAt > (isStarting ? OUTAGE_MS : patienceMs))
+        throw error;
       await sleep(waitMs * (0.5 + Math.random()));
     }
   }
