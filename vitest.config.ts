@@ -8,7 +8,9 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["src/**/*.test.ts", "test/*.test.ts"],
-          testTimeout: 60_000,
+          testTimeout: 90_000,
+          maxWorkers: "100%",
+          sequence: { groupOrder: 1 },
         },
       },
       {

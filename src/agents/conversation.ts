@@ -13,7 +13,7 @@ const TURN_TOKENS = 12;
 const STOP = ["\nObservation:"];
 
 /** What the model said, and what it got back: a result for each native call, or else one text. */
-export interface Turn {
+interface Turn {
   reply: Pick<Reply, "text" | "toolCalls" | "echo">;
   observations: readonly string[];
 }

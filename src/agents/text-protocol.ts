@@ -14,7 +14,7 @@ const OBSERVATION = label("observation");
 const NEXT_STEP = label("observation|thought|action|(?:final )?answer");
 
 /** A reply of the text protocol, up to the end of its first action or answer. */
-export interface Said {
+interface Said {
   thought: string;
   action?: string;
   answer?: string;

@@ -14,7 +14,7 @@ export interface Order<Settings> {
   settings: Settings;
 }
 
-export type TaskQueue<Settings> = Queue<Order<Settings>, Result<unknown>>;
+type TaskQueue<Settings> = Queue<Order<Settings>, Result<unknown>>;
 
 interface Dispatch<Settings> {
   path: string;

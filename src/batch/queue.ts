@@ -19,7 +19,7 @@ export interface Delivery<Payload> {
   leaseSeconds: number;
 }
 
-export type Standing<Outcome> =
+type Standing<Outcome> =
   { state: "waiting" | "set-aside" | "missing" } | { state: "done"; outcome: Outcome };
 
 /** Our use of pg-boss. A job's id comes from its run's, so a task is never queued twice. */

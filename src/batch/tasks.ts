@@ -19,7 +19,7 @@ export type BatchSource = string | Iterable<BatchRow> | AsyncIterable<BatchRow>;
 export type BatchResult<Output = string> = { id: string | number } & Result<Output>;
 
 /** A row with its id and its run's, or with why it cannot be run. */
-export type BatchTask = { id: string | number; runId: string } & ({ row: BatchRow } | BadRow);
+type BatchTask = { id: string | number; runId: string } & ({ row: BatchRow } | BadRow);
 
 async function* rowsOf(source: BatchSource): AsyncGenerator<Row | BadRow> {
   if (typeof source === "string") return yield* streamRows(source);

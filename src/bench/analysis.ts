@@ -12,7 +12,7 @@ import type {
 } from "./report.js";
 
 /** One strategy's outcomes, in the tasks' order. */
-export type Outcomes = readonly TaskOutcome[];
+type Outcomes = readonly TaskOutcome[];
 
 const count = <T>(items: readonly T[], holds: (item: T, index: number) => unknown): number =>
   items.filter(holds).length;

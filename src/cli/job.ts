@@ -31,7 +31,7 @@ export interface Job<Inputs> {
 }
 
 /** Stored with a run as its metadata: all that `resume` needs. Part of the store's format. */
-export interface Invocation<Inputs = unknown> {
+interface Invocation<Inputs = unknown> {
   command: string;
   cwd: string;
   flags: Flags;

@@ -2,7 +2,7 @@ import type { Language } from "./language.js";
 import { chunksOf, mentions, namesDefinedIn } from "./source.js";
 
 /** The fenced blocks of a reply that may be in the language. The last need not be closed. */
-export function blocksIn(text: string, language: Language): string[] {
+function blocksIn(text: string, language: Language): string[] {
   const blocks: string[] = [];
   let open: { fence: string; indent: string; wanted: boolean; lines: string[] } | undefined;
   const close = (): void => {

@@ -5,7 +5,7 @@ export const LANGUAGE_NAMES = ["python", "typescript", "javascript", "rust"] as 
 export type LanguageName = (typeof LANGUAGE_NAMES)[number];
 
 /** A call from the task's text, and what the task says it gives. */
-export interface Example {
+interface Example {
   call: string;
   expected: string;
 }

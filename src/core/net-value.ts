@@ -15,7 +15,7 @@ export interface Economics {
   rounds: Round[];
 }
 
-export type Curve = readonly Pick<Round, "quality" | "cost">[];
+type Curve = readonly Pick<Round, "quality" | "cost">[];
 
 export function netValue(curve: Curve, value: number): Economics {
   const rounds = curve.map(({ quality, cost }, index) => ({

@@ -8,7 +8,7 @@ import type { Model, ModelControls, ModelLike, Reply } from "./model.js";
 import type { Awaitable, Context, ModelCall, Role } from "./roles.js";
 
 /** Whose step it is, and the defaults for its model calls. */
-export interface Seat {
+interface Seat {
   trial: number;
   role: Role;
   model: Model | undefined;

@@ -4,7 +4,7 @@ import { type Issue, isScore, MAX_SCORE, SEVERITIES, type Severity } from "../co
 import { defectOf, type Reading } from "../models/ask.js";
 import { findJson, unwrapToolCall } from "../models/json.js";
 
-export interface Critique {
+interface Critique {
   score: number;
   issues: Issue[];
 }

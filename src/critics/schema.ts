@@ -12,7 +12,7 @@ const MAX_ISSUES = 20;
 /** A Standard Schema (Zod, Valibot, ArkType and others), or a JSON Schema. */
 export type Schema = StandardSchemaV1 | JsonSchema;
 
-export type Validation = { value: unknown } | { issues: Issue[] };
+type Validation = { value: unknown } | { issues: Issue[] };
 
 export interface Validator {
   /** For prompts and providers; undefined if the library cannot say. */

@@ -7,7 +7,7 @@ const SCRIPT = new URL("../../dist/documents/read-worker.js", import.meta.url);
 const HEAP_MB = 2048;
 const READ_SECONDS = 600;
 
-export type ReadOutcome = ReadDocument | { problem: string };
+type ReadOutcome = ReadDocument | { problem: string };
 
 /** Reads files off the main thread, where one that hangs or exhausts memory harms no other. */
 export class ReadThread {

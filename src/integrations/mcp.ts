@@ -17,7 +17,7 @@ import type { Store } from "../store/store.js";
 import { manifest } from "../system/manifest.js";
 
 /** All of it comes from the person who starts the server. A client names no command, path, model or scope. */
-export interface McpSettings {
+interface McpSettings {
   store: Store;
   options: RunOptions;
   lessons: LessonOptions;

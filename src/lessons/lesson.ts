@@ -4,7 +4,7 @@ import type { StoredLesson } from "../store/lesson-store.js";
 import { printable } from "../system/terminal.js";
 
 /** About 300 tokens, so that the longest lesson fits the default cap. */
-export const MAX_LESSON_CHARS = 1000;
+const MAX_LESSON_CHARS = 1000;
 
 /** One line, with nothing in it that a reviewer cannot see. */
 export function tidy(text: string): string {

@@ -7,7 +7,7 @@ const HARMONY = /^\s*<\|(channel|start)\|>/;
 const HARMONY_FINAL = /<\|channel\|>final[^\n]{0,40}?<\|message\|>/;
 
 /** Takes reasoning that a server left in the answer out of it. Unfinished reasoning leaves none. */
-export function splitReasoning(raw: string): { text: string; reasoning: string } {
+function splitReasoning(raw: string): { text: string; reasoning: string } {
   if (HARMONY.test(raw)) {
     const final = HARMONY_FINAL.exec(raw);
     if (!final) return { text: "", reasoning: raw };

@@ -18,7 +18,7 @@ const AGENT_TIMEOUT_SECONDS = 1800;
 const AGENT_PROMPT_TOKENS = 25_000;
 const SHOWN_DIFF_CHARS = 6000;
 
-export interface Assignment {
+interface Assignment {
   input: ActorInput<string, unknown>;
   scratch: Scratch;
   /** The state that the tree is in. */

@@ -17,7 +17,7 @@ import type { Change, Scratch } from "./scratch.js";
 const LINK = "120000";
 const EXECUTABLE = "100755";
 
-export interface Application {
+interface Application {
   /** Files that the user changed in the same place meanwhile. If there are any, nothing was applied. */
   conflicts: string[];
   /** Files in which the user's own edits and the patch were merged. */

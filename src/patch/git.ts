@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { ReflexionError } from "../core/errors.js";
 
-export interface GitOptions {
+interface GitOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   input?: string;

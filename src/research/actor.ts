@@ -34,7 +34,7 @@ export interface Findings {
   unsupported: string[];
 }
 
-export interface Desk {
+interface Desk {
   retriever: Retriever;
   persona: string;
   words: number;

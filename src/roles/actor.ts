@@ -14,7 +14,7 @@ const GIVE_UP = /^\W{0,2}CANNOT BE DONE\W{0,2}:\W{0,2}\s*(\S[\s\S]*)$/;
 const STEP_BY_STEP =
   "First reason step by step. Then give the answer alone, between <answer> and </answer>.";
 
-export interface ModelActorOptions {
+interface ModelActorOptions {
   /** The actor's persona: its system prompt. */
   instructions?: string;
   stepByStep?: boolean;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { treeOf } from "../system/shell.js";
 
-export interface Footprint {
+interface Footprint {
   processes: number;
   memoryMb: number;
 }

@@ -21,7 +21,7 @@ const DRAIN_MS = 200;
 export type Breach = "time" | "memory" | "output" | "processes";
 
 /** What a program did until it was ready, ended, or was stopped. */
-export interface Stretch {
+interface Stretch {
   ready: boolean;
   /** Its standard output and standard error. */
   printed: string;

@@ -13,7 +13,7 @@ import { modelReflector, modelSummariser } from "../roles/reflector.js";
 import { conforming } from "../roles/typed-output.js";
 import type { SolveOptions } from "./options.js";
 
-export interface Cast<Task> {
+interface Cast<Task> {
   brief: Brief<Task>;
   roles: Roles<Task, unknown>;
   /** What a stored run must share with a call that resumes it. */

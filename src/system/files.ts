@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { messageOf, usageError } from "../core/errors.js";
 
 /** For a task, rubric, schema, draft or context file: more than any model's window. */
-export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 
 const WHY: Record<string, string> = {
   ENOENT: "there is no such file or folder. Check the path",

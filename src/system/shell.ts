@@ -12,7 +12,7 @@ const LIFELINE = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "
 /** How long to wait for output after the exit, when an escaped process holds the pipe open. */
 const DRAIN_MS = 500;
 
-export interface ProcessOptions {
+interface ProcessOptions {
   input?: string;
   cwd?: string;
   env?: NodeJS.ProcessEnv;

@@ -3,7 +3,7 @@ import { isRecord } from "../core/codec.js";
 import { asText, plural } from "../core/text.js";
 import { describeAction, isAgentStep } from "../roles/trajectory.js";
 
-export interface EffectStory {
+interface EffectStory {
   mark: string;
   title: string;
   headline: string;

@@ -17,7 +17,7 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-export interface Viewer {
+interface Viewer {
   url: string;
   close(): Promise<void>;
 }

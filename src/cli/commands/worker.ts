@@ -6,6 +6,7 @@ import { openQueue } from "../../batch/queue.js";
 import { refusal } from "../../batch/tasks.js";
 import { work } from "../../batch/work.js";
 import type { Result } from "../../core/result.js";
+import { detectModel } from "../../models/detect.js";
 import { shownStore } from "../../store/location.js";
 import type { Store } from "../../store/store.js";
 import { formatUsage } from "../../viewer/words.js";
@@ -43,6 +44,7 @@ async function fulfil(
     );
   }
   const flags = { ...own.flags, ...portable(settings.flags) };
+  flags.model ??= (await detectModel()).model;
   const { documents } = settings.inputs.documents.length > 0 ? settings.inputs : own.inputs;
   const inputs = { ...own.inputs, ...settings.inputs, documents };
   const { budget, ...options } = taskOptionsOf({ flags, inputs }, tools);

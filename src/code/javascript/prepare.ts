@@ -75,7 +75,7 @@ export function prepareSolution(source: string, typed: boolean): string {
   return `${asScript(text, tree)}\n;return { ${entries.join(", ")} };`;
 }
 
-export interface PreparedTests {
+interface PreparedTests {
   code: string;
   /** The top-level statements that assert. Those of node:test are counted when they register. */
   total: number;

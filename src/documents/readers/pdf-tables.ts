@@ -8,7 +8,7 @@ const MAX_LABEL_LINES = 4;
 
 type Span = Pick<Run, "left" | "right">;
 
-export interface FoundTable {
+interface FoundTable {
   /** The lines that it takes, `end` excluded. */
   start: number;
   end: number;

@@ -23,6 +23,7 @@ const CALLERS_OWN = [
   "runId",
   "signal",
   "schema",
+  "escalateTo",
 ] as const;
 
 /** The model, its prompt and its settings are the wrapped call's. */
@@ -48,6 +49,12 @@ export class NotPassedError extends Error {
   }
 }
 
+/** What the wrapped model last gave, which is the caller's and stays out of the journal. */
+interface Latest {
+  response?: Generated;
+  cause?: unknown;
+}
+
 /** The prompt as our journal and critics see it: its text. */
 function transcriptOf({ prompt }: CallOptions): Message[] {
   return prompt.map(({ role, content }) => ({
@@ -56,8 +63,8 @@ function transcriptOf({ prompt }: CallOptions): Message[] {
   }));
 }
 
-/** The user's own call, with the messages that we added after its prompt. The whole response is the reply's `echo`. */
-function wrapped(model: AiSdkModel, params: CallOptions, onFault: (error: unknown) => void): Model {
+/** The user's own call, with the messages that we added after its prompt. */
+function wrapped(model: AiSdkModel, params: CallOptions, latest: Latest): Model {
   const { id } = fromAiSdk(model);
   const retry = retrier(id);
   return {
@@ -78,9 +85,10 @@ function wrapped(model: AiSdkModel, params: CallOptions, onFault: (error: unknow
             abortSignal: signal,
           };
           try {
-            return replyOf((await model.doGenerate(call as never)) as Generated);
+            latest.response = (await model.doGenerate(call as never)) as Generated;
+            return replyOf(latest.response);
           } catch (error) {
-            onFault(error);
+            latest.cause = error;
             throw translate(id, error);
           }
         },
@@ -101,7 +109,7 @@ async function generate(
       : { name: `Message of the ${params.prompt[index]?.role}`, text: content },
   );
   const responses: Generated[] = [];
-  let cause: unknown;
+  const latest: Latest = {};
   let toolStep: Generated | undefined;
 
   const actor: Actor<string, string> = async (input, context) => {
@@ -109,7 +117,7 @@ async function generate(
       ({ content }) => content,
     );
     const reply = await context.generate("answer", { messages: [...messages, ...advice] });
-    const response = reply.echo as Generated;
+    const response = latest.response as Generated;
     responses[context.trial] = response;
     if (reply.toolCalls) {
       toolStep = response;
@@ -122,9 +130,7 @@ async function generate(
     criticModel: model,
     reflectorModel: model,
     ...options,
-    model: wrapped(model, params, (error) => {
-      cause = error;
-    }),
+    model: wrapped(model, params, latest),
     actor,
     documents: [...(options.documents ?? []), ...documents],
     signal: params.abortSignal,
@@ -132,7 +138,7 @@ async function generate(
 
   params.abortSignal?.throwIfAborted();
   const response = result.status === "passed" ? responses[result.bestTrial ?? 0] : toolStep;
-  if (!response) throw new NotPassedError(result, { cause });
+  if (!response) throw new NotPassedError(result, { cause: latest.cause });
   const { runId, status, basis, score, trials, usage } = result;
   const report =
     toolStep === response

@@ -40,8 +40,7 @@ export function textOf(content: string | Part[]): string {
     .join("");
 }
 
-export function replyOf(generated: Generated): Reply {
-  const { content, finishReason, usage } = generated;
+export function replyOf({ content, finishReason, usage }: Generated): Reply {
   const calls = content.filter(
     ({ type, providerExecuted }) => type === "tool-call" && !providerExecuted,
   );
@@ -56,7 +55,6 @@ export function replyOf(generated: Generated): Reply {
     ...callsOf(calls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }))),
     inputTokens: usage.inputTokens.total,
     outputTokens: usage.outputTokens.total,
-    echo: generated,
   };
 }
 

@@ -1,4 +1,4 @@
-export const BLOCK_VALUES = 32;
+const BLOCK_VALUES = 32;
 
 export interface Format {
   /** GGML's number for the type. */

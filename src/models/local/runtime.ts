@@ -2,9 +2,9 @@ import type * as LlamaCpp from "node-llama-cpp";
 import { messageOf, usageError } from "../../core/errors.js";
 import { usableCores } from "../../system/cores.js";
 
-export const INSTALL_RUNTIME = "npm install node-llama-cpp@3.21.1";
+const INSTALL_RUNTIME = "npm install node-llama-cpp@3.21.1";
 
-export interface Runtime {
+interface Runtime {
   api: typeof LlamaCpp;
   llama: LlamaCpp.Llama;
 }

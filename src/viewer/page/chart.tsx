@@ -23,7 +23,7 @@ export interface Point {
   tone?: string;
 }
 
-export interface Axis {
+interface Axis {
   title?: string;
   min?: number;
   max?: number;
