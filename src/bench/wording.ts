@@ -26,7 +26,7 @@ export function percent(estimate: Estimate | null): string {
 }
 
 export function dollars(amount: number): string {
-  return `${amount < 0 ? "-" : ""}$${Math.abs(amount).toFixed(Math.abs(amount) < 10 ? 4 : 2)}`;
+  return `${amount < 0 ? "-" : ""}$${Math.abs(amount).toFixed(amount === 0 ? 0 : Math.abs(amount) < 1 ? 4 : 2)}`;
 }
 
 /** `single`, or else the cheapest. */

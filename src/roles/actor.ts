@@ -12,7 +12,7 @@ import { readTyped } from "./typed-output.js";
 
 const GIVE_UP = /^\W{0,2}CANNOT BE DONE\W{0,2}:\W{0,2}\s*(\S[\s\S]*)$/;
 const STEP_BY_STEP =
-  "First reason step by step. Then give the answer alone, between <answer> and </answer>.";
+  "Think step by step, briefly. Then give the answer alone, once, between <answer> and </answer>.";
 
 interface ModelActorOptions {
   /** The actor's persona: its system prompt. */

@@ -13,7 +13,7 @@ import { encyclopedia, type Page } from "./encyclopedia.js";
 /** The paper's cap. */
 const MAX_STEPS = 6;
 const EVIDENCE_CHARS = 4000;
-const FORM = "The answer is a name, a date, a number, a few words, or yes or no: never a sentence.";
+const FORM = "Answer in as few words as possible.";
 
 function pagesOf({ fields: { context }, where }: Row): Page[] {
   const isPage = (page: unknown): boolean =>

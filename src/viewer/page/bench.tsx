@@ -234,7 +234,7 @@ function Bench({ report }: { report: BenchReport }): JSX.Element {
         <Explorer
           key={explored}
           preset={presetOf(chosen, value)}
-          note={`Preset from ${explored}${chosen.usage.usd ? "" : ", at an assumed $6 a million tokens"}.`}
+          note={`Preset from ${explored}${chosen.usage.usd ? "" : ", at an assumed $6 a million tokens"}. Past trial ${chosen.curve.length} this is a guess: real rounds close less and less.`}
         />
       </section>
       <section class="card" ref={tasks} tabIndex={-1} aria-label="Tasks">

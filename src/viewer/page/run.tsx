@@ -60,12 +60,12 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
                 ),
                 "Model calls": `${usage.calls}`,
                 Tokens: tokensOf(usage).toLocaleString("en-US"),
-                Cost: usage.usd === null ? "unknown" : usage.usd ? dollars(usage.usd) : "$0",
+                Cost: usage.usd === null ? "unknown" : dollars(usage.usd),
                 Score: run.score === null ? undefined : `${Number(run.score.toFixed(1))}/10`,
               }}
             />
           </section>
-          {points.length > 0 && (
+          {points.length > 1 && (
             <section class="card small">
               <h2>Score by trial</h2>
               <LineChart

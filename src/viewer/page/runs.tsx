@@ -63,7 +63,7 @@ export function RunsPage({ query }: { query: URLSearchParams }): JSX.Element {
                     score === null ? "" : Number(score.toFixed(1)),
                     trials,
                     usage && tokensOf(usage).toLocaleString("en-US"),
-                    usage?.usd ? dollars(usage.usd) : "",
+                    typeof usage?.usd === "number" ? dollars(usage.usd) : "-",
                     formatDate(startedAt),
                   ])}
               />
