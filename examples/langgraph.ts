@@ -26,5 +26,6 @@ const result = await solve("Write one short slogan for a bakery.", {
   },
   critic: ({ output }) => /bread/i.test(output) || { passed: false, feedback: "Mention bread." },
   budget: { trials: 2 },
+  seed: 1,
 });
 console.log(`${result.status}: ${result.output}`);

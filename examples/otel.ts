@@ -14,6 +14,7 @@ const result = await solve("What is the capital of France? Give its name alone."
   model: process.env.REFLEXION_MODEL ?? (await detectModel()).model,
   critic: equals("Paris", { normalise: true }),
   budget: { trials: 2 },
+  seed: 1,
   onEvent: traceEvents({ tracer: provider.getTracer("example") }),
 });
 console.log(`${result.status}: ${result.output}`);

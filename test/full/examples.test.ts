@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { ROOT, start } from "../support/cli.js";
-import { CAPABLE } from "../support/real-models.js";
+import { CAPABLE, TINY } from "../support/real-models.js";
 
-// Unseeded, so either verdict will do; an error or an unjudged trial will not.
-test.each(["extract", "critique", "langgraph", "otel"])(
+// Either verdict will do; an error or an unjudged trial will not.
+test.each([["extract", CAPABLE], ["critique", CAPABLE], ["langgraph", TINY], ["otel", TINY]])(
   "examples/%s.ts reaches a verdict on a real model",
-  async (name) => {
-    const env = { REFLEXION_MODEL: `local:${CAPABLE}` };
+  async (name, model) => {
+    const env = { REFLEXION_MODEL: `local:${model}` };
     const outcome = await start("npx", ["tsx", `examples/${name}.ts`], { cwd: ROOT, env });
     expect(outcome).toMatchObject({ code: 0, stdout: expect.stringMatching(/^(passed|failed): /) });
   },
