@@ -7,7 +7,7 @@ import { rowsOf } from "../data.js";
 import { printTable } from "../support.js";
 
 const EVERY = 8;
-const maxTrials = Number(process.argv[3] ?? 1);
+const maxTrials = Number(process.argv[3] ?? 2);
 const model = process.argv[4] ?? "local:HuggingFaceTB/SmolLM2-1.7B-Instruct";
 
 type Row = Record<

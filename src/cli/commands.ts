@@ -104,7 +104,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "grade <dataset> <samples>",
     summary: "Grade solutions to HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard",
-    flags: [...namesIn("Sandbox"), "timeout", "json", "quiet"],
+    flags: [...namesIn("Sandbox"), "concurrency", "timeout", "json", "quiet"],
     examples: ["grade HumanEval.jsonl.gz samples.jsonl"],
     load: async () => (await import("./commands/grade.js")).grade,
   },
@@ -163,7 +163,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "batch <file>",
     summary: "Run a file of tasks (JSON Lines or CSV) under one budget; again, it resumes",
-    flags: [...MANY_FLAGS, ...namesIn("Queue", "Limits"), "runId", "json", "events"],
+    flags: [...MANY_FLAGS, "queue", "lease", ...namesIn("Limits"), "runId", "json", "events"],
     examples: [
       "batch tasks.jsonl --check ./check.sh --concurrency 16 --budget-usd 5 > results.jsonl",
       "batch tasks.csv --check ./check.sh --queue --store postgres://db/reflexion",
@@ -182,7 +182,16 @@ export const COMMANDS: CommandSpec[] = [
     summary: "Compare strategies on your tasks or a public dataset: does reflection pay?",
     flags: [
       ...namesIn("Bench", "Sandbox", "Models", "Limits", "Store"),
-      ...(["limit", "value", "roundCost", "selfTests", "check", "rubric", "threshold"] as const),
+      ...([
+        "limit",
+        "concurrency",
+        "value",
+        "roundCost",
+        "selfTests",
+        "check",
+        "rubric",
+        "threshold",
+      ] as const),
       ...(["instructions", "stepByStep", "reflectionWindow", "maxSteps", "protocol"] as const),
       ...(["docs", "embedder", "json", "quiet"] as const),
     ],

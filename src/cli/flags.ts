@@ -123,7 +123,6 @@ export const FLAG_GROUPS = {
       SANDBOX_RULES.sandbox,
     ),
     memoryMb: number("N", "the memory that code may use (default 1024)", SANDBOX_RULES.memoryMb),
-    concurrency: number("N", "how many at once", COUNT),
   },
   Search: {
     docs: list(text("PATH", "a file or folder to index first, and to search")),
@@ -191,7 +190,8 @@ export const FLAG_GROUPS = {
     python: text("PATH", "the Python that has ALFWorld's engine (default python3)"),
     report: list(text("FILE", "write the report as .md, .json, .csv or .html")),
   },
-  Queue: {
+  Parallel: {
+    concurrency: number("N", "how many at once (default 4; for grade, the number of cores)", COUNT),
     queue: toggle("hand the tasks to workers, through the Postgres store, and wait for them"),
     lease: number("SECONDS", "how long a silent worker keeps a task (default 15)", COUNT),
   },
