@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { isRecord } from "../core/codec.js";
+import { isRecord, parseJson } from "../core/codec.js";
 import { messageOf, ReflexionError } from "../core/errors.js";
 import { followSignal, MAX_TIMER_MS } from "../core/execution.js";
 import { ANYTHING, checkFields, POSITIVE, TEXT } from "../core/rules.js";
@@ -29,14 +29,10 @@ type Answer = Observation | { error: string };
 
 /** Lines that are no answer, such as an engine's logging, are passed over. */
 function readAnswer(line: string): Answer | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isRecord(value) && typeof (value.error ?? value.text) === "string"
-      ? (value as Answer)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(line);
+  return isRecord(value) && typeof (value.error ?? value.text) === "string"
+    ? (value as Answer)
+    : undefined;
 }
 
 /**

@@ -2,7 +2,7 @@ import { ReflexionError, usageError } from "../core/errors.js";
 import type { Result } from "../core/result.js";
 import type { Actor, ActorInput, Awaitable, Context } from "../core/roles.js";
 import { ANYTHING, COUNT, checkFields, FUNCTION, type Rule, WHOLE } from "../core/rules.js";
-import { STRATEGIES, type Strategy } from "../core/strategies.js";
+import { type Strategy, strategyOf } from "../core/strategies.js";
 import { asText } from "../core/text.js";
 import { attempt } from "../core/trial.js";
 import { rubric } from "../critics/rubric.js";
@@ -188,7 +188,7 @@ async function launchPlan(
   } = options;
   const roles = {
     actor: planningActor(planner, executor, maxPlanSteps, maxReplans),
-    strategy: untilStuck(typeof strategy === "string" ? STRATEGIES[strategy] : strategy),
+    strategy: untilStuck(strategyOf(strategy)),
   };
   return launch(goal, { ...shared, ...roles }, listener);
 }

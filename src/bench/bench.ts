@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { DEFAULT_CONCURRENCY } from "../batch/batch.js";
 import { addUsage, DEFAULT_TRIALS, NO_USAGE } from "../core/budget.js";
 import { hash } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
@@ -103,7 +104,7 @@ export async function bench(
     onProgress?.({ benchId, done, total: tasks.length });
     await inParallel(
       tasks,
-      concurrency ?? (model.startsWith("local:") ? 1 : 4),
+      concurrency ?? (model.startsWith("local:") ? 1 : DEFAULT_CONCURRENCY),
       async (task, index) => {
         contests[index] = await contest(benchId, task, contenders, taskOptions);
         done++;

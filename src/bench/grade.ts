@@ -3,6 +3,7 @@ import { loadLanguage } from "../code/languages.js";
 import { limitsOf, SANDBOX_RULES, type SandboxOptions } from "../code/sandbox-options.js";
 import { assemble, closed, stubOf } from "../code/source.js";
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
+import { inParallel } from "../core/parallel.js";
 import { ANYTHING, COUNT, checkFields, FUNCTION, POSITIVE } from "../core/rules.js";
 import { plural } from "../core/text.js";
 import type { Isolation } from "../sandbox/isolation.js";
@@ -96,7 +97,7 @@ export async function grade(
   const work = given.map((sample, index) => {
     const problem =
       byId.get(`${sample.task_id}`) ?? byId.get(`${sample.task_id}`.replace(/^mbpp\//i, ""));
-    if (problem) return { sample, problem, index };
+    if (problem) return { sample, problem };
     const where = sample.where ?? `Sample ${index + 1}`;
     throw usageError(
       `${where} is for ${sample.task_id}, which the dataset lacks. Its ids look like ${problems[0]?.id}.`,
@@ -112,37 +113,31 @@ export async function grade(
 
   const results: Grades["results"] = [];
   const tallies = new Map<string, { n: number; correct: number }>();
-  const queue = work.toReversed();
   let done = 0;
-  const drain = async (): Promise<void> => {
-    for (let next = queue.pop(); next; next = queue.pop()) {
-      const { sample, problem, index } = next;
-      const { language, runner } = tools.get(problem.lang) as {
-        language: Language;
-        runner: Runner;
-      };
-      const job = {
-        source: sourceOf(sample, problem, language),
-        tests: problem.tests,
-        entry: problem.entry,
-      };
-      const { ok, total, failures } = await runner.test(job, signal).catch((error: unknown) => {
-        queue.length = 0;
-        throw hasCode(error, "unjudged")
-          ? new ReflexionError("unjudged", `${problem.id}: ${error.message}`)
-          : error;
-      });
-      results[index] = {
-        taskId: sample.task_id,
-        passed: ok,
-        detail: failures[0] ?? `Passed ${plural(total, "test")}.`,
-      };
-      const { n = 0, correct = 0 } = tallies.get(problem.id) ?? {};
-      tallies.set(problem.id, { n: n + 1, correct: correct + Number(ok) });
-      options.onProgress?.(++done, work.length);
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(concurrency, work.length) }, drain));
+  await inParallel(work, concurrency, async ({ sample, problem }, index) => {
+    const { language, runner } = tools.get(problem.lang) as {
+      language: Language;
+      runner: Runner;
+    };
+    const job = {
+      source: sourceOf(sample, problem, language),
+      tests: problem.tests,
+      entry: problem.entry,
+    };
+    const { ok, total, failures } = await runner.test(job, signal).catch((error: unknown) => {
+      throw hasCode(error, "unjudged")
+        ? new ReflexionError("unjudged", `${problem.id}: ${error.message}`)
+        : error;
+    });
+    results[index] = {
+      taskId: sample.task_id,
+      passed: ok,
+      detail: failures[0] ?? `Passed ${plural(total, "test")}.`,
+    };
+    const { n = 0, correct = 0 } = tallies.get(problem.id) ?? {};
+    tallies.set(problem.id, { n: n + 1, correct: correct + Number(ok) });
+    options.onProgress?.(++done, work.length);
+  });
 
   const counts = [...tallies.values()];
   const fewest = counts.reduce((least, { n }) => Math.min(least, n), Number.POSITIVE_INFINITY);

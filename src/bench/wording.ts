@@ -1,5 +1,6 @@
 import { tokensOf } from "../core/budget.js";
 import type { Estimate } from "../core/statistics.js";
+import { plural } from "../core/text.js";
 import type { BenchReport, StrategyReport } from "./report.js";
 
 export interface Table {
@@ -38,7 +39,7 @@ export function baselineOf(reports: readonly StrategyReport[]): StrategyReport {
 }
 
 export function titleOf({ format, total, model, oracle }: BenchReport): string {
-  return `${format} · ${whole(total)} task${total === 1 ? "" : "s"} · ${model}${oracle ? " · ORACLE" : ""}`;
+  return `${format} · ${plural(total, "task")} · ${model}${oracle ? " · ORACLE" : ""}`;
 }
 
 /** What the figures rest on. */

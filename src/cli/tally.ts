@@ -14,14 +14,13 @@ export class Tally {
   }
 
   show(
-    { done, total, secondsLeft }: { done: number; total?: number; secondsLeft?: number },
+    { done, total, secondsLeft }: { done: number; total: number; secondsLeft?: number },
     detail = "",
   ): void {
     if (this.quiet) return;
     const left = secondsLeft ? ` · about ${formatSeconds(1000 * secondsLeft)} left` : "";
-    const text = `${done}${total === undefined ? "" : ` of ${total}`} tasks${detail}${left}`;
-    if (this.area.animated)
-      this.area.status(total ? `${progressBar(done / total)} ${text} ·` : text, false);
+    const text = `${done} of ${total} tasks${detail}${left}`;
+    if (this.area.animated) this.area.status(`${progressBar(done / total)} ${text} ·`, false);
     else if (done === total || performance.now() - this.loggedAt > LOG_EVERY_MS) {
       this.loggedAt = performance.now();
       this.area.log(text);

@@ -6,6 +6,15 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The tagged form of a value that JSON would lose or change; otherwise undefined. */
 function tagged(value: unknown): [tag: string, value: unknown] | undefined {
   if (typeof value === "bigint") return ["BigInt", String(value)];

@@ -1,7 +1,7 @@
 import { usageError } from "./errors.js";
 import { assumedCurve, type Economics, netValue } from "./net-value.js";
 import { COUNT, checkFields, POSITIVE, type Rule, SHARE } from "./rules.js";
-import { STRATEGIES, type Strategy, type StrategyName } from "./strategies.js";
+import { type Strategy, type StrategyName, strategyOf } from "./strategies.js";
 import { MAX_SCORE } from "./verdict.js";
 
 const MAX_ROUNDS = 1000;
@@ -54,7 +54,7 @@ export function whileWorthIt(worth: Worth, strategy: StrategyName | Strategy = "
     (given) => [given].flat().every(SHARE[1]),
   ];
   checkGiven(worth, { value: POSITIVE, closes: shares, roundCost: POSITIVE }, ["value", "closes"]);
-  const inner = typeof strategy === "string" ? STRATEGIES[strategy] : strategy;
+  const inner = strategyOf(strategy);
   if (typeof inner !== "function") throw usageError(`There is no strategy "${strategy}".`);
   const { value, closes } = worth;
   return (input) => {

@@ -66,3 +66,7 @@ export const STRATEGIES = {
 } satisfies Record<string, Strategy>;
 
 export type StrategyName = keyof typeof STRATEGIES;
+
+export function strategyOf(given: StrategyName | Strategy): Strategy {
+  return typeof given === "string" ? STRATEGIES[given] : given;
+}

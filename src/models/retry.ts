@@ -9,7 +9,7 @@ const MAX_TIMEOUTS = 2;
 const MAX_WAIT_MS = 60_000;
 /** Without a timeout from the user, a slow model may go on for as long as it shows signs of life. */
 const SILENCE_SECONDS = 120;
-const LONGEST_CALL_SECONDS = 1800;
+export const LONGEST_CALL_SECONDS = 1800;
 
 /** One try of a call. */
 export interface Try {

@@ -3,7 +3,7 @@ import type { ModelLike } from "../core/model.js";
 import type { Result } from "../core/result.js";
 import type { Critic } from "../core/roles.js";
 import { ANYTHING, COUNT, checkFields, FUNCTION, oneOf, type Rule } from "../core/rules.js";
-import { STRATEGIES, type Strategy } from "../core/strategies.js";
+import { type Strategy, strategyOf } from "../core/strategies.js";
 import { allOf } from "../critics/combinators.js";
 import { rubric } from "../critics/rubric.js";
 import { type IndexOptions, indexDocuments } from "../documents/indexing.js";
@@ -169,7 +169,7 @@ async function launchResearch(
     const roles: SolveOptions<string, Findings> = {
       actor: researchActor(desk),
       critic: review || critic ? allOf(check, ...[review || [], critic ?? []].flat()) : check,
-      strategy: untilNothingNew(typeof strategy === "string" ? STRATEGIES[strategy] : strategy),
+      strategy: untilNothingNew(strategyOf(strategy)),
       // The draft always fails, so every pass would look like a mended mistake.
       lessons: withLessonDefaults(shared, { learn: false }),
     };

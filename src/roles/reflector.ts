@@ -31,8 +31,10 @@ async function askForProse(context: Context, name: string, prompt: Prompt): Prom
 export const modelReflector: Reflector<unknown, unknown> = async (input, context) => {
   const { output, trace, verdict } = input.trial;
   // In characters, about a third of the prompt.
-  const room = Math.min(MAX_TRACE_CHARS, await context.promptRoom());
-  const steps = trace === undefined ? undefined : describeTrace(trace, room);
+  const steps =
+    trace === undefined
+      ? undefined
+      : describeTrace(trace, Math.min(MAX_TRACE_CHARS, await context.promptRoom()));
   return askForProse(context, "reflection", [
     ...briefSections(input),
     { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },

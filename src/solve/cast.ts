@@ -3,7 +3,7 @@ import { usageError } from "../core/errors.js";
 import type { Settings } from "../core/execution.js";
 import { type Actor, type Brief, traitsOf } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
-import { STRATEGIES } from "../core/strategies.js";
+import { strategyOf } from "../core/strategies.js";
 import { DEFAULT_REFLECTION_WINDOW } from "../core/window.js";
 import { alwaysPass } from "../critics/basic.js";
 import { rubric } from "../critics/rubric.js";
@@ -57,7 +57,7 @@ export async function castOf<Task>(
     roles: {
       actor,
       critic,
-      strategy: typeof strategy === "string" ? STRATEGIES[strategy] : strategy,
+      strategy: strategyOf(strategy),
       reflector: options.reflector ?? (models.reflector && modelReflector),
       summariser: models.reflector && modelSummariser,
       reflectionWindow: options.reflectionWindow ?? DEFAULT_REFLECTION_WINDOW,

@@ -23,14 +23,11 @@ function separatorOf(start: string): { delimiter: string; skipped: number } {
 
 /** The rows of CSV text, by its heading. The first piece of text must hold that heading. */
 export async function* csvRows(
-  pieces: Iterable<string> | AsyncIterable<string>,
+  pieces: AsyncGenerator<string>,
   name: string,
 ): AsyncGenerator<Row | BadRow> {
   const { parse } = await import("csv-parse");
-  const source = (async function* () {
-    yield* pieces;
-  })();
-  const { value: start = "" } = await source.next();
+  const { value: start = "" } = await pieces.next();
   const { delimiter, skipped } = separatorOf(start as string);
   const parser = parse({
     delimiter,
@@ -43,7 +40,7 @@ export async function* csvRows(
     skip_records_with_empty_values: true,
   });
   parser.write(start);
-  const rest = Readable.from(source).on("error", (error) => parser.destroy(error));
+  const rest = Readable.from(pieces).on("error", (error) => parser.destroy(error));
   rest.pipe(parser);
 
   let heading: string[] | undefined;

@@ -11,6 +11,8 @@ const WHY: Record<string, string> = {
   EACCES: "permission is denied. Check its mode and owner",
 };
 
+export const nameOf = (path: string): string => (path === "-" ? "Standard input" : path);
+
 export function fileProblem(error: unknown): string {
   return WHY[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
 }
@@ -65,7 +67,7 @@ export async function readBytes(stream: Readable, name: string, maxBytes: number
 
 /** Reads a user's text file; `-` is standard input. */
 export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
-  const name = path === "-" ? "Standard input" : path;
+  const name = nameOf(path);
   const stream = path === "-" ? process.stdin : createReadStream(path);
   return decodeText(await readBytes(stream, name, maxBytes), name);
 }

@@ -1,21 +1,14 @@
-import { isRecord } from "../core/codec.js";
+import { isRecord, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { csvRows, looksLikeCsv } from "./csv.js";
+import { nameOf } from "./files.js";
 import type { BadRow, Row } from "./row.js";
-import { nameOf, textPieces } from "./text-stream.js";
+import { textPieces } from "./text-stream.js";
 
 export type { Row };
 
 /** For what is held in memory whole. */
 const MAX_BYTES = 256 * 1024 * 1024;
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function toRow(fields: unknown, where: string): Row | BadRow {
   return isRecord(fields)
@@ -46,7 +39,7 @@ async function* documentRows(
         `${name} is larger than the limit of 256 MB for JSON. Give it as JSON Lines.`,
       );
   }
-  const whole = parsed(text);
+  const whole = parseJson(text);
   if (whole === undefined)
     throw usageError(
       `${name} starts as a JSON ${/^\s*\[/.test(text) ? "array" : "object"}, but is not JSON. Check its commas and its end.`,
@@ -64,7 +57,7 @@ async function* lineRows(
     for (const line of piece.replace(/\n$/, "").split("\n")) {
       number++;
       if (line.trim() && !/^\s*(#|\/\/)/.test(line))
-        yield toRow(parsed(line.replace(/^\ufeff/, "")), `${name}, line ${number}`);
+        yield toRow(parseJson(line.replace(/^\ufeff/, "")), `${name}, line ${number}`);
     }
   }
 }

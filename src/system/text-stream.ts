@@ -2,13 +2,11 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
-import { decodeText, encodingOf, fileProblem } from "./files.js";
+import { decodeText, encodingOf, fileProblem, nameOf } from "./files.js";
 import { MAX_ROW_CHARS } from "./row.js";
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
-
-export const nameOf = (path: string): string => (path === "-" ? "Standard input" : path);
 
 /** The first chunk, and all of them. */
 async function peek(stream: Readable): Promise<[Buffer, AsyncIterable<Buffer>]> {

@@ -1,7 +1,6 @@
 import { messageOf, usageError } from "../../core/errors.js";
-import type { Critic } from "../../core/roles.js";
 import { asText } from "../../core/text.js";
-import { equals } from "../../critics/basic.js";
+import { type AnyCritic, equals } from "../../critics/basic.js";
 import { allOf } from "../../critics/combinators.js";
 import { command } from "../../critics/command.js";
 import { rubric } from "../../critics/rubric.js";
@@ -21,8 +20,6 @@ export interface TaskRow {
   rubric?: string | readonly string[];
   [other: string]: unknown;
 }
-
-type AnyCritic = Critic<unknown, unknown>;
 
 const isGiven = (value: unknown): boolean => value != null && asText(value).trim() !== "";
 const joined = (critics: AnyCritic[]): AnyCritic | undefined =>

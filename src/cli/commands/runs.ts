@@ -1,3 +1,4 @@
+import { tokensOf } from "../../core/budget.js";
 import type { EventOf, RunEvent } from "../../core/events.js";
 import { asText, toJson } from "../../core/text.js";
 import { describeEffect, isTold } from "../../viewer/effects.js";
@@ -36,7 +37,7 @@ export async function list({ flags }: Call): Promise<number> {
         ? `${run.status} (${run.stopReason})`
         : run.status,
       `${run.trials ?? "-"}`,
-      run.usage ? `${run.usage.inputTokens + run.usage.outputTokens}` : "-",
+      run.usage ? `${tokensOf(run.usage)}` : "-",
       oneLine(run.title, Math.max(20, (process.stdout.columns || 130) - 72)),
     ]);
     const style = (cell: string, row: number, column: number): string => {

@@ -7,7 +7,7 @@ import { attempt, giveUp } from "../../core/trial.js";
 import { fromAiSdk, translate } from "../../models/ai-sdk.js";
 import { defectOf } from "../../models/ask.js";
 import { toMessages } from "../../models/prompt.js";
-import { retrier } from "../../models/retry.js";
+import { LONGEST_CALL_SECONDS, retrier } from "../../models/retry.js";
 import { experience } from "../../roles/actor.js";
 import { launch } from "../../solve/launch.js";
 import { SOLVE_RULES, type SolveOptions } from "../../solve/options.js";
@@ -71,7 +71,7 @@ function wrapped(model: AiSdkModel, params: CallOptions, latest: Latest): Model 
     id,
     generate: ({ messages, temperature, seed, maxOutputTokens }, controls) =>
       retry(
-        { ...controls, timeoutSeconds: controls.timeoutSeconds ?? 1800 },
+        { ...controls, timeoutSeconds: controls.timeoutSeconds ?? LONGEST_CALL_SECONDS },
         async ({ signal }) => {
           const added = messages
             .slice(params.prompt.length)
