@@ -10,6 +10,20 @@ export interface Table {
   note?: string;
 }
 
+/** The headings by which the viewer finds the runs behind a cell. */
+export const HEADINGS = {
+  solved: "Solved",
+  mended: "Wrong → right",
+  spoiled: "Right → wrong",
+  unjudged: "Unjudged",
+  falsePass: "Wrong outputs passed",
+  falseFail: "Right outputs failed",
+  won: "Won",
+  lost: "Lost",
+} as const;
+
+export const trialHeading = (trial: number): string => `Trial ${trial}`;
+
 const whole = (amount: number): string => Math.round(amount).toLocaleString("en-US");
 
 export function points({ value, low, high }: Estimate): string {
@@ -94,7 +108,7 @@ export function tablesOf({
     cell: (each: StrategyReport, index: number) => string | undefined,
   ): Parameters<typeof table>[1] =>
     Object.fromEntries(
-      trials.map((index) => [`Trial ${index + 1}`, (each: StrategyReport) => cell(each, index)]),
+      trials.map((index) => [trialHeading(index + 1), (each: StrategyReport) => cell(each, index)]),
     );
   const errors = (wrong: number, others: number, rate: Estimate | null): string | undefined =>
     rate && !oracle ? `${wrong} of ${wrong + others}: ${percent(rate)}` : undefined;
@@ -112,7 +126,7 @@ export function tablesOf({
     title: "Paired comparisons",
     note: "Points are percentage points. p is McNemar's exact test, with Holm's correction.",
     rows: [
-      ["Strategy", "Against", "Won", "Lost", "Points", "p", "At equal tokens"],
+      ["Strategy", "Against", HEADINGS.won, HEADINGS.lost, "Points", "p", "At equal tokens"],
       ...shown.map((each) => [
         each.strategy,
         each.against,
@@ -139,12 +153,12 @@ export function tablesOf({
     ...table(
       "Solved",
       {
-        Solved: ({ solved, total }) => `${solved} of ${total}`,
+        [HEADINGS.solved]: ({ solved, total }) => `${solved} of ${total}`,
         Rate: ({ rate }) => percent(rate),
         F1: ({ f1 }) => f1?.toFixed(2),
-        "Wrong → right": ({ wrongToRight }) => wrongToRight,
-        "Right → wrong": ({ rightToWrong }) => rightToWrong,
-        Unjudged: (each) => each.unjudged,
+        [HEADINGS.mended]: ({ wrongToRight }) => wrongToRight,
+        [HEADINGS.spoiled]: ({ rightToWrong }) => rightToWrong,
+        [HEADINGS.unjudged]: (each) => each.unjudged,
       },
       "Intervals are 95%.",
     ),
@@ -162,9 +176,9 @@ export function tablesOf({
       ),
     ),
     ...table("The checker against the hidden truth", {
-      "Wrong outputs passed": ({ checker }) =>
+      [HEADINGS.falsePass]: ({ checker }) =>
         errors(checker.falsePass, checker.trueFail, checker.falsePassRate),
-      "Right outputs failed": ({ checker }) =>
+      [HEADINGS.falseFail]: ({ checker }) =>
         errors(checker.falseFail, checker.truePass, checker.falseFailRate),
     }),
     ...table(`Net value of a task, if a solved one is worth $${value}`, {

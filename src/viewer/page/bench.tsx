@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { BenchReport, CurvePoint, StrategyReport, TaskOutcome } from "../../bench/report.js";
-import { notesOf, tablesOf, titleOf } from "../../bench/wording.js";
+import { HEADINGS, notesOf, tablesOf, titleOf, trialHeading } from "../../bench/wording.js";
 import { tokensOf } from "../../core/budget.js";
 import type { Assumptions } from "../../core/economics.js";
 import { sum } from "../../core/statistics.js";
@@ -29,22 +29,23 @@ function runsBehind(
   const solvedByOther = new Set(
     results.flatMap((each) => (each.strategy === against && each.solved ? each.taskId : [])),
   );
-  const trial = Number(/^Trial (\d+)/.exec(column)?.[1]);
+  const trial = Number(/\d+/.exec(column));
   const tests: Record<string, (outcome: TaskOutcome) => unknown> = {
-    Solved: ({ solved }) => solved,
-    "Wrong → right": ({ solved, trials }) => solved && !trials[0]?.solved,
-    "Right → wrong": ({ solved, trials }) => !solved && trials[0]?.solved,
-    Unjudged: ({ unjudged }) => unjudged,
-    "Wrong outputs passed": ({ trials }) =>
+    [HEADINGS.solved]: ({ solved }) => solved,
+    [HEADINGS.mended]: ({ solved, trials }) => solved && !trials[0]?.solved,
+    [HEADINGS.spoiled]: ({ solved, trials }) => !solved && trials[0]?.solved,
+    [HEADINGS.unjudged]: ({ unjudged }) => unjudged,
+    [HEADINGS.falsePass]: ({ trials }) =>
       trials.some(({ status, correct }) => status === "passed" && correct === false),
-    "Right outputs failed": ({ trials }) =>
+    [HEADINGS.falseFail]: ({ trials }) =>
       trials.some(({ status, correct }) => status === "failed" && correct),
-    Won: ({ solved, taskId }) => solved && !solvedByOther.has(taskId),
-    Lost: ({ solved, taskId }) => !solved && solvedByOther.has(taskId),
+    [HEADINGS.won]: ({ solved, taskId }) => solved && !solvedByOther.has(taskId),
+    [HEADINGS.lost]: ({ solved, taskId }) => !solved && solvedByOther.has(taskId),
   };
-  const holds = trial
-    ? ({ trials }: TaskOutcome) => trials.slice(0, trial).at(-1)?.solved
-    : (tests[column] ?? (() => true));
+  const holds =
+    column === trialHeading(trial)
+      ? ({ trials }: TaskOutcome) => trials.slice(0, trial).at(-1)?.solved
+      : (tests[column] ?? (() => true));
   return results.filter((each) => each.strategy === strategy && holds(each));
 }
 
