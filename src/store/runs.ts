@@ -99,10 +99,11 @@ export function runStore(db: Sql): RunStore {
         encode(metadata),
       ],
     );
+    // The run is locked before the ledger, as in an append, or the two could deadlock.
+    const row = fresh ?? ((yield* rowOf(runId, db.lock)) as Row);
     if (ledger) ledger.onTotal(yield* charge(ledger.id, 0, 0));
     if (fresh) return runWriter(db, { n: fresh.n, epoch: 1, lastSeq: 0 }, [], ledger);
 
-    const row = (yield* rowOf(runId, db.lock)) as Row;
     refuseAnotherRun(wanted, decode(row.identity));
     const { events, lastSeq } = yield* eventsOf(row);
     const end = events.at(-1) as EventOf<"run-end">;
