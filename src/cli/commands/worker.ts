@@ -26,15 +26,18 @@ interface Station {
   own: BatchSettings;
   store: Store;
   tools: Tools | undefined;
+  /** For a batch that names no model, when the worker names none. */
+  detected?: string;
 }
 
 /** The batch's settings outrank the worker's, but a check must be one that the worker names too. */
 async function fulfil(
-  { own, store, tools }: Station,
+  station: Station,
   { batchId, runId, row, settings }: Order<BatchSettings>,
   lease: number,
   signal: AbortSignal,
 ): Promise<Result<unknown>> {
+  const { own, store, tools } = station;
   const foreign = settings.flags.check?.find((line) => !own.flags.check?.includes(line));
   if (foreign !== undefined) {
     return refusal(
@@ -44,7 +47,8 @@ async function fulfil(
     );
   }
   const flags = { ...own.flags, ...portable(settings.flags) };
-  flags.model ??= (await detectModel()).model;
+  if (!flags.model) station.detected ??= (await detectModel()).model;
+  flags.model ??= station.detected;
   const { documents } = settings.inputs.documents.length > 0 ? settings.inputs : own.inputs;
   const inputs = { ...own.inputs, ...settings.inputs, documents };
   const { budget, ...options } = taskOptionsOf({ flags, inputs }, tools);
