@@ -38,6 +38,7 @@ export type {
 } from "./core/roles.js";
 export type { Estimate } from "./core/statistics.js";
 export type { Move, Stop, Strategy, StrategyInput, StrategyName } from "./core/strategies.js";
+export type { TrackRecord } from "./core/track-record.js";
 export {
   type Act,
   type Attempt,

@@ -132,6 +132,19 @@ test("lessons are off unless compared, and stay with their strategy", async () =
   expect(strategies.map(({ curve }) => curve[0].solved)).toEqual([2, 0]);
 });
 
+test("each strategy has a track record of its own, which starts empty in each bench", async () => {
+  const store = await openStore(":memory:");
+  const calls = async (runId) => {
+    const { results } = await bench(rowsOf(...Array(5).fill("<no|no>")), {
+      ...{ store, runId, model: obedient(), reflectorModel: reflector() },
+      ...{ concurrency: 1, budget: { trials: 2 }, strategies: ["last-attempt", "auto"] },
+    });
+    return results.flatMap(({ strategy, usage }) => (strategy === "auto" ? usage.calls : []));
+  };
+  expect(await calls("one")).toEqual([3, 3, 3, 2, 2]);
+  expect(await calls("two")).toEqual([3, 3, 3, 2, 2]);
+});
+
 const MARKER = "MARKER_7f3a";
 const PROBLEM = {
   name: "double",

@@ -132,8 +132,8 @@ export async function contest(
   for (const { name, strategy, lessons } of contenders) {
     let played = first as Played;
     let shared: Played | undefined;
-    if (lessons)
-      played = await play(name, { strategy, lessons: { scope: `${benchId}/${name}` } }, first);
+    const scope = `${benchId}/${name}`;
+    if (lessons) played = await play(name, { strategy, lessons: { scope } }, first);
     else {
       const [firstTrial] = played.result.trials;
       const verdict = firstTrial?.verdict;
@@ -144,7 +144,7 @@ export async function contest(
         shared = played;
         played = await play(
           name,
-          { strategy, budget: left, firstTrial: firstTrial as Trial<never> },
+          { strategy, trackRecord: scope, budget: left, firstTrial: firstTrial as Trial<never> },
           shared,
         );
       }

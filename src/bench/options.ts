@@ -48,7 +48,7 @@ export interface DatasetOptions
 
 /** `budget` is for one strategy on one task. `runId` names the bench. */
 export interface BenchOptions
-  extends Omit<RunOptions, "strategy" | "lessons" | "metadata" | "parent">,
+  extends Omit<RunOptions, "strategy" | "lessons" | "trackRecord" | "metadata" | "parent">,
     DatasetOptions {
   /** Names, where `auto+lessons` also learns; or your own. Default: `single`, `retry` and `auto`. */
   strategies?: readonly (string | Contender)[];
@@ -88,7 +88,14 @@ export const DATASET_RULES: Record<keyof DatasetOptions, Rule> = {
   embedder: ANYTHING,
 };
 
-const { strategy: _s, lessons: _l, metadata: _m, parent: _p, ...SHARED_RULES } = RUN_RULES;
+const {
+  strategy: _s,
+  lessons: _l,
+  trackRecord: _t,
+  metadata: _m,
+  parent: _p,
+  ...SHARED_RULES
+} = RUN_RULES;
 export const BENCH_RULES: Record<keyof BenchOptions, Rule> = {
   ...SHARED_RULES,
   ...DATASET_RULES,

@@ -3,7 +3,7 @@ import { clip } from "../core/text.js";
 import { type Act, attempt, giveUp, toAct } from "../core/trial.js";
 import { ask, defectOf, type Reading } from "../models/ask.js";
 import { briefSections } from "../models/prompt.js";
-import { experience, giveUpOffer, readGiveUp } from "../roles/actor.js";
+import { experience, giveUpOffer, readGiveUp, type Writer } from "../roles/actor.js";
 import { evidenceFor, type Workshop } from "./evidence.js";
 import { extractCode } from "./extract.js";
 import { assemble } from "./source.js";
@@ -15,9 +15,9 @@ const asFile = (source: string): string => `${source.trimEnd()}\n`;
 export function codeActor(
   workshop: Workshop,
   instructions: string | undefined,
-): Actor<string, string> {
+): Actor<string, string> & Writer {
   const { language, stub, tests } = workshop;
-  return async (input, context) => {
+  const actor: Actor<string, string> = async (input, context) => {
     const { entry } = await evidenceFor(input, workshop, context);
     return ask(context, {
       name: "code",
@@ -46,6 +46,7 @@ export function codeActor(
       },
     });
   };
+  return Object.assign(actor, { writes: "code" as const });
 }
 
 /** Makes a whole source of what the user's own actor gives: code, a body, or a model's reply. */

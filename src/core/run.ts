@@ -1,6 +1,6 @@
 import { DEFAULT_TRIALS } from "./budget.js";
 import { fingerprint, isRecord } from "./codec.js";
-import { ReflexionError } from "./errors.js";
+import { messageOf, ReflexionError } from "./errors.js";
 import type { EventBody } from "./events.js";
 import type { Execution } from "./execution.js";
 import { judge } from "./judge.js";
@@ -9,6 +9,7 @@ import { RunLessons } from "./run-lessons.js";
 import { Step } from "./step.js";
 import type { Move, Stop, Strategy } from "./strategies.js";
 import { asText, estimateTokens } from "./text.js";
+import { revisionOf, type Tracker } from "./track-record.js";
 import { type Attempt, type JudgedTrial, type Trial, toAct } from "./trial.js";
 import { toVerdict, unjudged, type Verdict } from "./verdict.js";
 import { fitReflections, type Summariser } from "./window.js";
@@ -24,12 +25,18 @@ export interface Roles<Task, Output> {
   reflector?: Reflector<Task, Output>;
   summariser?: Summariser;
   memory?: Memory<Task>;
+  tracker?: Tracker;
   reflectionWindow: number;
   /** A trial made elsewhere, taken as the first with its verdict. */
   firstTrial?: Attempt<Output> & { verdict: Verdict };
 }
 
 type ActEvent<Output> = Extract<EventBody<Output>, { type: "attempt" | "gave-up" }>;
+
+/** A track record that fails costs the run nothing but a notice. */
+function doWithout(step: Step): (error: unknown) => undefined {
+  return (error) => void step.notice(`The track record is out of reach: ${messageOf(error)}`);
+}
 
 /** One task's trials, and each thing that the loop does to them as a journaled step. */
 export class Run<Task, Output> {
@@ -38,6 +45,7 @@ export class Run<Task, Output> {
   readonly lessons: RunLessons<Task>;
   private readonly trialByFingerprint = new Map<string, Trial<Output>>();
   private readonly reflections: string[] = [];
+  private readonly moves: Move[] = [];
 
   constructor(
     private readonly brief: Brief<Task>,
@@ -70,6 +78,7 @@ export class Run<Task, Output> {
 
   async act(move: Move): Promise<ActEvent<Output>> {
     const trial = this.trials.length + 1;
+    this.moves.push(move);
     await this.step(trial, "actor", "start").once(() => ({ type: "trial-start", trial, move }));
     const step = this.step(trial, "actor", "actor", move);
     return step.once(async (): Promise<ActEvent<Output>> => {
@@ -159,11 +168,13 @@ export class Run<Task, Output> {
   async decide(): Promise<Move | Stop> {
     const trial = this.trials.length;
     const { meter, settings } = this.execution;
-    const { value } = await this.step(trial, "strategy").once(async () => {
+    const step = this.step(trial, "strategy");
+    const { value } = await step.once(async () => {
       const value = await this.roles.strategy({
         trials: [...this.trials] as JudgedTrial<Output>[],
         usage: meter.usage,
         escalateTo: settings.models.escalateTo?.id,
+        trackRecord: await this.roles.tracker?.read().catch(doWithout(step)),
       });
       if (isRecord(value) && ("stop" in value || Array.isArray(value.show))) {
         return { type: "effect", trial, role: "strategy", value };
@@ -193,7 +204,13 @@ export class Run<Task, Output> {
     if (!this.reflections.includes(text)) this.reflections.push(text);
   }
 
-  learn(): Promise<void> {
-    return this.lessons.learn(this.step(this.trials.length, "memory", "learn"), this.trials);
+  async learn(): Promise<void> {
+    const step = this.step(this.trials.length, "memory", "learn");
+    const [, second] = this.moves;
+    // Another model's revision says nothing of this one.
+    const revision =
+      second && !second.model && revisionOf(this.trials, second.show.includes("last-attempt"));
+    if (revision) await this.roles.tracker?.add(revision).catch(doWithout(step));
+    await this.lessons.learn(step, this.trials);
   }
 }

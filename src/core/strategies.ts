@@ -1,5 +1,6 @@
 import type { Usage } from "./budget.js";
 import type { Awaitable } from "./roles.js";
+import { type TrackRecord, tendsToCopy } from "./track-record.js";
 import type { JudgedTrial } from "./trial.js";
 
 /** How the next trial is made. */
@@ -11,6 +12,8 @@ export interface Move {
   model?: string;
   /** Go on although the last trial was a repeat, which otherwise stops the run as `stalled`. */
   allowRepeat?: boolean;
+  /** Why, in a few words, for a person who follows the run. */
+  reason?: string;
 }
 
 export interface Stop {
@@ -24,6 +27,8 @@ export interface StrategyInput {
   usage: Usage;
   /** The id of the stronger model, if the user named one. */
   escalateTo?: string;
+  /** Of the actor's model, if one is kept. */
+  trackRecord?: TrackRecord;
 }
 
 /** Decides after each trial that did not end the run. The cap on trials and the budget outrank it. */
@@ -39,16 +44,23 @@ function gist(feedback: string): string {
 }
 
 /**
- * A model that is shown its failed draft tends to copy it: once a failure recurs, stop showing it.
- * Reflections that led to an exact copy have not helped, and often quote the draft: drop them too.
+ * A model that is shown its failed draft may copy it: stop showing it once a failure recurs, or from
+ * the start if the model is known for that. Reflections that led to copies have not helped, and
+ * often quote the draft: drop them too.
  */
-function auto({ trials, escalateTo }: StrategyInput): Move {
+function auto({ trials, escalateTo, trackRecord }: StrategyInput): Move {
   const recurrences = trials.length - new Set(trials.map((t) => gist(t.verdict.feedback))).size;
-  if (recurrences === 0) return EVERYTHING;
+  const copies = trackRecord !== undefined && tendsToCopy(trackRecord);
+  if (recurrences === 0 && !copies) return EVERYTHING;
+
+  const allowRepeat = trials.filter((trial) => trial.repeatOf).length <= 1;
+  if (recurrences > 0 && escalateTo)
+    return { show: ["feedback", "reflections"], allowRepeat, model: escalateTo };
   return {
-    show: trials.at(-1)?.repeatOf && !escalateTo ? ["feedback"] : ["feedback", "reflections"],
-    allowRepeat: trials.filter((trial) => trial.repeatOf).length <= 1,
-    ...(escalateTo ? { model: escalateTo } : { temperature: recurrences === 1 ? 0.8 : 1 }),
+    show: copies || trials.at(-1)?.repeatOf ? ["feedback"] : ["feedback", "reflections"],
+    allowRepeat,
+    temperature: recurrences <= 1 ? 0.8 : 1,
+    ...(copies && { reason: "this model tends to copy its draft" }),
   };
 }
 

@@ -21,6 +21,11 @@ interface ModelActorOptions {
   validator?: Validator;
 }
 
+/** An actor whose output is one reply of its model says what kind it is, and so gets a track record. */
+export interface Writer {
+  writes?: "answers" | "code";
+}
+
 /** What earlier trials and runs have to say, and how to use it. For every model actor's prompt. */
 export function experience(
   input: ActorInput<unknown, unknown>,
@@ -69,11 +74,11 @@ export function withoutFence(answer: string, task: string): string {
 }
 
 /** A model that answers in text or, with a validator, in JSON. */
-export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> {
+export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> & Writer {
   const { instructions, stepByStep, validator } = options;
   const form = validator && answerForm(validator);
 
-  return (input, context) => {
+  const actor: Actor<unknown, unknown> = (input, context) => {
     const startPreview = (): ((text: string) => void) =>
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
@@ -97,6 +102,7 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       read: (reply) => read(reply, asText(input.task), options),
     });
   };
+  return Object.assign(actor, { writes: "answers" as const });
 }
 
 /** Passes on what is between the answer tags. */

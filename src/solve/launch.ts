@@ -7,9 +7,10 @@ import { Journal } from "../core/journal.js";
 import type { Result } from "../core/result.js";
 import type { Step } from "../core/step.js";
 import { asText } from "../core/text.js";
+import type { Writer } from "../roles/actor.js";
 import { openStore } from "../store/open.js";
 import { castOf } from "./cast.js";
-import { memoryOf } from "./memory.js";
+import { memoryOf, trackerOf } from "./memory.js";
 import { checkCall, type SolveOptions } from "./options.js";
 import { settingsOf } from "./settings.js";
 
@@ -72,6 +73,7 @@ export async function launch<Task>(
   const store = typeof options.store === "string" ? await openStore(options.store) : options.store;
   try {
     roles.memory = memoryOf(options.lessons, store);
+    roles.tracker = trackerOf(options, roles.actor as Writer, settings, store);
     const title = asText(task)
       .slice(0, 10 * TITLE_CHARS)
       .replace(/\s+/g, " ")

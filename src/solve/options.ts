@@ -58,6 +58,11 @@ export interface RunOptions<Task = string> extends ModelOptions {
   timeoutSeconds?: number;
   /** Settings for the built-in memory, which is on if there is a store; your own memory; or false. */
   lessons?: LessonOptions | Memory<Task> | boolean;
+  /**
+   * The scope of the track record from which `auto` learns whether the model copies its drafts; or
+   * false. By default that of the lessons, if they are being learned into the `store`.
+   */
+  trackRecord?: string | false;
   /** A store, or the path of one. Without it nothing is written to disk. */
   store?: Store | string;
   /** With a store, the same id resumes the run. In a nested run, its name within the parent's role. */
@@ -118,6 +123,7 @@ export const RUN_RULES: Record<keyof RunOptions, Rule> = {
     "true, false, settings or a memory",
     (value) => typeof value === "boolean" || isRecord(value),
   ],
+  trackRecord: ["the name of a scope, or false", (scope) => scope === false || RUN_ID[1](scope)],
   store: [
     "a path or a store",
     (store) => typeof store === "string" || (isRecord(store) && "runs" in store),
@@ -156,6 +162,9 @@ export function checkCall<Task>(task: Task, options: SolveOptions<Task, unknown>
   checkFields(options.budget ?? {}, BUDGET_RULES, "budget.");
   if (options.parent && options.store) {
     throw usageError("A nested run is kept in its parent's store. Leave out `store`.");
+  }
+  if (options.trackRecord && options.store === undefined) {
+    throw usageError("A track record needs somewhere to be kept. Pass a `store`.");
   }
   if (options.draft !== undefined && options.firstTrial) {
     throw usageError("`draft` and `firstTrial` are both the first trial. Give one of them.");

@@ -91,4 +91,11 @@ export const MIGRATIONS: readonly string[] = [
      saved_at INTEGER NOT NULL,
      report TEXT NOT NULL
    ) STRICT;`,
+
+  `CREATE TABLE revisions (
+     run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     track TEXT NOT NULL,
+     outcome TEXT NOT NULL CHECK (outcome IN ('copy', 'gain', 'other', 'unshown'))
+   ) STRICT;
+   CREATE INDEX revisions_by_track ON revisions (track, run);`,
 ];

@@ -7,6 +7,7 @@ import type { DocumentStore } from "./document-store.js";
 import { lessonStore } from "./lessons.js";
 import { isPostgres, storeFile } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
+import { trackerIn } from "./revisions.js";
 import { runStore } from "./runs.js";
 import type { Sql } from "./sql.js";
 import { sqlite } from "./sqlite.js";
@@ -18,6 +19,7 @@ function storeOver(db: Sql, documents: () => DocumentStore, close: () => Promise
     runs: runStore(db),
     lessons: lessonStore(db),
     benches: benchStore(db),
+    tracker: (track, runId) => trackerIn(db, track, runId),
     get documents() {
       return documents();
     },

@@ -58,4 +58,11 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
      saved_at bigint NOT NULL,
      report text NOT NULL
    );`,
+
+  `CREATE TABLE revisions (
+     run bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     track text NOT NULL,
+     outcome text NOT NULL CHECK (outcome IN ('copy', 'gain', 'other', 'unshown'))
+   );
+   CREATE INDEX revisions_by_track ON revisions (track, run);`,
 ];

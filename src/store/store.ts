@@ -2,6 +2,7 @@ import type { Spending, Usage } from "../core/budget.js";
 import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
+import type { Tracker } from "../core/track-record.js";
 import type { DocumentStore } from "./document-store.js";
 import type { LessonStore } from "./lesson-store.js";
 
@@ -14,6 +15,8 @@ export interface Store {
   readonly documents: DocumentStore;
   /** @internal The latest report of each bench. */
   readonly benches: BenchStore;
+  /** @internal */
+  tracker(track: string, runId: string): Tracker;
   close(): Promise<void>;
 }
 

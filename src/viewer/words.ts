@@ -36,5 +36,6 @@ export function describeMove({ trial, move }: EventOf<"trial-start">): string[] 
     trial > 1 && !move.show.includes("last-attempt") ? "from scratch" : [],
     move.temperature === undefined ? [] : `temperature ${move.temperature}`,
     move.model ?? [],
+    move.reason ?? [],
   ].flat();
 }

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { TRACKED_RUNS } from "../../src/core/track-record.js";
 import {
   allOf,
   alwaysPass,
@@ -218,6 +219,22 @@ export function storeSuite(newLocation) {
     const texts = Array.from({ length: 8 }, (_, n) => `Wait ${n} seconds before a retry.`);
     await Promise.all(books.flatMap((book) => texts.map((text) => book.add(text))));
     expect((await books[0].list()).map(({ text }) => text).sort()).toEqual(texts);
+  });
+
+  test("a track record counts its own latest runs, each once, and forgets a removed one", async () => {
+    const store = await open(await newLocation());
+    const track = async (name, runId, revision) => {
+      await solve("task", { store, runId, actor: () => "a", critic: alwaysPass() });
+      await store.tracker(name, runId).add(revision);
+    };
+    await track("mine", "oldest", "other");
+    for (let run = 0; run < TRACKED_RUNS; run++) await track("mine", `${run}`, "copy");
+    await track("mine", "0", "gain");
+    await track("another", "theirs", "gain");
+    const { read } = store.tracker("mine", "reader");
+    expect(await read()).toEqual({ copy: TRACKED_RUNS, gain: 0, other: 0, unshown: 0 });
+    await store.runs.remove("0");
+    expect(await read()).toMatchObject({ copy: TRACKED_RUNS - 1, other: 1 });
   });
 
   test("a bench's report is replaced by its next", async () => {

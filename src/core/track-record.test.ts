@@ -1,0 +1,100 @@
+import { expect, onTestFinished, test } from "vitest";
+import { equals, openStore, solve } from "../index.js";
+import { scriptedModel } from "../testing/index.js";
+import { TRACKED_RUNS } from "./track-record.js";
+
+/** Runs on one store, in which the model answers "wrong" and then `second`. */
+async function runsOnOneStore() {
+  const store = await openStore(":memory:");
+  onTestFinished(() => store.close());
+  const run = async (second, { id = "scripted:small", ...options } = {}) => {
+    const model = scriptedModel(["wrong", second], { id });
+    const moves = [];
+    const result = await solve("task", {
+      ...{ store, model, critic: equals("right"), budget: { trials: 2 } },
+      reflector: () => "insight",
+      reflectorModel: scriptedModel(() => "Be right."),
+      onEvent: (event) => event.type === "trial-start" && moves.push(event.move),
+      ...options,
+    });
+    return { result, move: moves[1], prompt: model.calls.at(-1)?.messages[0].content };
+  };
+  const repeat = async (times, ...args) => {
+    for (let count = 0; count < times; count++) await run(...args);
+  };
+  const showsDraft = async (options) =>
+    (await run("other", options)).prompt.includes("Failed attempt");
+  return { store, run, repeat, showsDraft };
+}
+
+test("after three copies, auto resamples on the feedback at once, and says why", async () => {
+  const { run, repeat } = await runsOnOneStore();
+  await repeat(2, "wrong");
+  expect((await run("wrong")).prompt).toMatch(/Failed attempt.*insight/s);
+  const { result, move, prompt } = await run("right");
+  expect(move).toMatchObject({ temperature: 0.8, reason: expect.stringContaining("copy") });
+  expect(prompt).toContain("Feedback");
+  expect(prompt).not.toContain("Failed attempt");
+  expect(result.status).toBe("passed");
+  expect(result.trials[0].reflection).toBeUndefined();
+});
+
+test("a model whose revisions gain often enough keeps seeing its draft", async () => {
+  const { repeat, showsDraft } = await runsOnOneStore();
+  await repeat(2, "right");
+  await repeat(4, "wrong");
+  expect(await showsDraft()).toBe(true);
+  await repeat(1, "wrong");
+  expect(await showsDraft()).toBe(false);
+});
+
+test("a model is tried again once its copies are old", async () => {
+  const { repeat, showsDraft } = await runsOnOneStore();
+  await repeat(3, "wrong");
+  await repeat(TRACKED_RUNS - 3, "other");
+  expect([await showsDraft(), await showsDraft()]).toEqual([false, true]);
+});
+
+test.each([
+  ["another model", { id: "scripted:large" }],
+  ["another scope", { lessons: { scope: "billing" } }],
+  ["a run without lessons", { lessons: false }],
+  ["a run that learns nothing", { lessons: { learn: false } }],
+  ["a run that declines it", { trackRecord: false }],
+])("%s neither adds to the record nor reads it", async (_, options) => {
+  const { repeat, showsDraft } = await runsOnOneStore();
+  const fresh = await runsOnOneStore();
+  await repeat(3, "wrong");
+  await fresh.repeat(3, "wrong", options);
+  expect([await showsDraft(options), await fresh.showsDraft()]).toEqual([true, true]);
+  expect(await showsDraft()).toBe(false);
+});
+
+test("the user's own draft is always revised, never resampled", async () => {
+  const { run, repeat } = await runsOnOneStore();
+  await repeat(3, "wrong");
+  expect((await run("other", { draft: "my essay" })).prompt).toContain("my essay");
+});
+
+test("a resumed run keeps its move, although the record has changed", async () => {
+  const { run, repeat } = await runsOnOneStore();
+  expect((await run(new Error("Down"), { runId: "r" })).result.stopReason).toBe("error");
+  await repeat(3, "wrong");
+  expect((await run("unused", { runId: "r" })).prompt).toContain("Failed attempt");
+});
+
+test("a record that is out of reach costs the run nothing", async () => {
+  const { store, run } = await runsOnOneStore();
+  const fail = () => Promise.reject(new Error("Down"));
+  const { result } = await run("right", {
+    store: { ...store, tracker: () => ({ read: fail, add: fail }) },
+  });
+  expect(result.status).toBe("passed");
+  expect(JSON.stringify(await store.runs.get(result.runId))).toContain("out of reach: Down");
+});
+
+test("a record without a store is refused", async () => {
+  await expect(solve("task", { model: scriptedModel([]), trackRecord: "a" })).rejects.toThrow(
+    /Pass a `store`/,
+  );
+});
