@@ -1,4 +1,5 @@
 // `bench` on a real model: compare.ts DATA SUITE TASKS [STRATEGIES]. It resumes after a kill.
+import { writeFileSync } from "node:fs";
 import { type BenchOptions, bench, toMarkdown } from "reflexion-ts/bench";
 import { dataPath } from "../data.js";
 import { remembered } from "./remembered.js";
@@ -27,4 +28,5 @@ const report = await bench(dataPath(file), {
   maxOutputTokens: 512,
   onProgress: ({ done, total }) => console.error(`${done} of ${total}`),
 });
+writeFileSync(`.cache/${suite}-${limit}.json`, JSON.stringify(report));
 console.log(toMarkdown(report));

@@ -260,7 +260,7 @@ export const FLAG_GROUPS = {
     runId: text("ID", "name the run; the same command with the same id resumes it", RUN_ID),
   },
   Lessons: {
-    lessons: toggle("neither recall nor learn lessons", true),
+    lessons: toggle("use and keep no lessons, and no track record", true),
     scope: text("NAME", "lessons never cross from one scope to another", RUN_ID),
     recall: text<(typeof RECALL_MODES)[number]>(
       "MODE",

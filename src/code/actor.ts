@@ -23,7 +23,6 @@ export function codeActor(
       name: "code",
       system: instructions,
       prompt: [
-        giveUpOffer(input),
         ...briefSections(input),
         // With a signature the tests stay unseen, which makes passing them better evidence.
         {
@@ -31,6 +30,7 @@ export function codeActor(
           text: stub || !tests ? undefined : clip(tests, SHOWN_TEST_CHARS),
           elastic: true,
         },
+        giveUpOffer(input),
         ...experience(input),
         `Write the whole ${language.title} solution${entry ? `, which defines ${entry},` : ""} with its imports, using only the standard library. Be concise: reply with one code block, and no tests, examples or explanation.`,
       ],

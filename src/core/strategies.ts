@@ -44,23 +44,25 @@ function gist(feedback: string): string {
 }
 
 /**
- * A model that is shown its failed draft may copy it: stop showing it once a failure recurs, or from
- * the start if the model is known for that. Reflections that led to copies have not helped, and
- * often quote the draft: drop them too.
+ * A model that is shown its failed draft may copy it: stop showing it once a failure recurs.
+ * Reflections that led to an exact copy have not helped, and may quote the draft: drop them too.
+ * A model that is known to copy gets the cheapest move first, and the feedback only if that fails.
  */
 function auto({ trials, escalateTo, trackRecord }: StrategyInput): Move {
   const recurrences = trials.length - new Set(trials.map((t) => gist(t.verdict.feedback))).size;
-  const copies = trackRecord !== undefined && tendsToCopy(trackRecord);
-  if (recurrences === 0 && !copies) return EVERYTHING;
-
   const allowRepeat = trials.filter((trial) => trial.repeatOf).length <= 1;
   if (recurrences > 0 && escalateTo)
     return { show: ["feedback", "reflections"], allowRepeat, model: escalateTo };
+
+  const resample = { allowRepeat, temperature: recurrences <= 1 ? 0.8 : 1 };
+  if (trackRecord && tendsToCopy(trackRecord)) {
+    const reason = "this model tends to copy its draft";
+    return { show: trials.length === 1 ? [] : ["feedback"], ...resample, reason };
+  }
+  if (recurrences === 0) return EVERYTHING;
   return {
-    show: copies || trials.at(-1)?.repeatOf ? ["feedback"] : ["feedback", "reflections"],
-    allowRepeat,
-    temperature: recurrences <= 1 ? 0.8 : 1,
-    ...(copies && { reason: "this model tends to copy its draft" }),
+    show: trials.at(-1)?.repeatOf ? ["feedback"] : ["feedback", "reflections"],
+    ...resample,
   };
 }
 

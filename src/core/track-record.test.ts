@@ -3,12 +3,12 @@ import { equals, openStore, solve } from "../index.js";
 import { scriptedModel } from "../testing/index.js";
 import { TRACKED_RUNS } from "./track-record.js";
 
-/** Runs on one store, in which the model answers "wrong" and then `second`. */
+/** Runs on one store, in which the model answers "wrong", then `second`, then "right". */
 async function runsOnOneStore() {
   const store = await openStore(":memory:");
   onTestFinished(() => store.close());
   const run = async (second, { id = "scripted:small", ...options } = {}) => {
-    const model = scriptedModel(["wrong", second], { id });
+    const model = scriptedModel(["wrong", second, "right"], { id });
     const moves = [];
     const result = await solve("task", {
       ...{ store, model, critic: equals("right"), budget: { trials: 2 } },
@@ -17,7 +17,7 @@ async function runsOnOneStore() {
       onEvent: (event) => event.type === "trial-start" && moves.push(event.move),
       ...options,
     });
-    return { result, move: moves[1], prompt: model.calls.at(-1)?.messages[0].content };
+    return { result, moves: moves.slice(1), prompt: model.calls.at(-1)?.messages[0].content };
   };
   const repeat = async (times, ...args) => {
     for (let count = 0; count < times; count++) await run(...args);
@@ -27,16 +27,25 @@ async function runsOnOneStore() {
   return { store, run, repeat, showsDraft };
 }
 
-test("after three copies, auto resamples on the feedback at once, and says why", async () => {
+test("after three copies, auto resamples at once, then shows the feedback, and says why", async () => {
   const { run, repeat } = await runsOnOneStore();
   await repeat(2, "wrong");
   expect((await run("wrong")).prompt).toMatch(/Failed attempt.*insight/s);
-  const { result, move, prompt } = await run("right");
-  expect(move).toMatchObject({ temperature: 0.8, reason: expect.stringContaining("copy") });
-  expect(prompt).toContain("Feedback");
-  expect(prompt).not.toContain("Failed attempt");
+  const { result, moves } = await run("wrong", { budget: { trials: 3 } });
+  expect(moves).toMatchObject([
+    { show: [], temperature: 0.8, reason: expect.stringContaining("copy") },
+    { show: ["feedback"] },
+  ]);
   expect(result.status).toBe("passed");
-  expect(result.trials[0].reflection).toBeUndefined();
+  expect(result.trials.filter(({ reflection }) => reflection)).toEqual([]);
+});
+
+test("a model that is known to copy still hands over to a stronger one", async () => {
+  const { run, repeat } = await runsOnOneStore();
+  await repeat(3, "wrong");
+  const escalateTo = scriptedModel(["right"], { id: "scripted:large" });
+  const { moves } = await run("wrong", { escalateTo, budget: { trials: 3 } });
+  expect(moves).toMatchObject([{ show: [] }, { model: "scripted:large" }]);
 });
 
 test("a model whose revisions gain often enough keeps seeing its draft", async () => {

@@ -33,7 +33,7 @@ export function revisionOf(
   return status === "passed" || score > first.verdict.score ? "gain" : "other";
 }
 
-/** Revising costs about three resamples, so it must gain now and then to be worth its copies. */
+/** Revising costs several resamples, so it must gain now and then to be worth its copies. */
 export function tendsToCopy({ copy, gain }: TrackRecord): boolean {
   return copy >= TELLING_COPIES && copy > 2 * gain;
 }

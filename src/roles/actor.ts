@@ -48,7 +48,7 @@ export function experience(
   ];
 }
 
-/** Only after a failure, and at the start of the prompt: otherwise it invites a model not to try. */
+/** Only after a failure, and well before the end of the prompt: otherwise it invites a model not to try. */
 export function giveUpOffer({
   feedback,
   reflections,
@@ -87,8 +87,8 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       name: "answer",
       system: instructions,
       prompt: [
-        giveUpOffer(input),
         ...briefSections(input),
+        giveUpOffer(input),
         ...learned,
         form,
         stepByStep ? STEP_BY_STEP : !form && "Reply with the answer alone.",

@@ -41,7 +41,8 @@ export const modelReflector: Reflector<unknown, unknown> = async (input, context
     { label: "Steps", text: steps, elastic: true },
     { label: "Failed attempt", text: asText(output), elastic: true },
     { label: "Feedback", text: verdict.feedback, elastic: true },
-    "Reflect in two short sentences, with no code and no new attempt: what went wrong, quoting the feedback, and what to do differently.",
+    // A form keeps a small model brief. Told only to be brief, it writes a new attempt, which the actor copies.
+    "Reflect on why the attempt failed. Reply with two short lines of plain words and nothing else. The first starts with Mistake: and quotes the feedback. The second starts with Next time:",
   ]);
 };
 
