@@ -21,6 +21,11 @@ const RETELLING = /^\W*(the|your) \w+ (returned|gave|printed)\b/i;
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e)\.)\s+/);
 
+/** Takes off quotes around the whole, which may hold quoted names: `"Use "id"."`, but not `"a" or "b"`. */
+function unquoted(text: string): string {
+  return /^"([^"]*)"?$/.exec(text)?.[1] ?? /^"(?![^"]*"\s)(.*[.!?。])"$/.exec(text)?.[1] ?? text;
+}
+
 /** The first few distinct sentences, without code, a lead-in, a label or list marks. */
 export function toAdvice(text: string): string {
   // A code block, with the line that leads into it, is this task's answer over again.
@@ -42,7 +47,7 @@ export function toAdvice(text: string): string {
     )
     .join(" ");
   const kept: string[] = [];
-  for (const sentence of sentencesOf(joined.replace(/^"([^"]*)"?$/, "$1"))) {
+  for (const sentence of sentencesOf(unquoted(joined))) {
     if (kept.length === MAX_SENTENCES || [...kept, sentence].join(" ").length > MAX_LEARNED_CHARS)
       break;
     if (RETELLING.test(sentence)) continue;
