@@ -6,12 +6,13 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
+  type Stats,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { foldersAbove, statsOf } from "./paths.js";
-import type { Change, Scratch } from "./scratch.js";
+import type { Change, Trees } from "./trees.js";
 
 const LINK = "120000";
 const EXECUTABLE = "100755";
@@ -24,11 +25,8 @@ interface Application {
 }
 
 /** Applies changes to the user's files: all of them, or none. Applying them again changes nothing. */
-export async function applyChanges(
-  root: string,
-  scratch: Scratch,
-  changes: readonly Change[],
-): Promise<Application> {
+export async function applyChanges(trees: Trees, changes: readonly Change[]): Promise<Application> {
+  const { root } = trees.repository;
   const result: Application = { conflicts: [], merged: [] };
   const writes: [Change, Buffer | undefined][] = [];
   const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
@@ -36,7 +34,7 @@ export async function applyChanges(
   for (const change of changes) {
     const path = join(root, change.path);
     const [before, after] = await Promise.all(
-      [change.before, change.after].map((file) => file && scratch.read(file.blob)),
+      [change.before, change.after].map((file) => file && trees.read(file.blob)),
     );
     const folders = foldersAbove(change.path);
     const obstacle = folders.find((folder) => statsOf(join(root, folder))?.isDirectory() === false);
@@ -57,7 +55,7 @@ export async function applyChanges(
     } else {
       const merged =
         now && before && after && stats?.isFile()
-          ? await scratch.merge(now, before, after)
+          ? await trees.merge(now, before, after)
           : undefined;
       result[merged ? "merged" : "conflicts"].push(change.path);
       writes.push([change, merged]);
@@ -67,27 +65,47 @@ export async function applyChanges(
 
   // Deletions first, as a file may take the place of a folder.
   writes.sort(([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)));
-  for (const [change, bytes] of writes) {
-    if (bytes) put(join(root, change.path), change, bytes);
-    else remove(root, join(root, change.path));
+  const undo: (() => void)[] = [];
+  const replaced: string[] = [];
+  try {
+    for (const [change, bytes] of writes) {
+      const path = join(root, change.path);
+      const existing = statsOf(path);
+      if (existing && !existing.isDirectory()) {
+        // In the repository's root, so that a folder that the patch empties can make way for a file.
+        const aside = join(root, `.reflexion-${process.pid}-${replaced.length}.tmp`);
+        renameSync(path, aside);
+        replaced.push(aside);
+        undo.push(() => {
+          mkdirSync(dirname(path), { recursive: true });
+          renameSync(aside, path);
+        });
+      }
+      if (bytes) {
+        undo.push(() => remove(root, path));
+        put(path, change, bytes, existing);
+      } else remove(root, path);
+    }
+  } catch (error) {
+    for (const step of undo.reverse()) step();
+    throw error;
   }
+  for (const aside of replaced) rmSync(aside);
   return result;
 }
 
-function put(path: string, { before, after }: Change, bytes: Buffer): void {
+function put(path: string, { before, after }: Change, bytes: Buffer, old: Stats | undefined): void {
   mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.${process.pid}.tmp`;
-  const existing = statsOf(path);
-  if (after?.mode === LINK) symlinkSync(bytes, temporary);
+  if (after?.mode === LINK) symlinkSync(bytes, path);
   else {
-    writeFileSync(temporary, bytes, { mode: after?.mode === EXECUTABLE ? 0o777 : 0o666 });
-    if (existing?.isFile() && before?.mode === after?.mode) chmodSync(temporary, existing.mode);
+    writeFileSync(path, bytes, { mode: after?.mode === EXECUTABLE ? 0o777 : 0o666 });
+    if (old?.isFile() && before?.mode === after?.mode) chmodSync(path, old.mode);
   }
-  renameSync(temporary, path);
 }
 
+/** Removes a file, if it is there, and the folders that it leaves empty. */
 function remove(root: string, path: string): void {
-  rmSync(path);
+  if (statsOf(path)?.isDirectory() === false) rmSync(path);
   try {
     for (let folder = dirname(path); folder !== root; folder = dirname(folder)) rmdirSync(folder);
   } catch {

@@ -1,16 +1,28 @@
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { ReflexionError } from "../core/errors.js";
 import type { Context } from "../core/roles.js";
 import { MAX_SCORE } from "../core/verdict.js";
 import { couldNotRun } from "../critics/command.js";
-import { redact } from "../system/secrets.js";
+import { redactor, withSecrets } from "../system/secrets.js";
 import { runShell } from "../system/shell.js";
 import { printable } from "../system/terminal.js";
-import type { Scratch } from "./scratch.js";
-import { countTests, excerpt, type TestCounts } from "./test-log.js";
+import { isStaticCheck, wordsIn } from "./command-words.js";
+import type { Place } from "./environment.js";
+import { readLog } from "./runners/formats.js";
+import {
+  loadedPythonModule,
+  reportedResults,
+  resultsInFiles,
+  withReporters,
+} from "./runners/reporters.js";
+import { countTests, excerpt, faultLines, type TestCounts } from "./runners/test-log.js";
+import { groupByStatus, type TestNames } from "./runners/test-names.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 /** Enough of each end of a log for a failure in the middle of a long one to be found. */
 const KEPT_CHARS = 8_000_000;
+const MAX_LISTED_FAILURES = 50;
 
 /** One run of one check: the evidence that a report cites. */
 export interface CheckRun {
@@ -19,44 +31,94 @@ export interface CheckRun {
   exitCode: number | null;
   passed: boolean;
   tests?: TestCounts;
+  /** What the verdict on it rests on: tests by name, the runner's totals, or only the exit status. */
+  evidence?: "names" | "counts" | "exit-status";
+  /** The first 50 tests that failed, if the runner names them. */
+  failedTests?: string[];
   /** Of a failure: the part that matters. */
   log: string;
 }
 
-/** Runs in the scratch tree as it stands. Throws `unjudged` if the command cannot be run at all. */
+/** A run with all that a comparison needs, which is too much for a report. */
+export interface CheckResult extends CheckRun {
+  /** Set if every test that ran is named. */
+  names?: TestNames;
+  /** Of a failure with no failed test by name: the lines that report faults. */
+  faults?: string[];
+  /** It ran Python in a way that kept out our module, so its imports may not be from this tree. */
+  mayMissPatch?: boolean;
+  couldNotRun?: boolean;
+  /** It comes from an earlier run. */
+  isRemembered?: boolean;
+  /** Its failures were seen again, so it need not be run once more to show that they are not flaky. */
+  isConfirmed?: boolean;
+}
+
+export type CheckContext = Pick<Context, "signal" | "timeoutSeconds" | "notice">;
+
+export function toCheckRun(result: CheckResult): CheckRun {
+  const { command, exitCode, passed, tests, evidence, failedTests, log } = result;
+  return { command, exitCode, passed, tests, evidence, failedTests, log };
+}
+
+/** Runs in `place` as it stands. `temporary` is a folder for the runners' reports. */
 export async function runCheck(
-  scratch: Scratch,
+  place: Place,
   command: string,
-  { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: Context,
-): Promise<CheckRun> {
-  const { cwd, env } = scratch;
+  { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: CheckContext,
+  { temporary, isRerun = false }: { temporary: string; isRerun?: boolean },
+): Promise<CheckResult> {
+  const { root, cwd } = place;
+  const folder = mkdtempSync(join(temporary, "results-"));
+  // By the clock of the file system, which lags behind the system's.
+  const started = statSync(folder).mtimeMs;
+  const env = withReporters(place.env, folder, isRerun);
   const options = { cwd, env, signal, timeoutSeconds, keptChars: KEPT_CHARS };
-  const { exitCode, timedOut, output } = await runShell(command, options);
-  const log = redact(printable(output))
-    .replaceAll(`file://${scratch.root}/`, "")
-    .replaceAll(`${scratch.root}/`, "");
+  const { exitCode, timedOut, output } = await runShell(place.adapt(withSecrets(command)), options);
+  const hide = redactor();
+  const cleaned = (text: string): string =>
+    hide(printable(text)).replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
+  const log = cleaned(output).replace(/^(JSON report|Test results) written to.*\n/gm, "");
+
   const isMissing = /^npm (error|ERR!) Missing script/m.test(log);
   const problem = couldNotRun(command, isMissing ? 127 : exitCode, excerpt(log.slice(-1500)));
-  if (problem) throw new ReflexionError("unjudged", problem);
+  const results = [...reportedResults(folder), ...readLog(log)];
+  const isWorthSearching = results.length === 0 && !isStaticCheck(command);
+  const words = wordsIn(place.adapt(command).replaceAll("=", " "));
+  const found = isWorthSearching ? resultsInFiles(cwd, words, started) : results;
+  const ranPython =
+    /\b(python|pytest|tox|nox)/.test(command) || /^(rootdir: |Ran \d+ test)/m.test(log);
+  const mayMissPatch = ranPython && !loadedPythonModule(folder);
+  rmSync(folder, { recursive: true, force: true });
+
+  const names = groupByStatus(found.map(([status, name]) => [status, cleaned(name)]));
+  const failed = [...names.failed, ...names.unloaded];
+  const counted = countTests(log);
+  // Where a command runs several runners, only some of them may have given names.
+  const areAllNamed =
+    found.length > 0 && (!counted?.isSummary || names.passed.length >= counted.passed);
   const passed = exitCode === 0 && !timedOut;
   const ending = timedOut ? `\nIt timed out after ${timeoutSeconds} s.` : "";
+  const byName = { passed: names.passed.length, failed: failed.length, isSummary: false };
   return {
-    command,
+    command: hide(command),
     exitCode,
     passed,
-    tests: countTests(log),
-    log: passed ? "" : excerpt(log) + ending,
+    tests: counted?.isSummary || !areAllNamed ? counted : byName,
+    evidence: areAllNamed ? "names" : counted?.isSummary ? "counts" : "exit-status",
+    ...(failed.length > 0 && { failedTests: failed.slice(0, MAX_LISTED_FAILURES) }),
+    log: problem ?? (passed && failed.length === 0 ? "" : excerpt(log) + ending),
+    ...(areAllNamed && { names }),
+    ...(!passed && !(areAllNamed && failed.length > 0) && { faults: faultLines(log) }),
+    ...(mayMissPatch && { mayMissPatch }),
+    ...(problem && { couldNotRun: true }),
   };
 }
 
-/** Exit 0 is no pass if the tests that were failing have only stopped running. */
-export function againstBaseline(run: CheckRun, baseline: CheckRun | undefined): CheckRun {
-  const before = baseline?.tests;
-  if (!run.passed || !before?.isSummary) return run;
-  const [now, least] = [run.tests?.passed ?? 0, before.passed + Math.min(1, before.failed)];
-  if (now >= least) return run;
-  const log = `It exited 0, but only ${now} tests passed, where ${before.passed + before.failed} ran before. Tests must pass, not be skipped or cut short.`;
-  return { ...run, passed: false, log };
+/** Throws `unjudged` if the command could not be run at all. */
+export function requireRan(result: CheckResult): CheckResult {
+  if (result.couldNotRun) throw new ReflexionError("unjudged", result.log);
+  return result;
 }
 
 /** The mean share of tests passed. `baseline` keeps added or vanished tests from raising it. */
@@ -66,7 +128,7 @@ export function scoreOf(runs: readonly CheckRun[], baseline: readonly CheckRun[]
     if (!tests?.failed) return 0;
     const before = baseline[index]?.tests ?? tests;
     const total = before.passed + before.failed;
-    // A runner that names only its failures, as `go test` does, gives no total.
+    // With no test passed, fewer failures are still progress.
     if (tests.passed + before.passed === 0) return 0.1 / (1 + tests.failed);
     const failed = tests.failed + Math.max(0, total - tests.passed - tests.failed);
     return Math.max(0, 1 - failed / Math.max(total, total > 1 ? 0 : tests.passed + tests.failed));

@@ -9,104 +9,83 @@ import {
 import { dirname, relative, resolve } from "node:path";
 import { clip, escapeRegExp } from "../core/text.js";
 import { isUnder } from "../system/paths.js";
+import type { Edit } from "./read-edits.js";
 
-/** A longer line is prose, which may still name a known file. */
-const MAX_PATH_LINE_CHARS = 300;
+const MARK = /^(<{5,9} ?SEARCH|={7}|>{5,9} ?REPLACE)\s*$/;
+/** A comment or a bare line that stands for text which the model did not write out. */
+const PLACEHOLDER =
+  /^\s*(?:(?:\/\/|#|\/\*|<!--|--|\{\/\*|[[(])\s*(?:\.{3}|…)|(?:\/\/|#|\/\*|<!--|--|\{\/\*|[[(]|\.{3}|…).{0,60}\b(?:(?:rest|remainder) of|(?:existing|other|previous|remaining) (?:code|functions|methods|imports|content|lines)|unchanged|(?:remains?|stays?) the same|same as before|as before|omitted for brevity)\b)/i;
 
-/** With no `search`, `replace` is the whole file. */
-export interface Edit {
-  path: string;
-  search?: string;
-  replace: string;
-}
-
-/** The path that a line names, as in `**src/a.py**`, `File: a.py` or `# a.py`. */
-function pathIn(line: string, known: readonly string[]): string | undefined {
-  const bare = (line.length > MAX_PATH_LINE_CHARS ? "" : line)
-    .replace(/^[\s#*`/-]*?(File:?|Path:)?[\s*`]*(?=[\w./\\])/i, "")
-    .replace(/^(#|\/\/) /, "")
-    .replace(/[\s*`:]+$/, "");
-  if (known.includes(bare) || /^[^\s()]*[\w-]\.\w+$|^\S*\/\S+$/.test(bare)) return bare;
-  return known.filter((path) => line.includes(path)).sort((a, b) => b.length - a.length)[0];
-}
-
-/** Lines between marks: the text after each mark but the last, and the place of the first. */
-interface Span {
-  start: number;
-  parts: string[];
-}
-
-/** Each run of lines that match `marks` in turn. One that never ends is left out. */
-function spansIn(lines: readonly string[], marks: readonly RegExp[]): Span[] {
-  const spans: Span[] = [];
-  let open: Span = { start: 0, parts: [] };
-  for (const [index, line] of lines.entries()) {
-    const { parts } = open;
-    if (!marks[parts.length]?.test(line)) {
-      if (parts.length > 0) parts[parts.length - 1] += `${line}\n`;
-    } else if (parts.length === marks.length - 1) {
-      spans.push(open);
-      open = { start: 0, parts: [] };
-    } else open = { start: parts.length > 0 ? open.start : index, parts: [...parts, ""] };
-  }
-  return spans;
-}
-
-const EDIT_MARKS = [/^<{5,9} ?SEARCH *$/, /^={5,9} *$/, /^>{5,9} ?REPLACE/];
-
-/**
- * The search-and-replace blocks of a reply. If it has none, a fenced block is taken as the new text
- * of one of the `rewritable` files, as small models answer that way whatever they are asked.
- */
-export function readEdits(
-  reply: string,
-  shown: readonly string[],
-  rewritable: readonly string[],
-): Edit[] {
-  const lines = reply.split(/\r?\n/);
-  let read = 0;
-  let named: string | undefined;
-  /** Named by the nearest line above that is neither blank nor a fence. Ask in the lines' order. */
-  const pathBefore = (index: number): string | undefined => {
-    const line = lines
-      .slice(read, index)
-      .findLast((each) => each.trim() && !each.trim().startsWith("```"));
-    read = index;
-    if (line !== undefined) named = line.startsWith(">>>>>") ? undefined : pathIn(line, shown);
-    return named;
-  };
-  const sole = rewritable.length === 1 ? rewritable[0] : undefined;
-  const edits: Edit[] = [];
-  for (const { start, parts } of spansIn(lines, EDIT_MARKS)) {
-    const [search = "", replace = ""] = parts;
-    edits.push({ path: pathBefore(start) ?? edits.at(-1)?.path ?? sole ?? "", search, replace });
-  }
-  if (edits.length > 0 || /^<{5,9} ?SEARCH/m.test(reply)) return edits;
-  for (const { start, parts } of spansIn(lines, [/^```/, /^```/])) {
-    const [replace = ""] = parts;
-    const isOutput = /^```(sh|bash|diff|text|console)\b/.test(lines[start] ?? "");
-    const path = pathBefore(start) ?? (edits.length === 0 && !isOutput ? sole : undefined);
-    if (path && rewritable.includes(path)) edits.push({ path, replace });
-  }
-  return edits;
-}
-
-function replaced(text: string, { path, search, replace }: Edit): string {
-  if (search === undefined) return replace;
-  if (!search.trim()) {
-    if (text) throw new Error(`${path} exists, so its SEARCH text may not be empty.`);
-    return replace;
-  }
-  // Whole lines, whatever blanks they end in.
+/** Where `search` is in `text`: as whole lines, whatever blanks they end in, or else within lines. */
+function matchesOf(text: string, search: string): RegExpExecArray[] {
   const lines = search
     .replace(/\n$/, "")
     .split("\n")
     .map((line) => escapeRegExp(line.trimEnd()));
-  const body = lines.join("[ \\t]*\\n");
-  const matches =
+  const body = lines.join("[ \\t]*\\r?\\n");
+  return (
     [`^${body}[ \\t]*$`, body]
       .map((pattern) => [...text.matchAll(new RegExp(pattern, "gm"))])
-      .find((found) => found.length > 0) ?? [];
+      .find((found) => found.length > 0) ?? []
+  );
+}
+
+/** `fresh`, in which a line that `old` has ends as it did there, and any other as the line before it. */
+function withEndingsOf(old: string, fresh: string, ending: string): string {
+  const endings = new Map<string, string[]>();
+  for (const line of old.match(/[^\n]*\n/g) ?? []) {
+    const words = line.replace(/\r?\n$/, "");
+    if (!endings.has(words)) endings.set(words, []);
+    endings.get(words)?.push(line.slice(words.length));
+  }
+  let last = ending;
+  return fresh.replace(/([^\n]*)\n|[^\n]+$/g, (all, line: string | undefined) => {
+    if (line === undefined) return all;
+    last = endings.get(line)?.shift() ?? last;
+    return line + last;
+  });
+}
+
+function requireWhole({ path }: Edit, old: string, fresh: string, isReplacing: boolean): void {
+  const known = new Set(old.split("\n").map((line) => line.trim()));
+  const lines = fresh.split("\n");
+  for (const [index, line] of lines.entries()) {
+    if (known.has(line.trim())) continue;
+    const isUnderline =
+      /\.(rst|md|txt)$/.test(path) &&
+      line.startsWith("=") &&
+      lines[index - 1]?.trim().length === line.trim().length;
+    if (MARK.test(line) && !isUnderline)
+      throw new Error(
+        `The new text of ${path} holds the mark ${line.trim()}. Each edit has just one of each mark.`,
+      );
+    if (isReplacing && PLACEHOLDER.test(line))
+      throw new Error(
+        `The new text of ${path} has a placeholder: ${clip(line.trim(), 100)}\nWrite every line out.`,
+      );
+  }
+}
+
+function replaced(text: string, edit: Edit): string {
+  const { path, otherReadings = [] } = edit;
+  const endingAt = (index: number): string =>
+    /\r?\n/.exec(text.slice(index))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
+  // Of several dividers, those within text that the file has belong to the SEARCH text.
+  const { search, replace } =
+    otherReadings.findLast((each) => matchesOf(text, each.search).length > 0) ?? edit;
+  if (!search?.trim()) {
+    if (text && search !== undefined)
+      throw new Error(`${path} exists, so its SEARCH text may not be empty.`);
+    const kept = new Set(replace.split("\n").map((line) => line.trim()));
+    requireWhole(
+      edit,
+      text,
+      replace,
+      text.split("\n").some((line) => !kept.has(line.trim())),
+    );
+    return withEndingsOf(text, replace, endingAt(0));
+  }
+  const matches = matchesOf(text, search);
   const [match] = matches;
   if (!match)
     throw new Error(
@@ -116,17 +95,18 @@ function replaced(text: string, { path, search, replace }: Edit): string {
     throw new Error(
       `This SEARCH text is in ${path} ${matches.length} times. Add lines around it:\n${clip(search, 600)}`,
     );
-  const end = match.index + match[0].length;
+  requireWhole(edit, match[0], replace, replace.split("\n").length <= search.split("\n").length);
+  const rest = text.slice(match.index + match[0].length);
   return (
     text.slice(0, match.index) +
-    replace.replace(/\n$/, "") +
-    text.slice(!replace && text[end] === "\n" ? end + 1 : end)
+    withEndingsOf(match[0], replace.replace(/\n$/, ""), endingAt(match.index)) +
+    (replace ? rest : rest.replace(/^\r?\n/, ""))
   );
 }
 
 /** Makes all the edits or none. Throws what a model needs to know to fix them. */
 export function applyEdits(root: string, edits: readonly Edit[]): void {
-  const files = new Map<string, { text: string; newline: string; mark: string }>();
+  const files = new Map<string, { text: string; mark: string }>();
   for (const edit of edits) {
     if (!edit.path) throw new Error("An edit has no file's path on the line before it.");
     const path = resolve(root, edit.path);
@@ -145,14 +125,13 @@ export function applyEdits(root: string, edits: readonly Edit[]): void {
     if (old.includes("\ufffd") || old.includes("\0"))
       throw new Error(`${edit.path} is not UTF-8 text, and cannot be edited.`);
     const file = files.get(path) ?? {
-      text: old.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
-      newline: old.includes("\r\n") ? "\r\n" : "\n",
+      text: old.replace(/^\ufeff/, ""),
       mark: old.startsWith("\ufeff") ? "\ufeff" : "",
     };
     files.set(path, { ...file, text: replaced(file.text, edit) });
   }
-  for (const [path, { text, newline, mark }] of files) {
+  for (const [path, { text, mark }] of files) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, mark + text.replaceAll("\n", newline));
+    writeFileSync(path, mark + text);
   }
 }

@@ -1,33 +1,64 @@
 import { execFile } from "node:child_process";
-import { delimiter } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { isUnder } from "../system/paths.js";
-import { relocated } from "./dependencies.js";
 import { withoutGitVariables } from "./git.js";
+import { relocated } from "./mirror.js";
+import type { Repository } from "./repository.js";
 
-/** Prints where Python finds packages, editable installs included. */
-const PYTHON_PATHS = `import os, sys
-finders = [module for name, module in list(sys.modules.items()) if name.startswith("__editable__")]
-mapped = [os.path.dirname(path) for module in finders for path in getattr(module, "MAPPING", {}).values()]
-print("\\n".join(sys.path + mapped))`;
+/** Holds the module that Python loads as it starts. */
+const PYTHON_FOLDER = fileURLToPath(new URL("runners/injected", import.meta.url));
 
-/** The user's environment, with every path into their tree pointed at the scratch tree. */
-export async function environmentFor(root: string, scratch: string): Promise<NodeJS.ProcessEnv> {
-  const inherited = Object.entries(withoutGitVariables(process.env));
-  const env = Object.fromEntries(
-    inherited.map(([name, value = ""]) => [name, relocated(value, root, scratch)]),
+/** Where checks and agents run: in the user's tree, or in the scratch tree. */
+export interface Place {
+  root: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** The user's command as it has to be written here. */
+  adapt(command: string): string;
+}
+
+/** What a tool prints; undefined if it is missing or fails. */
+function ask(cwd: string, tool: string, ...args: string[]): Promise<string | undefined> {
+  return promisify(execFile)(tool, args, { cwd, timeout: 20_000 }).then(
+    ({ stdout }) => stdout.trim(),
+    () => undefined,
   );
-  // An environment outside the repository is not copied: PYTHONPATH overrides its editable installs.
-  const { stdout } = await promisify(execFile)("python3", ["-c", PYTHON_PATHS], {
-    cwd: scratch,
-    env,
-    timeout: 20_000,
-  }).catch(() => ({ stdout: "" }));
-  const editable = stdout
-    .split(/\r?\n/)
-    .filter((path) => isUnder(path, root))
-    .map((path) => relocated(path, root, scratch));
-  if (editable.length > 0)
-    env.PYTHONPATH = [...editable, env.PYTHONPATH ?? []].flat().join(delimiter);
-  return env;
+}
+
+/** The user's environment, with every path into their tree pointed at `root`. */
+export async function placeAt(root: string, repository: Repository): Promise<Place> {
+  const { root: theirs, folder } = repository;
+  const moved = (text: string): string => relocated(text, theirs, root);
+  const has = (name: string): boolean =>
+    [folder, ""].some((each) => existsSync(join(theirs, each, name)));
+  const inherited = Object.entries(withoutGitVariables(process.env));
+  const env: NodeJS.ProcessEnv = {
+    ...Object.fromEntries(inherited.map(([name, value = ""]) => [name, moved(value)])),
+    // Bytecode is trusted by the second of its source's last change, and two patches may share one.
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
+  env.PYTHONPATH = [PYTHON_FOLDER, env.PYTHONPATH || []].flat().join(delimiter);
+  // The variable, which a run adds to, takes the place of the setting in go's own file.
+  if (has("go.mod")) env.GOFLAGS ??= await ask(theirs, "go", "env", "GOFLAGS");
+  if (root !== theirs) {
+    Object.assign(env, { REFLEXION_USER_ROOT: theirs, REFLEXION_SCRATCH_ROOT: root });
+    // Poetry finds its environment by the project's path, and would make an empty one here.
+    if (!env.VIRTUAL_ENV && (has("poetry.lock") || has("poetry.toml"))) {
+      const found = await ask(join(theirs, folder), "poetry", "env", "info", "--path");
+      env.VIRTUAL_ENV = found && moved(found);
+    }
+    // uv would install the scratch tree into an environment that the user goes on using.
+    if (env.UV_PROJECT_ENVIRONMENT?.startsWith("/") && !env.UV_PROJECT_ENVIRONMENT.startsWith(root))
+      env.UV_NO_SYNC = "1";
+  }
+  const keepModule = (command: string): string =>
+    command.replace(/(?<=^|[\s;&(])PYTHONPATH=/g, `$&"$REFLEXION_PYTHON_FOLDER"${delimiter}`);
+  return {
+    root,
+    cwd: join(root, folder),
+    env: { ...env, REFLEXION_PYTHON_FOLDER: PYTHON_FOLDER },
+    adapt: (command) => keepModule(moved(command)),
+  };
 }

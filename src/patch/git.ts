@@ -4,7 +4,7 @@ import { ReflexionError } from "../core/errors.js";
 interface GitOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Buffer;
 }
 
 /** Without the variables by which a git hook would point every command at the user's repository. */
@@ -43,4 +43,9 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 /** The entries of output that `-z` has separated. */
 export function entriesOf(output: string): string[] {
   return output.split("\0").filter(Boolean);
+}
+
+/** Input for a command that is given `-z`. */
+export function nulSeparated(entries: readonly string[]): string {
+  return entries.map((entry) => `${entry}\0`).join("");
 }

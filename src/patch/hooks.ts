@@ -1,18 +1,26 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../core/errors.js";
+import { messageOf, usageError } from "../core/errors.js";
 import { returnedTrial } from "../core/result.js";
 import type { Context } from "../core/roles.js";
 import type { Hooks } from "../core/run-to-end.js";
 import { toVerdict } from "../core/verdict.js";
 import { applyChanges } from "./apply.js";
-import type { CheckRun } from "./checks.js";
-import { holdOut, type PatchDetails } from "./gates.js";
-import type { FixWorkspace, PatchState } from "./workspace.js";
+import { baselineOf } from "./baseline.js";
+import { type CheckResult, type CheckRun, toCheckRun } from "./checks.js";
+import { holdOut } from "./critics.js";
+import type { Finding } from "./findings.js";
+import { isNamedBy, listNames } from "./runners/test-names.js";
+import type { PatchRules } from "./verdict/case.js";
+import { unmetMustPass } from "./verdict/compare.js";
+import type { PatchDetails } from "./verdict/judge-patch.js";
+import type { PatchState, Workspace } from "./workspace.js";
 
 /** What became of the patch, and the evidence for the verdict. */
 export interface FixReport extends PatchDetails {
   applied: boolean;
+  /** Set if applying it was never the aim. */
+  dryRun?: true;
   /** Where the best patch is kept, if there is one and this is no dry run. */
   patchFile: string | null;
   /** Files that you changed meanwhile: in the same lines, so that nothing was applied; or elsewhere. */
@@ -20,27 +28,54 @@ export interface FixReport extends PatchDetails {
   merged: string[];
   /** The checks on the untouched tree. */
   baseline: CheckRun[];
+  /** Those that block come first. */
+  findings: Finding[];
+  /** The set-up command, if the patch was applied: it has run only in the scratch tree. */
+  setup?: string;
+}
+
+export function emptyReport(): FixReport {
+  return { applied: false, patchFile: null, conflicts: [], merged: [], baseline: [], findings: [] };
+}
+
+/** A misspelt name would cost every trial. It may be of a test that is yet to be written, or to load. */
+function requireKnownTests(
+  { mustPass, newTests }: PatchRules,
+  checks: readonly CheckResult[],
+): void {
+  const all = checks.flatMap(({ names }) => (names ? Object.values(names).flat() : []));
+  const unknown = mustPass.find((wanted) => !all.some(isNamedBy(wanted)));
+  const mayAppear = checks.some(({ passed, names }) =>
+    names ? names.unloaded.length > 0 : !passed,
+  );
+  if (unknown === undefined || newTests || mayAppear) return;
+  const failing = checks.flatMap(({ failedTests = [] }) => failedTests);
+  const hint = failing.length > 0 ? `These fail: ${listNames(failing)}.` : "None of them fails.";
+  throw usageError(
+    `No test of the checks is named ${JSON.stringify(unknown)}. ${all.length > 0 ? hint : "They name no tests."} For a test that is yet to be written, add --new-tests.`,
+  );
 }
 
 /** Before the loop, the checks on the untouched tree; after it, the patch into the user's files. */
 export function hooksFor(
-  workspace: FixWorkspace,
+  workspace: Workspace,
+  rules: PatchRules,
   isReviewed: boolean,
   dryRun: boolean,
 ): Hooks<unknown> {
-  const report: FixReport = {
-    applied: false,
-    patchFile: null,
-    conflicts: [],
-    merged: [],
-    baseline: [],
-  };
+  const report: FixReport = { ...emptyReport(), ...(dryRun && { dryRun }) };
   let base = "";
   return {
     async before(context: Context) {
-      const { tree, checks } = await workspace.baseline(context);
-      [base, report.baseline] = [tree, checks];
-      if (isReviewed || !checks.every(({ passed }) => passed)) return undefined;
+      const { tree, checks } = await baselineOf(workspace, context);
+      [base, report.baseline] = [tree, checks.map(toCheckRun)];
+      requireKnownTests(rules, checks);
+      const isMet =
+        unmetMustPass(rules.mustPass, checks).length === 0 &&
+        checks.every(
+          ({ passed, failedTests }) => passed || (rules.oldFailuresMayStay && failedTests),
+        );
+      if (isReviewed || rules.newTests || !isMet) return undefined;
       const { holdout } = workspace.commands;
       const judgement = holdout
         ? await context.effect("holdout", holdout, (inner) =>
@@ -52,7 +87,7 @@ export function hooksFor(
         output: { diff: "", files: [] },
         verdict: toVerdict(judgement, context.threshold, "check"),
         stopReason: judgement.passed ? "passed" : "gave-up",
-        message: `The checks already pass, ${judgement.passed ? "so nothing was changed" : "but the holdout does not"}. Add a check that fails until the goal is met.`,
+        message: `The ${rules.mustPass.length > 0 ? "named tests" : "checks"} already pass, ${judgement.passed ? "so nothing was changed" : "but the holdout does not"}. For a feature, add --new-tests; or add a check that fails until the goal is met.`,
       };
     },
 
@@ -63,24 +98,27 @@ export function hooksFor(
       Object.assign(report, best?.verdict.status !== "unjudged" && best?.verdict.details);
       if (tree === base || dryRun) return { report };
       try {
-        const scratch = await workspace.scratch();
+        const { trees, repository, commands } = workspace;
         // First, so that the patch is safe whatever happens while it is applied.
-        const folder = join(workspace.repository.gitDir, "reflexion");
-        const patchFile = join(folder, `${encodeURIComponent(runId)}.patch`);
-        mkdirSync(folder, { recursive: true });
-        writeFileSync(patchFile, await scratch.diff(base, tree));
+        const patchFile = join(repository.dataFolder, `${encodeURIComponent(runId)}.patch`);
+        writeFileSync(patchFile, await trees.diff(base, tree));
         report.patchFile = patchFile;
         if (status !== "passed") return { report };
-        const changes = await scratch.changes(base, tree);
-        const { conflicts, merged } = await applyChanges(
-          workspace.repository.root,
-          scratch,
-          changes,
-        );
-        return { report: { ...report, conflicts, merged, applied: conflicts.length === 0 } };
+        const { conflicts, merged } = await applyChanges(trees, await trees.changes(base, tree));
+        if (conflicts.length === 0)
+          return {
+            report: {
+              ...report,
+              merged,
+              applied: true,
+              ...(commands.setup && { setup: commands.setup }),
+            },
+          };
+        const error = `The patch was not applied, as you changed the same lines of ${conflicts.join(", ")} meanwhile.`;
+        return { report: { ...report, conflicts }, error };
       } catch (error) {
         // An error leaves the run resumable, and applying again is safe.
-        const message = `The patch could not be saved or applied in full: ${messageOf(error)}`;
+        const message = `The patch was not applied: ${messageOf(error)}`;
         return { report, error: message };
       }
     },

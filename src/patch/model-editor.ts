@@ -10,8 +10,9 @@ import { toMessages } from "../prompts/prompt.js";
 import { TermIndex } from "../search/term-index.js";
 import { termsOf } from "../search/terms.js";
 import type { Editor } from "./actor.js";
-import { applyEdits, type Edit, readEdits } from "./edits.js";
-import { isTestFile } from "./protection.js";
+import { applyEdits } from "./edits.js";
+import { isProtectedTest } from "./protection.js";
+import { readEdits } from "./read-edits.js";
 
 const MAX_FILE_BYTES = 300_000;
 const MAX_FILES = 8;
@@ -97,22 +98,19 @@ export function modelEditor(
   instructions: string | undefined,
   hidden: (path: string) => boolean,
 ): Editor {
-  return async ({ input, scratch, tree, guard, prompt }, context) => {
+  return async ({ input, place, paths: allPaths, guard, prompt }, context) => {
     const about = prompt
       .map((part) => (typeof part === "object" ? (part.text ?? "") : ""))
       .join("\n");
-    const paths = (await scratch.files(tree)).filter(
-      (path) => !NEVER_SHOWN.test(path) && !hidden(path),
-    );
+    const paths = (await allPaths()).filter((path) => !NEVER_SHOWN.test(path) && !hidden(path));
     const room = await context.promptRoom();
     const messages = toMessages(instructions, [...prompt, FORM], room / 2);
     const rest = estimateTokens(messages.map(({ content }) => content).join());
     let left = Math.min(MAX_FILE_TOKENS, room - rest);
     const shown: File[] = [];
     const rewritable: string[] = [];
-    const isProtected = ({ path }: File): boolean =>
-      guard.tests && (isTestFile(path) || guard.scripts.includes(path));
-    for (const file of relevantFiles(scratch.root, paths, about)) {
+    const isProtected = ({ path }: File): boolean => isProtectedTest(path, guard);
+    for (const file of relevantFiles(place.root, paths, about)) {
       const fits = estimateTokens(file.text) <= (shown.length === 0 ? left * 0.7 : left);
       if ((!fits && left < 600) || (isProtected(file) && room < SMALL_ROOM_TOKENS)) continue;
       shown.push(fits ? file : mostRelevantPart(file, about, left / 2));
@@ -136,7 +134,7 @@ export function modelEditor(
       prompt: [
         giveUpOffer(input, 1),
         ...shown.map((file) => ({
-          label: `File ${JSON.stringify(file.path)}${isProtected(file) ? ", read only" : ""}`,
+          label: `File ${JSON.stringify(file.path)}${isProtected(file) ? ", whose tests you may only add to" : ""}`,
           text: file.text.trimEnd(),
           elastic: true,
         })),
@@ -144,19 +142,24 @@ export function modelEditor(
         ...forms,
       ],
       onText: context.preview,
-      read(reply): Reading<Edit[] | string | undefined> {
+      read(reply): Reading<string | undefined> {
         if (reply.finish === "length") return { value: undefined };
         const defect = defectOf(reply);
         if (defect) return { unreadable: defect };
-        return { value: readGiveUp(reply.text) ?? readEdits(reply.text, shownPaths, rewritable) };
+        return { value: reply.text };
       },
     });
     if (answer === undefined) return { failure: CUT_OFF };
-    if (typeof answer === "string") return { gaveUp: answer };
-    if (answer.length === 0)
-      return { failure: "The reply held no edit in the form that was asked for." };
+    const gaveUp = readGiveUp(answer);
+    if (gaveUp) return { gaveUp };
+    const holdsFences = (path: string): boolean =>
+      /\.(md|mdx)$/i.test(path) ||
+      shown.some((file) => file.path === path && file.text.includes("```"));
     try {
-      applyEdits(scratch.root, answer);
+      const edits = readEdits(answer, shownPaths, rewritable, holdsFences);
+      if (edits.length === 0)
+        return { failure: "The reply held no edit in the form that was asked for." };
+      applyEdits(place.root, edits);
       return {};
     } catch (error) {
       return { failure: `No edit was made. ${messageOf(error)}` };

@@ -1,4 +1,4 @@
-import { lstatSync, type Stats } from "node:fs";
+import { lstatSync, realpathSync, type Stats } from "node:fs";
 
 /** The folders that lead to a path as git writes it: `a` and `a/b` for `a/b/c`. */
 export function foldersAbove(path: string): string[] {
@@ -12,4 +12,19 @@ export function statsOf(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** With links followed; as it is, if it leads nowhere. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Those of `paths` that are not inside another of them. */
+export function outermost(paths: readonly string[]): string[] {
+  const all = new Set(paths.map((path) => path.replace(/\/$/, "")));
+  return [...all].filter((path) => !foldersAbove(path).some((each) => all.has(each)));
 }

@@ -2,18 +2,54 @@ import { posix } from "node:path";
 import { defineCritic, wrapperIdentity } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { allOf } from "../critics/combinators.js";
+import { isPrice } from "../models/prices.js";
 import type { Prepared, Resources } from "../solve/job.js";
-import { agentEditor, patchActor } from "./actor.js";
-import { apiGate, checksGate, holdoutGate, reviewGate, sizeGate } from "./gates.js";
+import { type Editor, patchActor } from "./actor.js";
+import { agentEditor } from "./agent-editor.js";
+import { baselineOf } from "./baseline.js";
+import { wordsIn } from "./command-words.js";
+import { checksCritic, holdoutCritic, limitCritics, reviewCritic } from "./critics.js";
 import { hooksFor } from "./hooks.js";
 import type { FixOptions } from "./job.js";
 import { modelEditor } from "./model-editor.js";
-import { wordsIn } from "./protection.js";
+import { type AllowedKind, rulesOf } from "./options.js";
+import { PRESETS } from "./presets.js";
 import { findRepository } from "./repository.js";
-import { sweepScratch } from "./scratch.js";
-import { FixWorkspace, type Patch } from "./workspace.js";
+import { type Patch, Workspace } from "./workspace.js";
 
 export { report } from "./report.js";
+
+/** What `allowTestEdits` stands for. */
+const TEST_EDITS: AllowedKind[] = [
+  "test-edit",
+  "test-setup",
+  "expected-file",
+  "checker-config",
+  "skip",
+  "removed-test",
+];
+
+function editorFor(options: FixOptions, folder: string): Editor {
+  const { agent, preset, instructions, budget, holdout = "", check = [] } = options;
+  if (agent && preset) throw usageError("Give --agent or --preset, not both.");
+  const command = preset ? PRESETS[preset] : agent;
+  if (!command) {
+    const heldOut = wordsIn(holdout)
+      .filter((word) => ![check].flat().some((each) => wordsIn(each).includes(word)))
+      .map((word) => posix.join(folder, word).replace(/\/$/, ""));
+    return modelEditor(instructions, (path) =>
+      heldOut.some((each) => path === each || path.startsWith(`${each}/`)),
+    );
+  }
+  const price = isPrice(options.price) ? options.price : undefined;
+  if (budget?.usd !== undefined && (preset === "codex" || preset === "gemini") && !price)
+    throw usageError(
+      `${preset} reports tokens but no dollars, so a budget in dollars needs their price: --price IN,OUT, in dollars per million tokens.`,
+    );
+  const hasBudget = (budget?.usd ?? budget?.tokens) !== undefined;
+  const timeoutSeconds = options.agentTimeoutSeconds as number;
+  return agentEditor({ command, instructions, timeoutSeconds, price, hasBudget });
+}
 
 export async function prepare(
   _goal: string,
@@ -21,59 +57,58 @@ export async function prepare(
   { onEnd }: Resources,
 ): Promise<Prepared<FixOptions>> {
   const { check = [], holdout, maxDiffLines, preserveApi, rubric, critic, ...rest } = options;
-  const { agent, protect = [], allowTestEdits, dryRun = false, cwd, ...shared } = rest;
+  const { mustPass, newTests, allow, setup, preset, agentTimeoutSeconds: _, ...others } = rest;
+  const { agent, protect = [], allowTestEdits, dryRun = false, cwd, ...shared } = others;
   const [checks, globs] = [[check].flat(), [protect].flat()];
   if (checks.length === 0 && !rubric && !critic)
     throw usageError('Nothing would judge the patch. Give a check, such as --check "npm test".');
-  if (!agent && !shared.model && !shared.parent)
-    throw usageError("Nothing would write the patch. Pass a `model` or an `agent`.");
+  if (!agent && !preset && !shared.model && !shared.parent)
+    throw usageError("Nothing would write the patch. Pass a `model`, an `agent` or a `preset`.");
   const repository = await findRepository(cwd ?? process.cwd());
-  sweepScratch();
+  const editor = editorFor(options, repository.folder);
 
-  const protection = { tests: !allowTestEdits, globs };
-  const workspace = new FixWorkspace(repository, { checks, holdout }, protection);
+  const rules = rulesOf(options);
+  if (allowTestEdits)
+    Object.assign(rules, { allowed: [...rules.allowed, ...TEST_EDITS], byCounts: !mustPass });
+  const workspace = new Workspace(repository, { checks, holdout, setup });
   onEnd(() => workspace.dispose());
-  const heldOut = wordsIn(holdout ?? "")
-    .filter((word) => !checks.some((each) => wordsIn(each).includes(word)))
-    .map((word) => posix.join(repository.folder, word).replace(/\/$/, ""));
-  const isHeldOut = (path: string): boolean =>
-    heldOut.some((each) => path === each || path.startsWith(`${each}/`));
-  const gates = [
-    checksGate(workspace),
-    maxDiffLines === undefined ? [] : sizeGate(workspace, maxDiffLines),
-    preserveApi ? apiGate(workspace) : [],
-    rubric ? reviewGate(workspace, rubric) : [],
+  const critics = [
+    checksCritic(workspace, rules),
+    limitCritics(
+      workspace.trees,
+      options,
+      async (context) => (await baselineOf(workspace, context)).tree,
+    ),
+    rubric ? reviewCritic(workspace, rules, rubric) : [],
     critic ?? [],
-    holdout ? holdoutGate(workspace, holdout) : [],
+    holdout ? holdoutCritic(workspace, holdout) : [],
   ].flat();
+  // Stored runs hold the hash of this list, so a run without the later options keeps its form.
+  const later = [mustPass, newTests, allow, setup, preset];
   const identity = [
-    "fix",
-    repository.root,
-    checks,
-    holdout,
-    agent,
-    globs,
-    allowTestEdits,
-    maxDiffLines,
-    preserveApi,
-    rubric,
+    ...["fix", repository.root, checks, holdout, agent, globs],
+    ...[allowTestEdits, maxDiffLines, preserveApi, rubric],
+    ...(later.some(Boolean) ? later : []),
   ];
-  const { instructions } = shared;
-  const editor = agent ? agentEditor(agent, instructions) : modelEditor(instructions, isHeldOut);
   return {
     options: {
       ...shared,
-      actor: patchActor(workspace, editor),
-      critic: defineCritic(allOf(...gates), { identity: wrapperIdentity(identity, critic) }),
+      actor: patchActor(workspace, editor, rules, globs),
+      critic: defineCritic(allOf(...critics), { identity: wrapperIdentity(identity, critic) }),
     },
-    ...hooksFor(workspace, Boolean(rubric || critic), dryRun),
-    // Another trial after a failed holdout would fit the patch to the holdout.
-    stopAfter: ({ verdict }) =>
-      verdict.details?.holdout
-        ? { stop: "gave-up", message: "The patch passed the checks but failed the holdout." }
-        : undefined,
+    ...hooksFor(workspace, rules, Boolean(rubric || critic), dryRun),
+    stopAfter({ verdict: { details } }) {
+      // Another trial after a failed holdout would fit the patch to the holdout.
+      if (details?.holdout)
+        return { stop: "gave-up", message: "The patch passed the checks but failed the holdout." };
+      const message =
+        "What failed also passes without a patch, so no patch can be shown to mend it. Make the test fail every time, or add --allow flaky.";
+      return details?.flaky && !rules.allowed.includes("flaky")
+        ? { stop: "gave-up", message }
+        : undefined;
+    },
     repositoryScope: repository.scope,
-    trackedAs: agent ? undefined : "patches",
+    trackedAs: agent || preset ? undefined : "patches",
   };
 }
 
@@ -82,8 +117,8 @@ export function completeFlags(): Promise<object> {
   return findRepository(process.cwd()).then(() => ({}));
 }
 
-export function needsModel({ agent, rubric, criticModel }: FixOptions): boolean {
-  return !agent || Boolean(rubric && !criticModel);
+export function needsModel({ agent, preset, rubric, criticModel }: FixOptions): boolean {
+  return !(agent || preset) || Boolean(rubric && !criticModel);
 }
 
 export const format = ({ diff }: Patch): string => diff;

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { folderWith } from "../../test/support/cli.js";
-import { applyEdits, readEdits } from "./edits.js";
+import { applyEdits } from "./edits.js";
 import { apiBreaks } from "./public-api.js";
-import { countTests, excerpt } from "./test-log.js";
+import { readEdits } from "./read-edits.js";
+import { readJunit, readLog } from "./runners/formats.js";
+import { countTests, excerpt } from "./runners/test-log.js";
 
 test.each([
   ["TAP", "1..4\nok 1 a\nok 2 b\nnot ok 3 c\nok 4 d # SKIP"],
@@ -26,6 +28,26 @@ test.each([
   ],
 ])("%s is counted", (_name, log) => {
   expect(countTests(log)).toMatchObject({ passed: 2, failed: 1 });
+});
+
+test("any test's name comes back from TAP and JUnit, with its status", () => {
+  const name = fc.stringMatching(/^[a-z][a-z <>&"'#\\/]{0,12}[a-z]$/);
+  const status = fc.constantFrom("passed", "failed", "skipped");
+  const ENTITIES = { "<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;" };
+  const BODIES = { passed: "", failed: "<failure/>", skipped: "<skipped/>" };
+  const property = fc.property(fc.array(fc.tuple(status, name), { minLength: 1 }), (results) => {
+    const tap = results.map(
+      ([each, title], index) =>
+        `${each === "failed" ? "not " : ""}ok ${index + 1} - ${title.replace(/[#\\]/g, "\\$&")}${each === "skipped" ? " # SKIP" : ""}`,
+    );
+    expect(readLog([`1..${results.length}`, ...tap].join("\r\n"))).toEqual(results);
+    const cases = results.map(
+      ([each, title]) =>
+        `<testcase name="${title.replace(/[<>&"]/g, (mark) => ENTITIES[mark])}">${BODIES[each]}</testcase>`,
+    );
+    expect(readJunit(cases.join("\n"))).toEqual(results);
+  });
+  fc.assert(property, { seed: 9 });
 });
 
 test("a fault is found anywhere in a long log", () => {
@@ -92,4 +114,19 @@ test("edits are all made or none, and never through a link or into .git", () => 
   }
   expect(() => applyEdits(root, [{ ...good, search: "one\n" }])).toThrow(/2 times/);
   expect(readFileSync(join(root, "a.txt"), "utf8")).toBe("one\none\n");
+});
+
+test("a file is never cut at an inner fence, nor given a placeholder, a mark or other line endings", () => {
+  const root = folderWith({ "a.md": "old\n", "a.py": "a = 1\r\nb = 2\nc = 3\r\n" });
+  const edit = (reply) => applyEdits(root, readEdits(reply, ["a.md", "a.py"], ["a.md", "a.py"]));
+  const read = (name) => readFileSync(join(root, name), "utf8");
+  const block = (search, replace) =>
+    `a.py\n<<<<<<< SEARCH\n${search}\n=======\n${replace}\n>>>>>>> REPLACE`;
+  edit("a.md\n```md\nRun:\n```sh\nls\n```\nDone.\n```");
+  expect(read("a.md")).toBe("Run:\n```sh\nls\n```\nDone.\n");
+  expect(() => edit("a.md\n```\nRun:\n```\nls\n```\nDone.\n```")).toThrow(/four backticks/);
+  expect(() => edit("a.py\n```py\na = 5\n# ... rest unchanged\n```")).toThrow(/placeholder/);
+  expect(() => edit(block("b = 2", "b = 4\n=======\nb = 5"))).toThrow(/mark/);
+  edit(block("a = 1\nb = 2", "a = 7\nb = 2"));
+  expect(read("a.py")).toBe("a = 7\r\nb = 2\nc = 3\r\n");
 });

@@ -1,23 +1,28 @@
 import { realpathSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { git } from "./git.js";
 
-/** The user's repository. Until a patch is applied, only its object store is ever added to. */
-export interface Repository {
+/** The user's repository. Until a patch is applied, nothing in it is written but `dataFolder`. */
+export interface RepositoryFolders {
   root: string;
   /** The user's working directory, relative to the root. Checks and agents run there. */
   folder: string;
   gitDir: string;
+  /** Where we keep recorded states, results of checks and patches: `.git/reflexion`. */
+  dataFolder: string;
   objectFormat: string;
+}
+
+export interface Repository extends RepositoryFolders {
   /** Undefined before the first commit. */
   head: string | undefined;
   /** The scope of its lessons: the same in every clone of one remote. */
   scope: string;
 }
 
-export async function findRepository(cwd: string): Promise<Repository> {
+export async function findFolders(cwd: string): Promise<RepositoryFolders> {
   const found = await git(
     ["rev-parse", "--show-toplevel", "--git-common-dir", "--show-object-format"],
     { cwd },
@@ -25,23 +30,31 @@ export async function findRepository(cwd: string): Promise<Repository> {
     const outside = /not a git repository/i.test(messageOf(error));
     throw usageError(
       outside
-        ? `${cwd} is not in a git repository. Run fix inside one, or make one with \`git init\`.`
+        ? `${cwd} is not in a git repository. Run this inside one, or make one with \`git init\`.`
         : messageOf(error),
     );
   });
   const [top = "", common = "", objectFormat = ""] = found.split("\n");
   const [root, gitDir] = [realpathSync(top), realpathSync(resolve(cwd, common))];
-  const optional = (...args: string[]): Promise<string | undefined> =>
-    git(args, { cwd }).catch(() => undefined);
-  const remote = (await optional("config", "remote.origin.url"))
-    ?.replace(/^(\w+:\/\/)?([^@/]*@)?|\.git$/g, "")
-    .replace(":", "/");
   return {
     root,
     folder: relative(root, realpathSync(cwd)),
     gitDir,
+    dataFolder: join(gitDir, "reflexion"),
     objectFormat,
-    head: await optional("rev-parse", "--verify", "HEAD"),
-    scope: `repo:${basename(remote ?? root).slice(0, 80)}-${hash(remote ?? gitDir).slice(0, 8)}`,
   };
+}
+
+export async function findRepository(cwd: string): Promise<Repository> {
+  const optional = (...args: string[]): Promise<string | undefined> =>
+    git(args, { cwd }).catch(() => undefined);
+  const [folders, url, head] = await Promise.all([
+    findFolders(cwd),
+    optional("config", "remote.origin.url"),
+    optional("rev-parse", "--verify", "HEAD"),
+  ]);
+  const remote = url?.replace(/^(\w+:\/\/)?([^@/]*@)?|\.git$/g, "").replace(":", "/");
+  const { root, gitDir } = folders;
+  const scope = `repo:${basename(remote ?? root).slice(0, 80)}-${hash(remote ?? gitDir).slice(0, 8)}`;
+  return { ...folders, head, scope };
 }

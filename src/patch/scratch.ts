@@ -1,273 +1,170 @@
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isAlive, thisProcess } from "../system/owner.js";
-import { Dependencies } from "./dependencies.js";
-import { environmentFor } from "./environment.js";
-import { entriesOf, git, gitBytes } from "./git.js";
-import { foldersAbove, statsOf } from "./paths.js";
-import type { Repository } from "./repository.js";
+import { type Place, placeAt } from "./environment.js";
+import { entriesOf, git } from "./git.js";
+import { makeGitFolder } from "./git-folder.js";
+import { IgnoredFiles } from "./ignored-files.js";
+import { foldersAbove, outermost } from "./paths.js";
+import { isTestCache, listFiles } from "./snapshot.js";
+import type { Trees } from "./trees.js";
 
-const PREFIX = "reflexion-fix-";
-/** Files go in and out byte for byte, whatever the repository's own attributes say. */
-const RAW = "* -text -eol -filter -ident -working-tree-encoding\n";
-
-function remove(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  } catch {
-    // Another user's, or in use: a later run tries again.
-  }
-}
-
-/** Removes the scratch trees of runs that were killed. */
-export function sweepScratch(): void {
-  for (const name of readdirSync(tmpdir()).filter((each) => each.startsWith(PREFIX))) {
-    try {
-      const owner = readFileSync(join(tmpdir(), name, "owner"), "utf8");
-      if (owner && !isAlive(owner)) remove(join(tmpdir(), name));
-    } catch {
-      // It is being made, or is another user's.
-    }
-  }
-}
-
-export interface Change {
-  path: string;
-  /** Git's mode and blob, before and after; undefined where there is no file. */
-  before?: { mode: string; blob: string };
-  after?: { mode: string; blob: string };
-}
+const LIST_IGNORED = [
+  "ls-files",
+  "-z",
+  "--others",
+  "--ignored",
+  "--exclude-standard",
+  "--directory",
+];
+const IDENTITY = {
+  GIT_AUTHOR_NAME: "Reflexion",
+  GIT_AUTHOR_EMAIL: "",
+  GIT_COMMITTER_NAME: "Reflexion",
+  GIT_COMMITTER_EMAIL: "",
+};
 
 /**
  * A work tree outside the user's repository. It has a git folder of its own and only borrows their
  * objects: in a linked worktree, an agent's `git stash` or `git branch` would be the user's too.
- * States are git trees, kept among those objects, so that a resumed run finds them.
  */
 export class Scratch {
-  readonly root: string;
-  /** The working directory and environment of checks and agents. */
-  readonly cwd: string;
-  env: NodeJS.ProcessEnv = {};
-  private readonly home = realpathSync(mkdtempSync(join(tmpdir(), PREFIX)));
-  /** Separate from the `.git` in the tree, which an agent is free to change. */
-  private readonly gitDir = join(this.home, "git");
-  private dependencies: Dependencies | undefined;
+  /** The tree that was last checked out. */
+  private tree: string | undefined;
+  private arePackagesIntact = false;
+  /** Undoes what an editor or the set-up command did to ignored files. */
+  private undoIgnored: (() => Promise<void>) | undefined;
+  private readonly index: string;
 
-  private constructor(private readonly repository: Repository) {
-    writeFileSync(join(this.home, "owner"), thisProcess());
-    this.root = join(this.home, "tree");
-    this.cwd = join(this.root, repository.folder);
+  private constructor(
+    private readonly trees: Trees,
+    private readonly home: string,
+    readonly place: Place,
+    private readonly ignored: IgnoredFiles,
+    /** The user's branches and tags, as the lines of `packed-refs`. */
+    private readonly refs: string,
+  ) {
+    this.index = join(home, "index");
   }
 
-  static async create(repository: Repository): Promise<Scratch> {
-    const scratch = new Scratch(repository);
-    try {
-      mkdirSync(scratch.root);
-      await scratch.initialise(scratch.gitDir);
-    } catch (error) {
-      scratch.dispose();
-      throw error;
+  static async create(
+    trees: Trees,
+    home: string,
+    notice: (message: string) => void,
+  ): Promise<Scratch> {
+    const { root: cwd, gitDir } = trees.repository;
+    const root = join(home, "tree");
+    const refs = ["heads", "tags", "remotes"].map((kind) => `refs/${kind}`);
+    const [listed, { folders }, packed, place] = await Promise.all([
+      git(LIST_IGNORED, { cwd }),
+      listFiles(cwd),
+      git(["for-each-ref", "--format=%(objectname) %(refname)", ...refs], { cwd }),
+      placeAt(root, trees.repository),
+    ]);
+    const ignored = new IgnoredFiles(cwd, root, outermost([...entriesOf(listed), ...folders]));
+    for (const path of ignored.skipped)
+      notice(`${path} is ignored by git and over 200 MB, so the scratch tree is without it.`);
+    if (existsSync(join(gitDir, "info/exclude")))
+      copyFileSync(join(gitDir, "info/exclude"), join(trees.gitDir, "info/exclude"));
+    return new Scratch(trees, home, place, ignored, packed && `${packed}\n`);
+  }
+
+  /** How many of the user's ignored files were copied in. */
+  get copiedFiles(): number {
+    return this.ignored.mirror.fileCount;
+  }
+
+  private text(args: string[]): Promise<string> {
+    return this.trees.text(args, { workTree: this.place.root, index: this.index });
+  }
+
+  /** Removes what is not in the index, but for `kept`, and for what is ignored unless `flags` has `-x`. */
+  private async clean(kept: readonly string[], ...flags: string[]): Promise<void> {
+    const patterns = kept.flatMap((path) => ["-e", `/${path.replace(/[\\*?[ ]/g, "\\$&")}`]);
+    await this.text(["clean", "-ffdq", ...flags, ...patterns]);
+  }
+
+  private async caches(): Promise<string[]> {
+    const { packages } = this.ignored;
+    const listed = outermost(entriesOf(await this.text(LIST_IGNORED)));
+    return outermost([...listed, ...packages]).filter((path) => !packages.includes(path));
+  }
+
+  /** Makes the work tree exactly `tree`, with the user's packages and the checks' build caches. */
+  async checkOut(tree: string): Promise<void> {
+    const { root, cwd } = this.place;
+    mkdirSync(root, { recursive: true });
+    rmSync(join(root, ".git"), { recursive: true, force: true });
+    await this.text(["read-tree", "--reset", "-u", tree]);
+    await this.undoIgnored?.();
+    this.undoIgnored = undefined;
+    await this.clean(this.ignored.copied);
+    if (!this.tree) this.ignored.copyCaches();
+    else {
+      const changes = await this.trees.changes(this.tree, tree);
+      const removed = changes.flatMap(({ path, after }) => (after ? [] : path));
+      if (removed.length > 0) this.ignored.removeOutputsOf(removed, await this.caches());
     }
-    return scratch;
+    if (!this.arePackagesIntact) this.ignored.restorePackages();
+    [this.tree, this.arePackagesIntact] = [tree, true];
+    mkdirSync(cwd, { recursive: true });
+    await this.makeRepository(tree);
   }
 
-  private async initialise(gitDir: string): Promise<void> {
-    const { gitDir: theirs, objectFormat } = this.repository;
-    await git(["init", "--quiet", "--template=", `--object-format=${objectFormat}`], {
-      cwd: this.root,
-      env: { GIT_DIR: gitDir, GIT_WORK_TREE: this.root },
-    });
-    mkdirSync(join(gitDir, "info"), { recursive: true });
-    writeFileSync(join(gitDir, "info/attributes"), RAW);
-    writeFileSync(join(gitDir, "objects/info/alternates"), `${join(theirs, "objects")}\n`);
+  /** For the agent and the checks: a clean repository, with the user's history, branches and tags. */
+  private async makeRepository(tree: string): Promise<void> {
+    const { gitDir: theirs, objectFormat, head } = this.trees.repository;
+    const gitDir = join(this.place.root, ".git");
+    makeGitFolder(gitDir, objectFormat, [...this.trees.objectFolders, join(theirs, "objects")]);
     for (const file of ["info/exclude", "shallow"])
       if (existsSync(join(theirs, file))) copyFileSync(join(theirs, file), join(gitDir, file));
-  }
-
-  private bytes(args: string[], input?: string, env?: NodeJS.ProcessEnv): Promise<Buffer> {
-    const settings = [
-      "core.fsmonitor=false",
-      "core.quotePath=false",
-      `core.hooksPath=${devNull}`,
-    ].flatMap((setting) => ["-c", setting]);
-    const own = {
-      GIT_DIR: this.gitDir,
-      GIT_WORK_TREE: this.root,
-      GIT_OBJECT_DIRECTORY: join(this.repository.gitDir, "objects"),
-      ...env,
-    };
-    return gitBytes([...settings, ...args], { cwd: own.GIT_WORK_TREE, env: own, input });
-  }
-
-  private async text(args: string[], input?: string, env?: NodeJS.ProcessEnv): Promise<string> {
-    return `${await this.bytes(args, input, env)}`.replace(/\n$/, "");
-  }
-
-  /** Feeds `entries` to `git update-index`, and gives the tree of the resulting index. */
-  private async writeTree(
-    flags: string[],
-    entries: string[],
-    env?: NodeJS.ProcessEnv,
-  ): Promise<string> {
-    const input = entries.map((entry) => `${entry}\0`).join("");
-    await this.text(["update-index", "-z", ...flags], input, env);
-    return this.text(["write-tree"], undefined, env);
-  }
-
-  /** The user's files by how git lists them. A submodule or a nested repository is a folder. */
-  private async theirFiles(): Promise<{ files: string[]; folders: string[] }> {
-    const cwd = this.repository.root;
-    const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-    const listed = new Set(entriesOf(await git(args, { cwd })));
-    const files: string[] = [];
-    const folders: string[] = [];
-    for (const path of listed) {
-      const stats = statsOf(join(cwd, path));
-      if (stats && !stats.isDirectory()) files.push(path);
-      else if (stats && existsSync(join(cwd, path, ".git"))) folders.push(path);
-    }
-    return { files, folders };
-  }
-
-  /** The user's state now: uncommitted and untracked files included. */
-  async snapshotTheirs(): Promise<string> {
-    const env = {
-      GIT_WORK_TREE: this.repository.root,
-      GIT_INDEX_FILE: join(this.home, "their-index"),
-    };
-    const { files } = await this.theirFiles();
-    return this.writeTree(["--add", "--remove", "--stdin"], files, env);
-  }
-
-  /** Makes the work tree exactly `tree`, with the user's dependencies as they are. */
-  async checkOut(tree: string, notice: (message: string) => void): Promise<void> {
-    const { root: theirs, head } = this.repository;
-    const isFirst = !this.dependencies;
-    if (!this.dependencies) {
-      const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-      const ignored = [
-        ...entriesOf(await git(args, { cwd: theirs })),
-        ...(await this.theirFiles()).folders,
-      ].map((path) => path.replace(/\/$/, ""));
-      const all = new Set(ignored);
-      const outermost = [...all].filter(
-        (path) => !foldersAbove(path).some((each) => all.has(each)),
-      );
-      this.dependencies = new Dependencies(theirs, this.root, outermost);
-      for (const path of this.dependencies.skipped)
-        notice(`${path} is ignored by git and over 200 MB, so checks run without it.`);
-    }
-    mkdirSync(this.root, { recursive: true });
-    rmSync(join(this.root, ".git"), { recursive: true, force: true });
-    await this.text(["read-tree", "--reset", "-u", tree]);
-    const kept = this.dependencies.paths.flatMap((path) => [
-      "-e",
-      `/${path.replace(/[\\*?[ ]/g, "\\$&")}`,
-    ]);
-    await this.text(["clean", "-ffdxq", ...kept]);
-    this.dependencies.restore();
-    mkdirSync(this.cwd, { recursive: true });
-    if (isFirst) this.env = await environmentFor(theirs, this.root);
-
-    // For the agent and the checks: a clean repository, with the user's history behind it.
-    await this.initialise(join(this.root, ".git"));
-    const identity = {
-      GIT_AUTHOR_NAME: "Reflexion",
-      GIT_AUTHOR_EMAIL: "",
-      GIT_COMMITTER_NAME: "Reflexion",
-      GIT_COMMITTER_EMAIL: "",
-    };
-    const inTree = { cwd: this.root, env: identity };
+    writeFileSync(join(gitDir, "packed-refs"), this.refs);
     const message = "The state at the start of this trial";
     const parent = head ? ["-p", head] : [];
-    const commitTree = ["commit-tree", "--no-gpg-sign", "-m", message, ...parent, tree];
-    const commit = await git(commitTree, inTree);
-    await git(["-c", `core.hooksPath=${devNull}`, "update-ref", "HEAD", commit], inTree);
-    copyFileSync(join(this.gitDir, "index"), join(this.root, ".git/index"));
+    const commit = await git(["commit-tree", "--no-gpg-sign", "-m", message, ...parent, tree], {
+      cwd: this.place.root,
+      env: IDENTITY,
+    });
+    writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+    if (existsSync(this.index)) copyFileSync(this.index, join(gitDir, "index"));
   }
 
-  /** The work tree's state now, without what is ignored or was copied in as a dependency. */
+  /** Call before an editor runs. The next `checkOut` undoes all that it did to ignored files. */
+  async beforeEditing(): Promise<void> {
+    const moveBack = this.ignored.setAside(await this.caches(), join(this.home, "caches"));
+    this.arePackagesIntact = false;
+    const undoSetup = this.undoIgnored;
+    this.undoIgnored = async () => {
+      await this.clean(this.ignored.packages, "-x");
+      moveBack();
+      await undoSetup?.();
+    };
+  }
+
+  /** Runs what installs packages. The next `checkOut` removes them, as the next tree may not ask for them. */
+  async installing<T>(install: () => Promise<T>): Promise<T> {
+    const known = new Set(await this.caches());
+    this.arePackagesIntact = false;
+    const result = await install();
+    const made = (await this.caches()).filter((path) => !known.has(path));
+    this.undoIgnored = async () => {
+      for (const path of made)
+        rmSync(join(this.place.root, path), { recursive: true, force: true });
+    };
+    return result;
+  }
+
+  /** The work tree's state now, without what is ignored or was copied in. */
   async snapshot(): Promise<string> {
     const args = ["ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard"];
-    const listed = entriesOf(await this.text(args));
-    const copied = new Set(this.dependencies?.paths);
-    // Leftovers of running tests, in a repository that does not ignore them.
-    const isLeftover = (path: string): boolean =>
-      /(^|\/)(__pycache__|\.pytest_cache|\.reflexion)\/|\/$/.test(path);
+    const copied = new Set(this.ignored.copied);
     const isCopied = (path: string): boolean =>
       [...foldersAbove(path), path].some((each) => copied.has(each));
-    const paths = [...new Set(listed)].filter((path) => !isLeftover(path) && !isCopied(path));
-    return this.writeTree(["--add", "--remove", "--replace", "--stdin"], paths);
-  }
-
-  /** `tree` with some files replaced or, where there is no `file`, taken out. */
-  async amend(
-    tree: string,
-    files: readonly { path: string; file?: Change["before"] }[],
-  ): Promise<string> {
-    const env = { GIT_INDEX_FILE: join(this.home, "amended-index") };
-    await this.text(["read-tree", tree], undefined, env);
-    const lines = files.map(
-      ({ path, file }) => `${file?.mode ?? 0} ${file?.blob ?? "0".repeat(tree.length)}\t${path}`,
+    const paths = [...new Set(entriesOf(await this.text(args)))].filter(
+      (path) => !path.endsWith("/") && !isTestCache(path) && !isCopied(path),
     );
-    return this.writeTree(["--index-info"], lines, env);
-  }
-
-  async changes(from: string, to: string): Promise<Change[]> {
-    const output = await this.text(["diff-tree", "-r", "-z", "--no-renames", from, to]);
-    return Array.from(
-      output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)/g),
-      ([, oldMode = "", newMode = "", oldBlob = "", newBlob = "", path = ""]) => ({
-        path,
-        before: Number(oldMode) ? { mode: oldMode, blob: oldBlob } : undefined,
-        after: Number(newMode) ? { mode: newMode, blob: newBlob } : undefined,
-      }),
-    );
-  }
-
-  diff(from: string, to: string): Promise<Buffer> {
-    return this.bytes(["diff-tree", "-r", "-p", "--binary", "--no-renames", from, to]);
-  }
-
-  async linesChanged(from: string, to: string): Promise<number> {
-    const stats = await this.text(["diff-tree", "-r", "--numstat", "--no-renames", from, to]);
-    const counts = [...stats.matchAll(/^(\d+)\t(\d+)/gm)];
-    return counts.reduce((sum, [, added, removed]) => sum + Number(added) + Number(removed), 0);
-  }
-
-  async files(tree: string): Promise<string[]> {
-    return entriesOf(await this.text(["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree]));
-  }
-
-  read(blob: string): Promise<Buffer> {
-    return this.bytes(["cat-file", "blob", blob]);
-  }
-
-  write(text: string): Promise<string> {
-    return this.text(["hash-object", "-w", "--stdin"], text);
-  }
-
-  /** Undefined if the two sides changed the same lines, or the file is binary. */
-  merge(ours: Buffer, base: Buffer, theirs: Buffer): Promise<Buffer | undefined> {
-    const paths = [ours, base, theirs].map((bytes, index) => {
-      writeFileSync(join(this.home, `merge-${index}`), bytes);
-      return join(this.home, `merge-${index}`);
-    });
-    return this.bytes(["merge-file", "--stdout", ...paths]).catch(() => undefined);
-  }
-
-  dispose(): void {
-    remove(this.home);
+    const { index, place } = this;
+    const flags = ["--add", "--remove", "--replace", "--stdin"];
+    await this.trees.updateIndex(flags, paths, { index, workTree: place.root });
+    return this.trees.writeTree(index);
   }
 }

@@ -1,4 +1,4 @@
-import { clip } from "../core/text.js";
+import { clip } from "../../core/text.js";
 
 const MAX_EXCERPT_CHARS = 5000;
 const MAX_LINE_CHARS = 400;
@@ -83,7 +83,7 @@ const FAULT =
   /^\s*(not ok|✖|✗|×|●|E {3}|--- FAIL|_{3,} .* _{3,})|\b(FAIL(ED)?|ERROR|Traceback|panicked|\w*Error|[Ee]rror(\[\w+\]| TS\d+)?:|Exception)(\b|(?<=:))|<failure/;
 /** Frames inside runtimes and packages, and a runner's bookkeeping. */
 const NOISE =
-  /\(?node:internal|\(node:|node_modules\/|site-packages\/|^\s*(duration_ms|failureType|type|code): |^\s*$/;
+  /\(?node:internal|\(node:|node_modules\/|site-packages\/|^\s*(duration_ms|failureType|type|code): |^\s*$|^\s*(=== (RUN|PAUSE|CONT|NAME)|--- PASS)/;
 
 /** The part of a log that says what failed: the first faults with their surroundings, and its end. */
 export function excerpt(log: string): string {
@@ -110,4 +110,12 @@ export function excerpt(log: string): string {
     .sort((a, b) => a - b)
     .map((index) => (index === 0 || kept.has(index - 1) ? lines[index] : `[…]\n${lines[index]}`))
     .join("\n");
+}
+
+/** The lines of a log that report a fault, without the numbers that an edit elsewhere would move. */
+export function faultLines(log: string): string[] {
+  return log
+    .split("\n")
+    .filter((line) => FAULT.test(line) || /\.\w+[:(]\d+/.test(line))
+    .map((line) => clip(line.replace(/\d+/g, "0").trim(), MAX_LINE_CHARS));
 }

@@ -1,0 +1,38 @@
+/** The kinds of finding that can fail a patch, and so can be allowed. */
+export const BLOCKING_KINDS = [
+  "suppression",
+  "skip",
+  "removed-test",
+  "test-edit",
+  "test-setup",
+  "test-detection",
+  "early-exit",
+  "expected-file",
+  "checker-config",
+  "deleted-file",
+  "ci-config",
+  "reflexion-config",
+  "flaky",
+] as const;
+
+export type FindingKind = (typeof BLOCKING_KINDS)[number] | "leftover" | "unsure";
+
+/** Something in a patch that makes a green check doubtful. */
+export interface Finding {
+  kind: FindingKind;
+  /** From the repository's root. Empty if the finding is about a test whose file is not known. */
+  file: string;
+  /** In the patched file. */
+  line?: number;
+  /** Whether it fails the patch. */
+  blocking: boolean;
+  message: string;
+}
+
+export function placeOf({ file, line }: Pick<Finding, "file" | "line">): string {
+  return line ? `${file}:${line}` : file;
+}
+
+export function describeFinding(finding: Finding): string {
+  return `${finding.file && `${placeOf(finding)}: `}${finding.message} (${finding.kind})`;
+}
