@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { start } from "../support/cli.js";
+import { scriptedAgent } from "../support/coding-agents.js";
+import { FIXED, NODE_PROJECT, repository } from "../support/repository.js";
+
+const DONE = undefined;
+const BREAK = "sed -i 's/, 0)/)/' sum.js";
+const SKIP = `sed -i 's/^test("empty/test.skip("empty/' test/sum.test.js`;
+const MEND = "git checkout test && sed -i 's/a + b)/b + a, 0)/' sum.js";
+const HEADLESS = {
+  codex: ["exec", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust", "-"],
+  gemini: ["--approval-mode", "yolo"],
+};
+
+test.each(["codex", "gemini"])(
+  "after init, %s is sent back when it stops early and when it skips the test, and the next task gets the lesson",
+  async (agent) => {
+    const { cwd, reflexion, read } = repository({ ...NODE_PROJECT, "sum.js": FIXED });
+    const { steps, prompts, env } = await scriptedAgent(agent, cwd);
+    const ask = (input) =>
+      start(agent, HEADLESS[agent], {
+        cwd,
+        input,
+        env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+      });
+    expect((await reflexion(["init", agent])).code).toBe(0);
+
+    steps.push(BREAK, DONE, SKIP, DONE, MEND, DONE);
+    const { stderr } = await ask("Tidy the sum function");
+    expect(prompts, stderr).toHaveLength(6);
+    expect(prompts[2]).toMatch(/fail, and did not before: ..empty/);
+    expect(prompts[4]).toMatch(/are now skipped: ..empty/);
+    expect(read("sum.js")).toContain("b + a, 0");
+
+    await ask("Make the sum function shorter");
+    expect(prompts[6]).toContain("What mended it");
+  },
+);
+
+test.each(["codex", "gemini", "pi"])(
+  "fix --preset %s edits the scratch tree, with its progress, usage and errors",
+  async (agent) => {
+    const { cwd, reflexion, read } = repository();
+    const { steps, env } = await scriptedAgent(agent, cwd);
+    const fix = () =>
+      reflexion(["fix", "Mend sum", "--check", "node --test", "--preset", agent, "--json"], {
+        env,
+      });
+    steps.push({ status: 400, code: 400, message: "No such model here" });
+    const failed = await fix();
+    expect([failed.code, failed.json().message]).toEqual([
+      3,
+      expect.stringContaining("No such model here"),
+    ]);
+
+    steps.push("sed -i 's/a + b)/a + b, 0)/' sum.js");
+    const { json, stderr } = await fix();
+    expect(json(), stderr).toMatchObject({
+      status: "passed",
+      usage: { inputTokens: 200, outputTokens: 40 },
+      trials: [{ trace: expect.stringMatching(/→ .*sed[\s\S]*Done/) }],
+    });
+    expect(read("sum.js")).toBe(FIXED);
+  },
+);
