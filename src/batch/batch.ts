@@ -18,13 +18,16 @@ import { settingsOf } from "../solve/settings.js";
 import { openStore } from "../store/open.js";
 import { inOrder } from "./in-order.js";
 import { BATCH_OPTIONS, type BatchOptions } from "./options.js";
+import { StandingFault } from "./standing-fault.js";
 import {
   type BatchResult,
   type BatchRow,
   type BatchSource,
   type BatchTask,
   refusal,
+  replayedResults,
   tasksIn,
+  withId,
 } from "./tasks.js";
 
 const MAX_ID_CHARS = 100;
@@ -80,6 +83,13 @@ export function runTask(
 /**
  * Runs many tasks, and yields a result for each in their order. A task that cannot be run gets an
  * unjudged result, and the rest go on. With a store, the same call resumes.
+ *
+ * @example
+ * ```ts
+ * import { batch } from "reflexion-ts/batch";
+ *
+ * for await (const { id, status } of batch("tasks.jsonl", { model: "ollama:qwen3" })) console.log(id, status);
+ * ```
  */
 export async function* batch<Output = string>(
   source: BatchSource,
@@ -103,14 +113,32 @@ export async function* batch<Output = string>(
   const unfollow = options.signal && followSignal(options.signal, () => controller.abort());
   // A row that comes twice is one run, which must not be started while it is under way.
   const running = new Map<string, Promise<Result<unknown>>>();
+  const fault = new StandingFault();
   const start = async (row: BatchRow, runId: string): Promise<Result<unknown>> => {
     const budget = {
       trials,
       seconds: deadline && Math.max(1e-9, (deadline - performance.now()) / 1000),
     };
+    if (fault.found)
+      return refusal(
+        runId,
+        fault.found.errorCode ?? "role",
+        `Not started, as the tasks before it could not go on: ${fault.found.message}`,
+      );
     const critic = criticFor ? criticFor(row) : shared.critic;
     const { signal } = controller;
-    return runTask(row, { ...shared, store, runId, budget, critic, signal }, membership);
+    let isReplayed = false;
+    const onReplay = (): void => {
+      isReplayed = true;
+    };
+    const result = await runTask(
+      row,
+      { ...shared, store, runId, budget, critic, signal },
+      { ...membership, onReplay },
+    );
+    if (isReplayed) replayedResults.add(result);
+    else fault.see(result);
+    return result;
   };
   const resultOf = async (task: BatchTask): Promise<BatchResult<Output>> => {
     const { id, runId } = task;
@@ -121,7 +149,7 @@ export async function* batch<Output = string>(
     running.set(runId, run);
     const result = (await run) as Result<Output>;
     running.delete(runId);
-    return { id, ...result };
+    return withId(id, result);
   };
   try {
     yield* inOrder(tasksIn(source, batchId), concurrency, resultOf, controller);

@@ -1,11 +1,11 @@
 import PgBoss from "pg-boss";
 import { decode, encode } from "../core/codec.js";
-import { hash } from "../core/hash.js";
 import { connectionPool, throughOutage } from "../store/postgres.js";
+import { jobIdOf, QUEUE_SCHEMA as SCHEMA } from "../store/queue-names.js";
 
 const NAME = "tasks";
-const SCHEMA = "reflexion_queue";
 const EXPIRY_CHECK_SECONDS = 2;
+const ASKS_PER_WAIT = 30;
 
 /** A task is set aside once this many workers have died or stalled while running it. */
 export const MAX_LOSSES = 4;
@@ -20,14 +20,21 @@ export interface Delivery<Payload> {
   leaseSeconds: number;
 }
 
-type JobState<Outcome> =
-  { state: "waiting" | "set-aside" | "missing" } | { state: "done"; outcome: Outcome };
+type JobState<Payload, Outcome> =
+  | { state: "missing" }
+  | { state: "waiting" | "set-aside"; payload: Payload }
+  | { state: "done"; payload: Payload; outcome: Outcome };
 
 /** Our use of pg-boss. A job's id comes from its run's, so a task is never queued twice. */
 export interface Queue<Payload, Outcome> {
   put(jobs: readonly { runId: string; payload: Payload }[], leaseSeconds: number): Promise<void>;
-  stateOf(runId: string): Promise<JobState<Outcome>>;
+  stateOf(runId: string): Promise<JobState<Payload, Outcome>>;
+  /** Unless a worker has it. */
   forget(runId: string): Promise<void>;
+  /** Ends those that no worker has with an outcome, and says how many there were. */
+  cancel(runIds: readonly string[], outcome: Outcome): Promise<number>;
+  /** Resolves once the database has been gone or silent for this long. */
+  whenLost(ms: number): Promise<void>;
   take(): Promise<Delivery<Payload> | undefined>;
   /** Starts its lease again. False if it has gone to another worker. */
   renew(delivery: Delivery<Payload>): Promise<boolean>;
@@ -35,16 +42,13 @@ export interface Queue<Payload, Outcome> {
   close(): Promise<void>;
 }
 
-const jobIdOf = (runId: string): string =>
-  hash(runId).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-
 /** A value encoded as a string, since `jsonb` refuses a NUL. */
 interface Packed {
   json: string;
 }
 
 export async function openQueue<Payload, Outcome>(url: string): Promise<Queue<Payload, Outcome>> {
-  const pool = connectionPool(url, 4);
+  const pool = await connectionPool(url, 4);
   const query = (text: string, values?: unknown[]): Promise<{ rows: unknown[] }> =>
     throughOutage(async () => {
       const results = [await pool.query(text, values)].flat();
@@ -83,17 +87,33 @@ export async function openQueue<Payload, Outcome>(url: string): Promise<Queue<Pa
     },
     async stateOf(runId) {
       const job = await boss.getJobById(NAME, jobIdOf(runId));
-      if (job?.state === "completed")
-        return { state: "done", outcome: decode((job.output as Packed).json) };
       if (!job) return { state: "missing" };
-      return {
-        state: job.state === "failed" || job.state === "cancelled" ? "set-aside" : "waiting",
-      };
+      const payload = decode<Payload>((job.data as Packed).json);
+      if (job.state === "completed")
+        return { state: "done", payload, outcome: decode((job.output as Packed).json) };
+      const isSetAside = job.state === "failed" || job.state === "cancelled";
+      return { state: isSetAside ? "set-aside" : "waiting", payload };
     },
     async forget(runId) {
-      const sql = `DELETE FROM ${SCHEMA}.job WHERE name = $1 AND id = $2 AND state = 'completed'`;
+      const sql = `DELETE FROM ${SCHEMA}.job WHERE name = $1 AND id = $2 AND state IN ('created', 'completed')`;
       await query(sql, [NAME, jobIdOf(runId)]);
     },
+    async cancel(runIds, outcome) {
+      const sql = `UPDATE ${SCHEMA}.job SET state = 'completed', completed_on = now(), output = $3
+        WHERE name = $1 AND id = ANY($2::uuid[]) AND state < 'active' RETURNING id`;
+      return (await query(sql, [NAME, runIds.map(jobIdOf), { json: encode(outcome) }])).rows.length;
+    },
+    whenLost: (ms) =>
+      new Promise((resolve) => {
+        const deadline = setTimeout(resolve, ms).unref();
+        const ask = (): unknown =>
+          pool.ending ||
+          pool.query("SELECT 1").then(
+            () => deadline.refresh(),
+            () => {},
+          );
+        setInterval(ask, ms / ASKS_PER_WAIT).unref();
+      }),
     async take() {
       const [job] = await boss.fetch<Packed>(NAME, {
         batchSize: 1,

@@ -5,7 +5,7 @@ import { hash } from "../core/hash.js";
 import { type Result, toResult } from "../core/result.js";
 import { asText } from "../core/text.js";
 import type { BadRow, Row } from "../system/row.js";
-import { streamRows, withNames } from "../system/rows.js";
+import { streamRows, toRow, withNames } from "../system/rows.js";
 
 export interface BatchRow {
   /** By default its place, from 1. */
@@ -19,6 +19,9 @@ export type BatchSource = string | Iterable<BatchRow> | AsyncIterable<BatchRow>;
 
 export type BatchResult<Output = string> = { id: string | number } & Result<Output>;
 
+/** The results that an earlier run of their batch had finished. They are otherwise just as they were then. */
+export const replayedResults = new WeakSet<object>();
+
 /** A row with its id and its run's, or with why it cannot be run. */
 export type BatchTask = { id: string | number; runId: string } & ({ row: BatchRow } | BadRow);
 
@@ -28,7 +31,7 @@ async function* rowsOf(source: BatchSource): AsyncGenerator<Row | BadRow> {
   for await (const fields of source) {
     const where = `Task ${++number}`;
     yield isRecord(fields)
-      ? { fields, where }
+      ? toRow(fields, where)
       : { problem: `${where} must be an object, such as { id, task }.` };
   }
 }
@@ -47,8 +50,8 @@ export async function* tasksIn(source: BatchSource, batchId: string): AsyncGener
       continue;
     }
     const row = withNames(read.fields, ["id", "task"]) as BatchRow;
-    const id =
-      typeof row.id === "number" || (typeof row.id === "string" && row.id) ? row.id : number;
+    const given = typeof row.id === "bigint" ? `${row.id}` : row.id;
+    const id = typeof given === "number" || (typeof given === "string" && given) ? given : number;
     if (row.task != null && asText(row.task).trim())
       yield { id, runId: runIdOf(batchId, id, row), row };
     else {
@@ -65,4 +68,10 @@ export function refusal(runId: string, errorCode: ErrorCode, message: string): R
     { stopReason: "error", message, errorCode },
     { trials: [], lessons: [], usage: NO_USAGE },
   );
+}
+
+export function withId<Output>(id: string | number, result: Result<Output>): BatchResult<Output> {
+  const named = { id, ...result };
+  if (replayedResults.has(result)) replayedResults.add(named);
+  return named;
 }

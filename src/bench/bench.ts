@@ -35,6 +35,13 @@ function choose(tasks: BenchTask[], limit?: number, seed?: number): BenchTask[] 
 /**
  * Runs each strategy on each task, and says whether the difference is real and worth its cost.
  * With a store, the same call resumes. After an abort it reports the tasks that were finished.
+ *
+ * @example
+ * ```ts
+ * import { bench } from "reflexion-ts/bench";
+ *
+ * console.log((await bench("tasks.jsonl", { model: "ollama:qwen3" })).recommendation.text);
+ * ```
  */
 export async function bench(
   source: string | readonly TaskRow[],

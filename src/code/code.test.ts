@@ -135,3 +135,36 @@ test.each([
 ])("%s is no pass", async (_name, body, tests) => {
   expect((await run(SIGNATURE, [body], { tests })).status).toBe("failed");
 });
+
+test("tests that define the function themselves judge nothing", async () => {
+  const tests = "function double(n) { return 2 * n; }\nassert.equal(double(1), 2);";
+  expect(await run(SIGNATURE, ["return 0;"], { tests })).toMatchObject({
+    status: "unjudged",
+    message: expect.stringContaining("define double themselves"),
+  });
+});
+
+test.each([
+  ["a failure that the tests catch", "try { assert.equal(double(1), 2); } catch {}"],
+  [
+    "a test that reaches no assertion",
+    "test('a', () => { if (double(1)) assert.equal(double(1), 2); });",
+  ],
+  ["a timer", "setTimeout(() => assert.equal(double(1), 2), 5);"],
+])("%s tells right from wrong", async (_name, tests) => {
+  expect((await run(SIGNATURE, ["return 0;", RIGHT], { tests })).bestTrial).toBe(2);
+});
+
+test("TypeScript is checked by the project's tsc, with its settings", async () => {
+  const bodies = [
+    "const text: string = n * 2; return +text;",
+    "const f = (x) => x * 2;\nreturn f(n);",
+    RIGHT,
+  ];
+  const { trials } = await run("function double(n: number): number {", bodies, {
+    tests: asserts(1)[0],
+  });
+  expect(trials.map(({ verdict }) => verdict.feedback)).toEqual(
+    [/TS2322/, /TS7006/, /passed/].map((words) => expect.stringMatching(words)),
+  );
+});

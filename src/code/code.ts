@@ -3,7 +3,17 @@ import { runJob } from "../solve/run-job.js";
 import { type RunStream, streamJob } from "../solve/run-stream.js";
 import { type CodeOptions, type CodeResult, codeJob } from "./job.js";
 
-/** Writes a function or a module, and tests each candidate in a sandbox. */
+/**
+ * Writes a function or a module, and tests each candidate in a sandbox.
+ *
+ * @example
+ * ```ts
+ * import { code } from "reflexion-ts/code";
+ *
+ * const tests = "assert double(2) == 4";
+ * console.log((await code("Write double(n)", { model: "ollama:qwen3", tests })).output);
+ * ```
+ */
 export function code(task: string, options: CodeOptions): Promise<CodeResult> {
   return runJob(codeJob, task, options, NODE_HOST);
 }

@@ -5,6 +5,7 @@ import { type Basis, MAX_SCORE, type PartialVerdict, unjudged } from "../core/ve
 import type { Isolation } from "../sandbox/isolation.js";
 import { type CodeSetup, evidenceFor, NOTHING_TO_TEST } from "./evidence.js";
 import type { Report } from "./report.js";
+import { shadowedFunction } from "./shadowing.js";
 
 const SHOWN_FAILURES = 4;
 /** About one self-test in seven is wrong, so it takes this many to dispute or outrank a pass. */
@@ -44,6 +45,11 @@ export function testCritic(setup: CodeSetup): Critic<string, string> {
   return async ({ output: source, trials, ...brief }, context) => {
     const { entry, examples, selfTests } = await evidenceFor(brief, setup, context);
     const runner = await setup.runner();
+    const shadowed = shadowedFunction({ source, tests: setup.tests ?? "", entry }, setup.language);
+    if (shadowed)
+      return unjudged(
+        `The tests define ${shadowed} themselves, so they would not test the solution. Take that definition out of them.`,
+      );
     const files = { tests: setup.tests, examples, selfTests: selfTests.join("\n") };
     const details: CodeDetails = { sandbox: runner.isolation };
     const reports: [Rank, Report][] = [];
@@ -75,6 +81,17 @@ export function testCritic(setup: CodeSetup): Critic<string, string> {
     };
     if (!report.ok)
       return { ...verdict, feedback: describe(rank, report), issues: report.failures };
+
+    const typeErrors =
+      (setup.typeCheck && (await setup.language.typeErrors?.(source, context))) || [];
+    if (typeErrors.length > 0) {
+      const feedback = [
+        "The tests pass, but tsc finds errors.",
+        ...typeErrors.slice(0, SHOWN_FAILURES),
+      ];
+      const failure = { passed: false, score: MAX_SCORE - 1, issues: typeErrors };
+      return { ...verdict, ...failure, feedback: feedback.join("\n") };
+    }
 
     const disputes = weaker.filter(([, each]) => !each.ok);
     const feedback = reports.map(([name, each]) => describe(name, each)).join("\n");

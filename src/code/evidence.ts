@@ -15,6 +15,7 @@ export interface CodeSetup {
   stub: Stub | undefined;
   tests: string | undefined;
   selfTests: number | readonly string[] | undefined;
+  typeCheck: boolean;
   /** A rubric or a critic of the user's judges too, so tests are not the only way to a verdict. */
   hasOtherCritic: boolean;
   /** An attempt is wanted even if nothing can test it. */

@@ -16,6 +16,8 @@ export interface CodeOptions
   tests?: string;
   /** How many the critic's model writes, or the tests themselves. Default 5 if nothing else tests. */
   selfTests?: number | readonly string[];
+  /** False leaves TypeScript unchecked, although `tsc` is installed. */
+  typeCheck?: boolean;
   /** Criteria for a model that reviews code which has passed its tests. `critic` also comes on top. */
   rubric?: string | readonly string[];
   /** @internal Makes an attempt even if nothing can test it, for a bench that has hidden tests. */
@@ -48,6 +50,11 @@ export const CODE_OPTIONS = {
       flag: "--self-tests N",
       help: "tests that the model writes, as advice (default: 5 if nothing else tests)",
       identity: ["critic", "bench"],
+    },
+    typeCheck: {
+      rule: FLAG,
+      flag: "--no-type-check",
+      help: "do not check TypeScript with your tsc",
     },
     mayBeUntested: { rule: FLAG },
   }),

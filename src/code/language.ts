@@ -1,3 +1,4 @@
+import type { Context } from "../core/roles.js";
 import type { Isolation, Limits, SandboxChoice } from "../sandbox/isolation.js";
 import type { Report } from "./report.js";
 
@@ -22,6 +23,8 @@ export interface Inspection {
   problem?: string;
   /** The names that it uses, and neither defines nor gets from the language. */
   freeNames: string[];
+  /** Those that it defines or imports, where the language can tell. */
+  boundNames?: string[];
 }
 
 /** A language's toolchain in a sandbox. */
@@ -53,6 +56,10 @@ export interface Language {
   braces: boolean;
   /** A one-line test that `call` gives `expected`. `lenient` allows for a rounded number. */
   assertion(example: Example, lenient: boolean): string;
+  /** A test that a `>>>` example prints `shown`, if the language has a runner for those. */
+  doctest?(source: string, shown: string): string;
+  /** What the user's own type checker, if they have one, finds wrong with a solution. */
+  typeErrors?(source: string, context: Pick<Context, "signal" | "notice">): Promise<string[]>;
   /** Throws `unjudged`, with the remedy, if the toolchain or the sandbox is missing. */
   runner(sandbox: SandboxChoice, limits: Limits): Promise<Runner>;
 }

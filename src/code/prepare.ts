@@ -21,7 +21,7 @@ export async function prepare(
   if (typeof task !== "string")
     throw usageError("The task is text: a description, or a signature with a docstring.");
   const { lang = languageOfTask(task), tests, selfTests, rubric: criteria, ...rest } = options;
-  const { sandbox, memoryMb, mayBeUntested = false, ...shared } = rest;
+  const { sandbox, memoryMb, mayBeUntested = false, typeCheck = true, ...shared } = rest;
   if (!(shared.model ?? shared.actor ?? shared.parent) && !onlyCritiques(shared)) {
     throw usageError(
       'Nothing would write the code. Pass a `model`, such as "ollama:qwen3", or an `actor`.',
@@ -36,6 +36,7 @@ export async function prepare(
     stub: stubOf(task, language),
     tests,
     selfTests,
+    typeCheck,
     hasOtherCritic: others.length > 0,
     mayBeUntested,
     runner() {

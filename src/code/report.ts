@@ -18,6 +18,8 @@ export type HarnessMessage =
   | { error: string }
   /** The tests cannot be run, whatever the code. */
   | { unusable: string }
+  /** The tests have assertions, and reached none. */
+  | { nothingAsserted: true }
   | { end: true };
 
 export interface Report {
@@ -58,11 +60,13 @@ export function toReport(outcome: Outcome<HarnessMessage>, limits: Limits): Repo
   let planned = 0;
   let running = "";
   let ended = false;
+  let hasAsserted = true;
   for (const message of outcome.messages) {
     if ("unusable" in message) throw cannotJudge(`The tests cannot be run: ${message.unusable}`);
     if ("total" in message) planned = message.total;
     else if ("begin" in message) running = message.begin;
     else if ("end" in message) ended = true;
+    else if ("nothingAsserted" in message) hasAsserted = false;
     else if ("error" in message) failures.push(message.error);
     else {
       counts[message.status]++;
@@ -82,7 +86,8 @@ export function toReport(outcome: Outcome<HarnessMessage>, limits: Limits): Repo
     );
   } else if (failures.length === 0 && reported < planned) {
     failures.push(`Only ${reported} of ${planned} tests ran.`);
-  } else if (failures.length === 0 && counts.passed === 0) {
+  } else if (failures.length === 0 && (counts.passed === 0 || !hasAsserted)) {
+    counts.passed = 0;
     failures.push("No test ran: each was skipped, or reached no assertion.");
   }
   const ok = failures.length === 0;

@@ -27,13 +27,21 @@ function comparable(output: unknown): unknown {
     .replace(/[.。]$/, "")
     .replace(/^\*\*(.+?)\.?\*\*$/s, "$1");
   // As JSON, long numbers that differ in their last digits would be the same.
-  const value = /\d{16}/.test(bare) ? undefined : parseJson(bare);
+  const value = /\.\d{16}/.test(bare) ? undefined : parseJson(bare);
   return value === undefined ? bare.toLowerCase().replace(/\s+/g, " ") : value;
 }
 
 /**
  * Passes the first answer that leads every other by `lead` votes; until then each trial is a fresh
  * sample. Within `allOf`, only the outputs that pass the other critics vote.
+ *
+ * @example
+ * ```ts
+ * import { agreement, solve } from "reflexion-ts";
+ *
+ * const options = { model: "ollama:qwen3", critic: agreement({ lead: 2 }), budget: { trials: 8 } };
+ * console.log((await solve("Which is larger, 9.11 or 9.9?", options)).votes);
+ * ```
  */
 export function agreement<Task = unknown, Output = unknown>(
   options: AgreementOptions<Task, Output> = {},

@@ -1,3 +1,4 @@
+import { correctionAfter } from "../core/correction.js";
 import { defineCritic, traitsOf } from "../core/critic-traits.js";
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
 import { judge } from "../core/judge.js";
@@ -21,7 +22,11 @@ function inOrder<Task, Output>(
   }
   const stages = critics.toSorted((a, b) => orderOf(a) - orderOf(b));
   const identity = [name, ...stages.map((critic) => traitsOf(critic).identity)];
-  return { stages, traits: { ...stages.map(traitsOf).at(-1), identity, lead: undefined } };
+  const version = (): string | undefined =>
+    stages.map((critic) => traitsOf(critic).version?.() ?? "").join("") || undefined;
+  const all = stages.map(traitsOf);
+  const waits = all.some((traits) => traits.waits);
+  return { stages, traits: { ...all.at(-1), identity, version, waits, lead: undefined } };
 }
 
 /** A stage's verdict is journaled, so a resumed run goes on at the stage where it stopped. */
@@ -47,6 +52,13 @@ async function judgeStage<Task, Output>(
  * Passes when every critic does, with their lowest score and their strongest basis. Checks go
  * before models, and the first critic that does not pass gives the verdict. With `agreement` among
  * them, the basis is `agreement`, unless a person has approved.
+ *
+ * @example
+ * ```ts
+ * import { allOf, command, rubric } from "reflexion-ts";
+ *
+ * const critic = allOf(command("bash -n"), rubric("Handles names with spaces"));
+ * ```
  */
 export function allOf<Task = unknown, Output = unknown>(
   ...critics: Critic<Task, Output>[]
@@ -57,6 +69,10 @@ export function allOf<Task = unknown, Output = unknown>(
     let stagesPassed = 0;
     let details: Judged["details"];
     for (const [index, stage] of stages.entries()) {
+      // A person's own output is held to the checks, and not to a model's opinion or a vote.
+      const { basis } = traitsOf(stage);
+      if ((basis === "model" || basis === "agreement") && correctionAfter(submission.trials))
+        continue;
       const verdict = await judgeStage(index, stage, submission, context);
       if (verdict.status === "unjudged") return verdict;
       stagesPassed += verdict.stagesPassed ?? Number(verdict.status === "passed");

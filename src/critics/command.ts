@@ -6,6 +6,7 @@ import { ReflexionError, usageError } from "../core/errors.js";
 import type { Context, Critic, Submission } from "../core/roles.js";
 import { clip, toJson } from "../core/text.js";
 import { type Judgement, unjudged } from "../core/verdict.js";
+import { scriptsDigest } from "../system/scripts.js";
 import { redact } from "../system/secrets.js";
 import { type Finished, runShell } from "../system/shell.js";
 import { printable } from "../system/terminal.js";
@@ -28,6 +29,13 @@ export interface CommandOptions {
 /**
  * A shell command as a check: exit 0 passes. It gets the output on standard input and in the file
  * `$REFLEXION_OUTPUT`, and the task as JSON in the file `$REFLEXION_TASK`; never in its text.
+ *
+ * @example
+ * ```ts
+ * import { command } from "reflexion-ts";
+ *
+ * const critic = command("sqlite3 -readonly shop.db", { timeoutSeconds: 10 });
+ * ```
  */
 export function command<Task = unknown, Output = unknown>(
   line: string,
@@ -38,7 +46,11 @@ export function command<Task = unknown, Output = unknown>(
   }
   const critic: AnyCritic = async (submission, context) =>
     judgementOf(line, await runOn(submission, line, options, context));
-  return defineCritic(critic, { basis: "check", identity: ["command", line] });
+  return defineCritic(critic, {
+    basis: "check",
+    identity: ["command", line],
+    version: () => scriptsDigest(line, options.cwd),
+  });
 }
 
 /** For `agreement`: what a command prints for an output, which it gets as a check does. Undefined if it fails. */
@@ -50,6 +62,18 @@ export function printedBy(line: string, options: CommandOptions = {}): Agreement
     // Outputs for which it prints nothing would all agree.
     return (exitCode === 0 && !timedOut && output.trim()) || undefined;
   };
+}
+
+/** Why a check's first program cannot be run, found without running it; undefined if it may be. */
+export async function missingProgram(line: string): Promise<string | undefined> {
+  const [, program] = /^\s*([\w./-]+)(?:\s[^|]*)?$/.exec(line) ?? [];
+  if (!program || process.platform === "win32") return undefined;
+  const test = program.includes("/") ? `test -x ${program}` : `command -v ${program}`;
+  const { exitCode } = await runShell(test, {
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    signal: new AbortController().signal,
+  });
+  return exitCode === 0 ? undefined : couldNotRun(line, 127, `there is no program ${program}`);
 }
 
 async function runOn(

@@ -85,7 +85,7 @@ test("a schema names each fault", async () => {
     properties: { mail: { type: "string", format: "email" }, size: { enum: ["S", "M"] } },
   };
   expect((await verdictOf(matchesSchema(schema), '{"mail": "x", "size": "L"}')).feedback).toMatch(
-    /mail: must match format[\s\S]*size: .*"S","M"/,
+    /mail: .*format "email"[\s\S]*size: .*"S","M"/,
   );
   expect(await statusOf(matchesSchema(z.array(z.number())), "[1]")).toBe("passed");
 });

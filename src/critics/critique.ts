@@ -1,5 +1,6 @@
 import { isRecord } from "../core/codec.js";
 import type { JsonSchema, Reply } from "../core/model.js";
+import { toJson } from "../core/text.js";
 import { type Issue, isScore, MAX_SCORE, SEVERITIES, type Severity } from "../core/verdict.js";
 import { defectOf, type Reading } from "../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../prompts/json.js";
@@ -68,7 +69,7 @@ function lowerKeys(record: Record<string, unknown>): Record<string, unknown> {
 function issueOf(item: unknown): Issue[] {
   if (!isRecord(item)) return typeof item === "string" && item.trim() ? [{ problem: item }] : [];
   const { problem, issue, description, message, text, criterion, severity } = lowerKeys(item);
-  const said = problem ?? issue ?? description ?? message ?? text ?? JSON.stringify(item);
+  const said = problem ?? issue ?? description ?? message ?? text ?? toJson(item);
   if (typeof said !== "string" || !said.trim()) return [];
   const level = typeof severity === "string" && SEVERITY_WORDS[severity.toLowerCase()];
   return [

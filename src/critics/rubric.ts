@@ -28,7 +28,16 @@ export interface RubricOptions<Task = unknown, Output = unknown> {
   evidence?: (submission: Submission<Task, Output>) => Awaitable<string>;
 }
 
-/** A model scores the output against the criteria or, with none, against the task itself. */
+/**
+ * A model scores the output against the criteria or, with none, against the task itself.
+ *
+ * @example
+ * ```ts
+ * import { rubric } from "reflexion-ts";
+ *
+ * const critic = rubric(["Names the deadline", "Under 100 words"], { threshold: 9 });
+ * ```
+ */
 export function rubric<Task = unknown, Output = unknown>(
   criteria: string | readonly string[] = [],
   options: RubricOptions<Task, Output> = {},

@@ -1,25 +1,19 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import type { ErrorObject } from "ajv";
 import { isRecord, parseJson } from "../core/codec.js";
 import { defineCritic } from "../core/critic-traits.js";
-import { messageOf, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
 import type { Critic } from "../core/roles.js";
 import { type Issue, listIssues } from "../core/verdict.js";
 import type { AnyCritic } from "./basic.js";
+import { issueAt, type Validator } from "./validator.js";
 
 const MAX_ISSUES = 20;
 
 /** A Standard Schema (Zod, Valibot, ArkType and others), or a JSON Schema. */
 export type Schema = StandardSchemaV1 | JsonSchema;
 
-type Validation = { value: unknown } | { issues: Issue[] };
-
-export interface Validator {
-  /** For prompts and providers; undefined if the library cannot say. */
-  json: JsonSchema | undefined;
-  validate(value: unknown): Promise<Validation>;
-}
+export type { Validator };
 
 const validators = new WeakMap<object, Promise<Validator>>();
 
@@ -32,7 +26,7 @@ export function validatorFor(schema: Schema): Promise<Validator> {
     validators.get(schema) ??
     ("~standard" in schema
       ? Promise.resolve(fromStandard(schema as never))
-      : fromJsonSchema(schema));
+      : import("./json-schema/validator.js").then(({ fromJsonSchema }) => fromJsonSchema(schema)));
   validators.set(schema, validator);
   return validator;
 }
@@ -45,8 +39,9 @@ export function describeMismatch(issues: readonly Issue[]): string {
 export function matchesSchema<Task = unknown, Output = unknown>(
   schema: Schema,
 ): Critic<Task, Output> {
-  const critic: AnyCritic = async ({ output }) => {
-    const { validate } = await validatorFor(schema);
+  const critic: AnyCritic = async ({ output }, context) => {
+    const { validate, notices = [] } = await validatorFor(schema);
+    if (context.trial === 1) for (const notice of notices) context.notice(notice);
     let validation = await validate(output);
     if ("issues" in validation && typeof output === "string") {
       const parsed = parseJson(output);
@@ -58,10 +53,6 @@ export function matchesSchema<Task = unknown, Output = unknown>(
   };
   const identity = "~standard" in Object(schema) ? fromStandard(schema as never).json : schema;
   return defineCritic(critic, { basis: "check", identity: ["schema", identity] });
-}
-
-function issueAt(path: string, message: string): Issue {
-  return { problem: path ? `${path}: ${message}` : message };
 }
 
 function fromStandard({ "~standard": standard }: StandardSchemaV1): Validator {
@@ -86,44 +77,4 @@ function fromStandard({ "~standard": standard }: StandardSchemaV1): Validator {
       return { issues };
     },
   };
-}
-
-/** Keywords from OpenAPI and editors that say nothing about what is valid. */
-const ANNOTATION =
-  /^(x-.*|example|discriminator|externalDocs|xml|markdown\w+|enumNames|propertyOrdering|version)$/;
-
-async function fromJsonSchema(json: JsonSchema): Promise<Validator> {
-  const { $schema: dialect = "", ...schema } = json;
-  const { default: module } = await (/2019-09/.test(`${dialect}`)
-    ? import("ajv/dist/2019.js")
-    : /draft-0/.test(`${dialect}`)
-      ? import("ajv")
-      : import("ajv/dist/2020.js"));
-  const unknown: string[] = [];
-  const note = (message: unknown): void => {
-    const keyword = /unknown keyword: "(.*)"/.exec(`${message}`)?.[1];
-    if (keyword && !ANNOTATION.test(keyword)) unknown.push(keyword);
-  };
-  const logger = { log: note, warn: note, error: note };
-  const ajv = new module.default({ allErrors: true, strict: false, strictSchema: "log", logger });
-  (await import("ajv-formats")).default.default(ajv);
-  try {
-    const check = ajv.compile(schema);
-    // A misspelt keyword is a rule that would silently never be checked.
-    if (unknown.length > 0) {
-      throw new Error(`"${unknown[0]}" is no JSON Schema keyword (start one of your own with x-)`);
-    }
-    const validate = async (value: unknown): Promise<Validation> =>
-      check(value) === true ? { value } : { issues: (check.errors ?? []).map(toIssue) };
-    return { json, validate };
-  } catch (error) {
-    const [cause] = messageOf(error).replace("schema is invalid: data", "").split(", data/");
-    throw usageError(`The schema is not valid JSON Schema: ${cause}. Correct it.`, error);
-  }
-}
-
-function toIssue({ instancePath, message = "is invalid", params }: ErrorObject): Issue {
-  const detail = params.allowedValues ?? params.allowedValue ?? params.additionalProperty;
-  const suffix = detail === undefined ? "" : `: ${JSON.stringify(detail)}`;
-  return issueAt(instancePath.slice(1).replaceAll("/", "."), message + suffix);
 }

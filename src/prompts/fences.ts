@@ -31,6 +31,21 @@ interface Open {
   lines: string[];
   /** Fences of the same length that are open inside a block of Markdown. */
   depth: number;
+  /** The quotes of a Python string that is open, in which a fence is text. */
+  quotes?: string;
+}
+
+const IN_PYTHON = /\\.|"""|'''|["'#]/g;
+
+/** The triple quotes that are open after a line of Python. */
+function quotesAfter(line: string, before: string | undefined): string | undefined {
+  let open = before;
+  for (const [token] of line.matchAll(IN_PYTHON)) {
+    if (open) open = token.startsWith(open) ? undefined : open;
+    else if (token === "#") break;
+    else if (!token.startsWith("\\")) open = token;
+  }
+  return open?.length === 3 ? open : undefined;
 }
 
 /** The content of a line that closes the block, which may be none; otherwise undefined. */
@@ -78,13 +93,14 @@ export function blocksIn(text: string): Block[] {
     end = offset + line.length;
     let last: string | undefined;
     let content: string | undefined = line;
-    if (open) last = closing(open, line);
+    if (open) last = open.quotes ? undefined : closing(open, line);
     else {
       ({ open, rest: content } = opening(line, offset) ?? {});
       if (!open || content === undefined) continue;
       if (content.endsWith(open.fence)) last = content.slice(0, -open.fence.length);
     }
     const kept = last ?? content;
+    if (/^py(thon)?3?$/.test(open.tag)) open.quotes = quotesAfter(kept, open.quotes);
     open.lines.push(kept.startsWith(open.indent) ? kept.slice(open.indent.length) : kept);
     if (last !== undefined) finish(open, end, true);
   }

@@ -1,13 +1,12 @@
 import { jsonrepair } from "jsonrepair";
-import { isRecord, parseJson } from "../core/codec.js";
+import { isRecord, MAX_DEPTH, parseJson } from "../core/codec.js";
+import { keepingBackslashes } from "./backslashes.js";
 import { soleBlock } from "./fences.js";
 
 /** How often a scan may start over inside an unclosed bracket. It bounds the time on junk. */
 const MAX_RESTARTS = 20;
 /** In one reply. The time of a full repair grows with the square of the length. */
 const MAX_REPAIR_CHARS = 30_000;
-/** Deeper nesting is junk, and would overflow the stack of whatever walks the value. */
-const MAX_DEPTH = 200;
 
 /** The index after the bracket that closes the one at `start`, or -1. */
 function endOf(text: string, start: number): number {
@@ -44,18 +43,28 @@ function repaired(text: string): unknown {
   const looksLikeJson =
     /^\{[\s\S]*:|^\[\s*["'{[\d-]/.test(text) && !/[[,:]\s*(\.\.\.|…)\s*[\]},]/.test(text);
   try {
-    return looksLikeJson ? JSON.parse(jsonrepair(text)) : undefined;
+    const mended = looksLikeJson ? jsonrepair(text) : "";
+    // It fills a missing value with null, which also makes two fields of the number 1,234.
+    const nulls = (json: string): number => json.match(/\b(null|None)\b/g)?.length ?? 0;
+    return nulls(mended) > nulls(text) ? undefined : parseJson(mended);
   } catch {
     return undefined;
   }
+}
+
+/** A JSON value in a reply, and where it stands. */
+export interface FoundJson {
+  value: unknown;
+  start: number;
+  end: number;
 }
 
 /**
  * The JSON objects (and, on request, arrays) in a reply, in order, whatever prose, fences or
  * small slips surround them. One that never closes is not completed by guessing.
  */
-export function findJson(text: string, arrays = false): unknown[] {
-  const found: unknown[] = [];
+export function locateJson(text: string, arrays = false): FoundJson[] {
+  const found: FoundJson[] = [];
   const opening = arrays ? /[{[]/g : /\{/g;
   let restarts = 0;
   let allowance = MAX_REPAIR_CHARS;
@@ -67,17 +76,21 @@ export function findJson(text: string, arrays = false): unknown[] {
       if (isJson || ++restarts > MAX_RESTARTS) break;
       continue;
     }
-    const candidate = text.slice(match.index, end);
+    const candidate = keepingBackslashes(text.slice(match.index, end));
     let value = parseJson(candidate);
     if (value === undefined && candidate.length > allowance) value = parseJson(tidied(candidate));
     else if (value === undefined) {
       allowance -= candidate.length;
       value = repaired(candidate);
     }
-    if (value !== undefined) found.push(value);
+    if (value !== undefined) found.push({ value, start: match.index, end });
     opening.lastIndex = end;
   }
   return found;
+}
+
+export function findJson(text: string, arrays = false): unknown[] {
+  return locateJson(text, arrays).map(({ value }) => value);
 }
 
 /** The arguments of a reply that came as a tool call; otherwise the value itself. */

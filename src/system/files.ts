@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { parseJson } from "../core/codec.js";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
 import { encodingOf, iconv, textDecoder } from "./encoding.js";
 import { MAX_ROW_CHARS } from "./row.js";
@@ -87,19 +88,17 @@ export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES):
 /** Reads a user's JSON file, which may have comments and trailing commas. */
 export async function readJson(path: string): Promise<unknown> {
   const text = await readText(path);
-  try {
-    return JSON.parse(text);
-  } catch {
-    const { parse, printParseErrorCode } = await import("jsonc-parser");
-    const errors: { error: number; offset: number; length: number }[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true });
-    const [first] = errors;
-    if (!first) return value;
-    const lines = text.slice(0, first.offset).split("\n");
-    const what = printParseErrorCode(first.error)
-      .replace(/\B[A-Z]/g, " $&")
-      .toLowerCase();
-    const where = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw usageError(`${path} is not JSON: ${what} at ${where}. Correct it there.`);
-  }
+  const exact = parseJson(text);
+  if (exact !== undefined) return exact;
+  const { parse, printParseErrorCode } = await import("jsonc-parser");
+  const errors: { error: number; offset: number; length: number }[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return value;
+  const lines = text.slice(0, first.offset).split("\n");
+  const what = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  const where = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  throw usageError(`${path} is not JSON: ${what} at ${where}. Correct it there.`);
 }

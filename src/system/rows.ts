@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from "../core/codec.js";
+import { isNestedTooDeep, isRecord, MAX_DEPTH, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { csvRows, looksLikeCsv } from "./csv.js";
 import { nameOf, textPieces } from "./files.js";
@@ -9,7 +9,11 @@ export type { Row };
 /** The limit for a file that is held in memory whole. */
 const MAX_BYTES = 256 * 1024 * 1024;
 
-function toRow(fields: unknown, where: string): Row | BadRow {
+export function toRow(fields: unknown, where: string): Row | BadRow {
+  if (isNestedTooDeep(fields))
+    return {
+      problem: `${where} is nested more than ${MAX_DEPTH} levels deep. Flatten or remove it.`,
+    };
   return isRecord(fields)
     ? { fields, where }
     : { problem: `${where} is not a JSON object. Correct or remove it.` };

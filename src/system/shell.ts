@@ -20,6 +20,8 @@ interface ProcessOptions {
   /** How many characters to keep from the start of the output, and from its end. */
   keptChars?: number;
   signal: AbortSignal;
+  /** Hears standard output as it comes. */
+  onStdout?(text: string): void;
 }
 
 export interface Finished {
@@ -101,6 +103,7 @@ export function runShell(command: string, options: ProcessOptions): Promise<Fini
     signal.addEventListener("abort", kill);
     const streams = [child.stdout, child.stderr];
     for (const stream of streams) stream.setEncoding("utf8").on("data", collect);
+    if (options.onStdout) child.stdout.on("data", options.onStdout);
     child.stdin.on("error", () => {}).end(input); // a command need not read its input
     child.on("error", reject);
     child.on("exit", () => {

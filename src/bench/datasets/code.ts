@@ -32,7 +32,15 @@ export function codeDataset(
       content: [prompt, lang, tests],
       run(shared, first) {
         const selfTests = first ? selfTestsIn(first) : options.selfTests;
-        const own = { lang, tests, selfTests, sandbox, memoryMb, mayBeUntested: true };
+        const own = {
+          lang,
+          tests,
+          selfTests,
+          sandbox,
+          memoryMb,
+          mayBeUntested: true,
+          typeCheck: false,
+        };
         return runJob(codeJob, prompt, { ...shared, ...own }, NODE_HOST);
       },
       truth: format === "LeetcodeHard" ? undefined : truth,

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { messageOf } from "../../core/errors.js";
 import type { Program } from "../../sandbox/isolation.js";
 import { runSandboxed } from "../../sandbox/sandbox.js";
@@ -7,8 +7,9 @@ import type { Inspection, Language } from "../language.js";
 import { failedToLoad, type HarnessMessage, toReport } from "../report.js";
 import { cannotJudge, isolationFor } from "../toolchain.js";
 import { prepareSolution, prepareTests } from "./prepare.js";
+import { typeErrors } from "./type-check.js";
 
-const HARNESS = ["harness.cjs", "node-test.cjs"].map((name) =>
+const HARNESS = ["harness.cjs", "reporter.cjs", "assertions.cjs"].map((name) =>
   fileURLToPath(new URL(name, import.meta.url)),
 );
 
@@ -21,7 +22,7 @@ function inspect(tests: string, typed: boolean, whole: boolean): Inspection {
   }
 }
 
-/** TypeScript is run with its types removed, not checked. */
+/** TypeScript is run with its types removed. */
 function dialect(title: string, tags: string[], typed: boolean): Language {
   return {
     title,
@@ -42,9 +43,15 @@ function dialect(title: string, tags: string[], typed: boolean): Language {
       return `assert.strictEqual((${call}).toFixed(${digits}), (${value}).toFixed(${digits}));`;
     },
 
+    ...(typed && { typeErrors }),
+
     async runner(sandbox, limits) {
       const isolation = await isolationFor(sandbox);
-      const script = [`--max-old-space-size=${limits.memoryMb}`, HARNESS[0] as string];
+      const script = [
+        `--max-old-space-size=${limits.memoryMb}`,
+        `--test-reporter=${pathToFileURL(HARNESS[1] as string)}`,
+        HARNESS[0] as string,
+      ];
       const program: Program =
         isolation === "restricted"
           ? { isolation, command: script, reads: HARNESS }
@@ -65,8 +72,8 @@ function dialect(title: string, tags: string[], typed: boolean): Language {
           } catch (error) {
             return failedToLoad(`SyntaxError: ${messageOf(error)}`);
           }
-          const { code, total } = prepareTests(tests, typed);
-          const job = { solution, tests: code, total };
+          const { code, total, mustAssert, usesNodeTest } = prepareTests(tests, typed);
+          const job = { solution, tests: code, total, mustAssert, usesNodeTest };
           return toReport(await runSandboxed<HarnessMessage>(program, job, limits, signal), limits);
         },
       };

@@ -1,7 +1,7 @@
 // Turns a solution and its tests into function bodies for the harness. Nothing here runs them.
 import { isBuiltin } from "node:module";
 import { type AnyNode, type Identifier, type Program, parse } from "acorn";
-import { full, simple } from "acorn-walk";
+import { ancestor, full, simple } from "acorn-walk";
 import { transform } from "sucrase";
 
 const ASSERTION =
@@ -26,6 +26,7 @@ function parsed(source: string, typed: boolean): { text: string; tree: Program }
     const text = typed ? transform(plain, options).code : plain;
     const tree = parse(text, {
       ecmaVersion: "latest",
+      locations: true,
       allowImportExportEverywhere: true,
       allowAwaitOutsideFunction: true,
       checkPrivateFields: false,
@@ -79,6 +80,9 @@ interface PreparedTests {
   code: string;
   /** The top-level statements that assert. Those of node:test are counted when they register. */
   total: number;
+  /** Every check in them is an assertion, so a run that reaches none has checked nothing. */
+  mustAssert: boolean;
+  usesNodeTest: boolean;
   freeNames: string[];
   /** Why they cannot serve as a whole file of tests. */
   problem?: string;
@@ -97,8 +101,12 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
   const callsIn = (root: AnyNode): string[] => {
     const callees: string[] = [];
     simple(root, {
-      CallExpression: ({ callee }) => void callees.push(textOf(callee)),
-      ThrowStatement: () => void callees.push("assert"),
+      CallExpression: ({ callee }) =>
+        void callees.push(textOf(callee).replace(/^process\.exit$/, "assert.fail")),
+      ThrowStatement: () => void callees.push("assert.fail"),
+      AssignmentExpression({ left }) {
+        if (textOf(left) === "process.exitCode") callees.push("assert.fail");
+      },
     });
     return callees;
   };
@@ -124,8 +132,12 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
     openings.unshift([node.start, before]);
     closings.push([node.end, after]);
   };
-  simple(tree, {
-    CallExpression(call) {
+  /** Such a check is reached only when something is wrong, so a pass leaves no sign of it. */
+  const onlyFails = (node: AnyNode): boolean =>
+    callsIn(node).some((callee) => callee.endsWith("assert.fail")) ||
+    /\bassert(\.ok)?\(false\b/.test(textOf(node));
+  ancestor(tree, {
+    CallExpression(call, _state, around) {
       const callee = textOf(call.callee);
       if (!ASSERTION.test(callee) || isFunction(callee)) return;
       const [first] = call.arguments;
@@ -134,25 +146,33 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
         COMPARISONS.includes(first.operator) &&
         /assert$|ok$/.test(callee)
       ) {
-        wrap(first.left, "__harness.value((", "))");
-        wrap(first.right, "__harness.value((", `), "${first.operator}")`);
+        wrap(first.left, "__assertions.side((", "))");
+        wrap(first.right, "__assertions.side((", `), "${first.operator}")`);
       }
-      wrap(call, `__harness.at(${quoted(call)})(`, ")");
+      const mayThrow = around.some(
+        (node) =>
+          node !== call &&
+          node.type === "CallExpression" &&
+          /(throws|rejects)$/.test(textOf(node.callee)),
+      );
+      const lines = [call.loc?.start.line, call.loc?.end.line];
+      const site = `{ text: ${quoted(call)}, lines: [${lines}], mayThrow: ${mayThrow} }`;
+      wrap(call, `__assertions.begin(${site})(`, ")");
     },
   });
 
   let total = 0;
-  let registered = false;
+  const registered = callsIn(tree).some(registers) || /["']node:test["']/.test(text);
   for (const statement of tree.body) {
-    if (/Declaration$/.test(statement.type)) continue;
-    if (callsIn(statement).some(registers)) registered = true;
-    else if (asserts(statement)) {
+    if (/Declaration$/.test(statement.type) || callsIn(statement).some(registers)) continue;
+    if (asserts(statement)) {
       total++;
-      const awaited = statement.type === "ExpressionStatement" ? "await " : "";
       const reached = [statement, ...callsIn(statement).flatMap((callee) => own.get(callee) ?? [])];
-      const unseen = reached.some((node) => /\b(try|throw)\b/.test(textOf(node)));
-      const opening = `;await __harness.test(${quoted(statement)}, ${unseen}, async () => { ${awaited}`;
-      wrap(statement, opening, " });");
+      const opening = `;{ const __test = new __BareTest(${quoted(statement)}, ${reached.some(onlyFails)}); try { `;
+      const isValue = statement.type === "ExpressionStatement";
+      if (isValue) wrap(statement.expression, "__test.done((", "))");
+      const closing = `${isValue ? "" : ";__test.done();"} } catch (error) { __test.fail(error); } }`;
+      wrap(statement, opening, closing);
     }
   }
   // A file may define a test function and never call it; such functions are called at the end.
@@ -173,7 +193,7 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
       /^test/.test(name) && isFunction(name) && !mentioned.has(name) && asserts(node),
   );
   const calls = uncalled
-    .map(([name]) => `\n;await __harness.test("${name}()", false, ${name});`)
+    .map(([name]) => `\n;new __BareTest("${name}()", false).done((async () => ${name}())());`)
     .join("");
 
   let code = "";
@@ -189,6 +209,8 @@ export function prepareTests(source: string, typed: boolean): PreparedTests {
   return {
     code: asScript(code + text.slice(position), tree) + calls,
     total,
+    mustAssert: asserts(tree) && !onlyFails(tree),
+    usesNodeTest: registered,
     freeNames,
     problem: problemOf(tree, freeNames, total > 0 || registered),
   };

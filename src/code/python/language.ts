@@ -64,6 +64,9 @@ export const python: Language = {
       : `assert ${call} == ${value.includes(",") && !/^[[({'"]/.test(value) ? `(${value})` : value}`;
   },
 
+  // JSON's strings are also Python's.
+  doctest: (source, shown) => `assert_doctest(${JSON.stringify(source)}, ${JSON.stringify(shown)})`,
+
   async runner(sandbox, limits) {
     const [isolation, located] = await Promise.all([
       isolationFor(sandbox),

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from plan import Plan, Unusable, free_names
+from plan import Plan, Unusable, names_in
 from running import run_tests
 
 
@@ -41,9 +41,9 @@ def perform(line):
 
 def inspect(tests, whole):
     try:
-        names = free_names(tests)
+        free, bound = names_in(tests)
         if whole:
             Plan(tests, "entry").require_tests()
-        return {"freeNames": names}
+        return {"freeNames": free, "boundNames": bound}
     except Unusable as problem:
         return {"freeNames": [], "problem": str(problem)}

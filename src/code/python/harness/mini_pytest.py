@@ -5,7 +5,7 @@ import inspect
 import itertools
 import re
 import types
-from unittest import SkipTest
+from unittest import SkipTest, TestCase
 
 from plan import Unusable
 
@@ -62,8 +62,8 @@ class approx:
 
 
 def fixture(function=None, **options):
-    if options.get("params"):
-        raise Unusable("they use a fixture with params, " + REMEDY)
+    if options.keys() - {"autouse"}:
+        raise Unusable("they use a fixture with options, " + REMEDY)
 
     def register(function):
         function.fixture_options = options
@@ -81,11 +81,17 @@ class param:
 
 class Marks:
     def __getattr__(self, name):
+        if name not in ("parametrize", "skip", "skipif", "asyncio"):
+            raise Unusable("they use pytest.mark.%s, %s" % (name, REMEDY))
+
         def add(target, *arguments):
             target.marks = getattr(target, "marks", []) + [(name, arguments)]
             return target
 
         def decorator(*arguments, **options):
+            is_condition = name != "skipif" or arguments and not isinstance(arguments[0], str)
+            if not is_condition or options.keys() - {"reason", "ids"}:
+                raise Unusable("they use pytest.mark.%s in a way %s" % (name, REMEDY))
             if len(arguments) == 1 and callable(arguments[0]):
                 return add(arguments[0])
             return lambda target: add(target, *arguments)
@@ -96,10 +102,23 @@ class Marks:
 mark = Marks()
 
 
+def calls_in(scope):
+    """The tests of a module that unittest does not find."""
+    owners = [each for name, each in scope.items() if name.startswith("Test") and inspect.isclass(each) and getattr(each, "__test__", True) and not issubclass(each, TestCase)]
+    for owner in [None] + owners:
+        members = dict(inspect.getmembers(owner)) if owner else scope
+        for name, member in list(members.items()):
+            is_inner = owner and (name.startswith("Test") or hasattr(member, "fixture_options"))
+            if is_inner or re.match(r"(setup|teardown)_(function|module|class)$|teardown_method$|pytest(mark|_\w+)$", name):
+                raise Unusable("they use %s, %s" % (name, REMEDY))
+            if name.startswith("test") and inspect.isfunction(member) and getattr(member, "__test__", True) and not hasattr(member, "fixture_options"):
+                yield from calls_of(name, member, owner, scope)
+
+
 def calls_of(name, function, owner, scope):
     """A named call for each set of a test's parameters."""
     marks = getattr(function, "marks", []) + getattr(owner, "marks", [])
-    skipped = any(kind == "skip" or kind in ("skipif", "xfail") and all(arguments[:1]) for kind, arguments in marks)
+    skipped = any(kind == "skip" or kind == "skipif" and all(arguments[:1]) for kind, arguments in marks)
     tables = [rows_of(*arguments[:2]) for kind, arguments in marks if kind == "parametrize"]
     for rows in itertools.product(*tables):
         given = {key: value for row in rows for key, value in row.items()}

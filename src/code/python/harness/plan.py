@@ -7,6 +7,7 @@ import sys
 FILE = "tests.py"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = FUNCTIONS + (ast.ClassDef,)
+RUNNERS = ("unittest.main", "pytest.main", "doctest.testmod")
 # One of these that is missing is a missing package, never the module under test.
 PACKAGES = {"numpy", "pandas", "scipy", "hypothesis", "requests", "sympy", "torch", "mock", "yaml", "pydantic"}
 
@@ -23,20 +24,21 @@ def parse(text):
         raise Unusable("%s%s. Correct it." % (where, getattr(error, "msg", error)))
 
 
-def free_names(text):
+def names_in(text):
+    """The names that code uses without defining them, and those that it defines."""
     nodes = list(ast.walk(parse(text)))
-    bound = {"math"}
+    bound, arguments = set(), {"math"}
     for node in nodes:
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             bound.add(node.id)
         elif isinstance(node, ast.alias):
             bound.add((node.asname or node.name).split(".")[0])
         elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        elif isinstance(node, DEFINITIONS + (ast.ExceptHandler,)):
+            arguments.add(node.arg)
+        elif isinstance(node, DEFINITIONS + (ast.ExceptHandler,)) and node.name:
             bound.add(node.name)
-    used = [node.id for node in nodes if isinstance(node, ast.Name)]
-    return [name for name in dict.fromkeys(used) if name not in bound and not hasattr(builtins, name)]
+    used = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+    return [name for name in used if name not in bound | arguments and not hasattr(builtins, name)], sorted(bound)
 
 
 def blocks(statement):
@@ -71,34 +73,77 @@ def is_main_guard(statement):
     )
 
 
+def is_plain(function):
+    """Whether calling it runs its body, as a runner would."""
+    pauses = any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in ast.walk(function))
+    return isinstance(function, ast.FunctionDef) and not function.decorator_list and not pauses
+
+
+def in_module(statements):
+    """Statements that run in the module's own scope, also under an `if`, a `try` or a loop."""
+    for statement in statements:
+        yield statement
+        for block in () if isinstance(statement, DEFINITIONS) else blocks(statement):
+            yield from in_module(block)
+
+
+def is_assertion(statement):
+    if isinstance(statement, ast.With):
+        return any(word in ast.unparse(statement.items[0]) for word in ("raises", "warns", ".assert"))
+    return isinstance(statement, ast.Assert) or (callee(statement) or "").split(".")[-1].startswith("assert")
+
+
+def only_fails(statement):
+    """A check that is reached only when something is wrong, so that a pass leaves no sign of it."""
+    if isinstance(statement, ast.Assert):
+        return isinstance(statement.test, ast.Constant) and not statement.test.value
+    return isinstance(statement, ast.Raise) or (callee(statement) or "").split(".")[-1] in ("fail", "exit")
+
+
 class Plan:
     def __init__(self, text, entry):
         self.text = text
         self.lines = text.split("\n")
-        self.statements = [
-            statement
-            for top in parse(text).body
-            for statement in (top.body if is_main_guard(top) else [top])
-            if callee(statement) not in ("unittest.main", "pytest.main")
-        ]
-        self.functions = {each.name: each for each in self.statements if isinstance(each, FUNCTIONS)}
-        called = {callee(each) for each in within(self.statements)}
+        body = parse(text).body
+        self.functions = {each.name: each for each in in_module(body) if isinstance(each, FUNCTIONS)}
+        called = {callee(each) for each in within(body)}
+        # One with parameters that the file calls itself is a helper, whatever its name.
+        named = [name for name in self.functions if name.startswith("test")]
+        self.helpers = [name for name in named if name in called and self.functions[name].args.args]
+        # So is the only one, if the file ends by calling it: that is a script, as MultiPL-E's tests are.
+        if len(named) == 1 and named[0] == callee(body[-1]) and is_plain(self.functions[named[0]]):
+            self.helpers = named
+        self.test_functions = [name for name in named if name not in self.helpers]
+        classes = [each for each in in_module(body) if isinstance(each, ast.ClassDef)]
+        self.has_doctests = ">>> " in text and "assert_doctest(" not in text and any(
+            ">>> " in (ast.get_docstring(each) or "") for each in [ast.Module(body, [])] + classes + list(self.functions.values())
+        )
+        plain_classes = [each for each in classes if each.name.startswith("Test") and not each.bases]
+        assigned = [each for each in in_module(body) if isinstance(each, ast.Assign) and getattr(each.value, "id", None) in self.functions]
+        has_functions = bool(self.test_functions or plain_classes or assigned and "\ntest" in text)
+        self.needs_pytest = has_functions or "import pytest" in text
+        self.has_runner = has_functions or self.has_doctests or "TestCase" in text
+
+        self.statements = []
+        for top in body:
+            # A runner does not enter this block. It is kept if it checks something of its own.
+            if not is_main_guard(top):
+                self.statements.append(top)
+            elif not self.has_runner or self.checks(top, tuple(self.test_functions), is_assertion):
+                self.statements += top.body
+        self.statements = [each for each in self.statements if callee(each) not in RUNNERS]
         if entry and "check" in self.functions and "check" not in called and self.checks(self.functions["check"]):
             self.lines.append("check(%s)" % entry)  # HumanEval defines check() but never calls it
             self.statements += ast.parse("\n" * (len(self.lines) - 1) + self.lines[-1]).body
-        # A test function that the file calls itself is run by that call.
-        self.test_functions = [name for name in self.functions if name.startswith("test") and name not in called]
-        self.test_classes = [each.name for each in self.statements if isinstance(each, ast.ClassDef) and has_tests(each)]
-        self.is_test = [not isinstance(each, DEFINITIONS) and self.checks(each) for each in self.statements]
+        self.is_test = [not defines_only(each) and self.checks(each) for each in self.statements]
 
-    def checks(self, statement, seen=()):
-        """Whether a statement asserts, itself or through a function of this file."""
+    def checks(self, statement, seen=(), is_check=lambda each: is_assertion(each) or only_fails(each)):
+        """Whether a statement checks something, itself or through a function of this file."""
         for inner in within([statement]):
-            name = callee(inner) or ""
-            raises = isinstance(inner, ast.With) and "raises" in ast.unparse(inner.items[0])
-            if isinstance(inner, (ast.Assert, ast.Raise)) or raises or name.split(".")[-1].startswith("assert"):
+            name = callee(inner)
+            if is_check(inner):
                 return True
-            if name in self.functions and name not in seen and self.checks(self.functions[name], seen + (name,)):
+            if name in self.functions and name not in seen and self.checks(self.functions[name], seen + (name,), is_check):
                 return True
         return False
 
@@ -135,14 +180,14 @@ class Plan:
 
     def require_tests(self):
         self.solution_modules()
-        if not (any(self.is_test) or self.test_functions or self.test_classes):
+        if not (any(self.is_test) or self.has_runner):
             raise Unusable("they hold no assert, test function or test class. Add one.")
 
 
-def has_tests(definition):
-    is_case = any("TestCase" in ast.unparse(base) for base in definition.bases)
-    methods = any(isinstance(each, FUNCTIONS) and each.name.startswith("test") for each in definition.body)
-    return is_case or sum([methods, bool(definition.bases), definition.name.startswith("Test")]) >= 2
+def defines_only(statement):
+    """A definition, or a block whose only checks are in definitions."""
+    inner = list(in_module([statement]))
+    return any(isinstance(each, DEFINITIONS) for each in inner) and not any(is_assertion(each) or callee(each) for each in inner)
 
 
 def is_installed(name):
@@ -150,6 +195,6 @@ def is_installed(name):
 
     top = name.split(".")[0]
     # The standard library's own tests, and our files, are not what a user means.
-    if top in ("test", "jobs", "plan", "running", "serve", "asserts", "frameworks", "mini_pytest"):
+    if top in ("test", "jobs", "plan", "running", "serve", "asserts", "frameworks", "mini_pytest", "doctests", "reporters"):
         return False
     return top in sys.modules or find_spec(top) is not None

@@ -3,11 +3,13 @@
 import ast
 import linecache
 import math
+import os
 import sys
+import traceback
 import types
 
-from asserts import SOLUTION_FILE, Checker, describe
-from plan import FILE, callee, free_names, within
+from asserts import MODULE, SOLUTION_FILE, Checker, describe
+from plan import FILE, Unusable, callee, names_in, only_fails, within
 
 
 def load(source, names):
@@ -28,7 +30,7 @@ def run_tests(plan, source, say):
     plan.require_tests()
     names = plan.solution_modules()
     frameworks = None
-    if plan.test_functions or plan.test_classes or "pytest" in plan.imported():
+    if plan.has_runner or plan.needs_pytest:
         from frameworks import Frameworks
 
         frameworks = Frameworks(plan, say)  # before the solution, which could tamper with them
@@ -45,36 +47,67 @@ def run_tests(plan, source, say):
     scope = {name: value for name, value in vars(solution).items() if not name.startswith("__")}
     # `from statistics import mean` must not test the library's in place of the solution's.
     own = {name: value for name, value in scope.items() if getattr(value, "__module__", None) == "solution"}
-    if not names and not plan.uses(scope) and not free_names(plan.text):
+    if not names and not plan.has_doctests and not plan.uses(scope) and not names_in(plan.text)[0]:
         return say(error="The tests use nothing that the solution defines.")
+    module = sys.modules[MODULE] = types.ModuleType(MODULE)
+    vars(module).update(without_own_tests(scope) if frameworks else scope)
+    scope = vars(module)
     scope.setdefault("math", math)
-    if frameworks and frameworks.real_pytest:
-        return frameworks.run_pytest(scope, own)
-    scope.update(__name__="tests", __file__=FILE, __checker__=checker)
+    scope.update(__file__=os.path.abspath(FILE), __checker__=checker, assert_doctest=lambda *example: doctest_in(scope, *example))
 
     for statement, is_test in zip(plan.statements, plan.is_test):
         if is_test:
             say(begin=plan.source_of(statement)[:300])
-        before = checker.count
+        count, failures = checker.count, checker.failures
         try:
             exec(compile(ast.Module([statement], []), FILE, "exec", dont_inherit=True), scope)
+        except Unusable:
+            raise
         except BaseException as error:
+            if is_test and is_clean_exit(error):
+                say(status="passed" if checker.count or not checker.assertions else "skipped")
+                return
             if not is_test:
                 return say(error=checker.explain(error))
             say(status="failed", detail=checker.explain(error))
         else:
             if isinstance(statement, ast.ImportFrom):
                 scope.update({each.name: own[each.name] for each in statement.names if each.name in own and not each.asname})
-            if is_test:
-                say(status="passed" if checker.count > before or checks_unseen(plan, statement) else "skipped")
+            if checker.failures > failures and "raises" not in plan.text.lower():
+                caught = "%s\n  An assert failed, and the tests caught it: %s" % (plan.source_of(statement)[:300], checker.values)
+                say(status="failed", detail=caught) if is_test else say(error=caught)
+            elif is_test:
+                say(status="passed" if checker.count > count or checks_unseen(plan, statement) else "skipped")
     if frameworks:
-        frameworks.run(scope, checker, bare)
+        frameworks.run(module, checker, bare)
+        if checker.assertions and not checker.count and not any(map(only_fails, within(plan.statements))):
+            say(nothingAsserted=True)
+
+
+def doctest_in(scope, source, want):
+    from doctests import run_example
+
+    run_example(source, want, scope)
+
+
+def without_own_tests(scope):
+    """A runner must not collect what the solution defines, whatever that is called."""
+    kept = {}
+    for name, value in scope.items():
+        if name.lower().startswith("test") and getattr(value, "__module__", None) == "solution":
+            value.__test__ = False
+        if not (isinstance(value, type) and issubclass(value, sys.modules["unittest"].TestCase)):
+            kept[name] = value
+    return kept
+
+
+def is_clean_exit(error):
+    """The tests themselves ended the program with the status 0."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return isinstance(error, SystemExit) and not error.code and all(each.filename != SOLUTION_FILE for each in frames)
 
 
 def checks_unseen(plan, statement):
-    """Whether a statement can have checked something though no `assert` ran, as by catching an error."""
+    """Whether a statement can have checked something though no assertion ran, as by catching an error."""
     called = [plan.functions[name] for name in map(callee, within([statement])) if name in plan.functions]
-    return any(
-        isinstance(each, (ast.Try, ast.With, ast.Raise)) or "assert" in (callee(each) or "")
-        for each in within([statement] + called)
-    )
+    return any(only_fails(each) for each in within([statement] + called))
