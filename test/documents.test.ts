@@ -222,6 +222,7 @@ test("the commands index, search, research, and resume with no search or call re
   const reply = (answer, complete) =>
     JSON.stringify({ answer, search_queries: ["Acme net sales"], is_complete: complete });
   const server = await chatServer({
+    critic: ['{"quote": "Total net sales", "verdict": "supported"}'],
     actor: (prompt, index) => {
       if (index === 1 && running.child.kill("SIGKILL")) return HANG;
       const n = /\[(\d)\]:\n"""\n.*page 2/.exec(prompt)?.[1];

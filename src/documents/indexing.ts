@@ -11,19 +11,24 @@ import { extname, join, resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
 import { ANYTHING, checkFields, FUNCTION } from "../core/rules.js";
+import { plural } from "../core/text.js";
 import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/embedder.js";
+import { plainText } from "../search/terms.js";
 import type { Store } from "../store/store.js";
 import { usableCores } from "../system/cores.js";
 import { warn } from "../system/encoding.js";
 import { fileProblem } from "../system/files.js";
 import { isUnder, shownPath } from "../system/paths.js";
+import type { Metadata } from "./blocks.js";
 import { embedMissing } from "./embedding.js";
 import { READERS } from "./read.js";
 import { ReadThread } from "./read-thread.js";
+import { OCR_REMEDY, ocrLanguages } from "./readers/ocr.js";
 
+const MAX_NAMED = 50;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 /** Raise it when a reader's output changes, so that every file is indexed again. */
-const READER_VERSION = 2;
+const READER_VERSION = 3;
 
 export interface IndexOptions {
   /** Defaults to the index's current embedder, or else `local` if its runtime is installed. */
@@ -39,6 +44,10 @@ export interface IndexReport {
   unchanged: number;
   removed: number;
   failed: { file: string; reason: string }[];
+  /** Files in the folders whose kind is not read. */
+  skipped: string[];
+  /** Pages that are pictures, from which no text was read. */
+  unreadPages: { file: string; pages: number[] }[];
   /** Totals over the files that this call indexed. */
   pages: number;
   passages: number;
@@ -49,6 +58,7 @@ export interface IndexReport {
 function findFiles(
   roots: readonly string[],
   fail: (path: string, reason: string) => void,
+  skip: (path: string) => void,
 ): Map<string, Stats> {
   const files = new Map<string, Stats>();
   const folders = new Set<string>();
@@ -57,6 +67,7 @@ function findFiles(
     try {
       const stats = statSync(path);
       if (stats.isFile() && wanted) files.set(path, stats);
+      else if (stats.isFile()) skip(path);
       if (!stats.isDirectory() || folders.has(realpathSync(path))) return;
       folders.add(realpathSync(path));
       for (const name of readdirSync(path).sort())
@@ -70,10 +81,10 @@ function findFiles(
   return files;
 }
 
-async function digestOf(path: string): Promise<string> {
+async function digestOf(path: string, version: string): Promise<string> {
   const digest = createHash("sha256");
   for await (const chunk of createReadStream(path)) digest.update(chunk);
-  return `${READER_VERSION} ${digest.digest("hex")}`;
+  return `${version} ${digest.digest("hex")}`;
 }
 
 /**
@@ -107,35 +118,47 @@ export async function indexDocuments(
     unchanged: 0,
     removed: 0,
     failed: [],
+    skipped: [],
+    unreadPages: [],
     pages: 0,
     passages: 0,
     embedder: null,
   };
   const fail = (path: string, reason: string): void =>
     void report.failed.push({ file: shownPath(path), reason });
-  const files = findFiles(roots, fail);
+  const files = findFiles(roots, fail, (path) => report.skipped.push(shownPath(path)));
   if (files.size + covered.length + report.failed.length === 0) {
     throw usageError(
-      `There is nothing to index there. The kinds that are read are ${Object.keys(READERS).join(", ")}.`,
+      `There is nothing to index there${report.skipped.length > 0 ? `, only files such as ${report.skipped[0]}` : ""}. The kinds that are read are ${Object.keys(READERS).join(", ")}.`,
     );
   }
   const gone = covered.filter((path) => !files.has(path));
   await documents.remove(gone);
   report.removed = gone.length;
 
+  const noteUnread = (path: string, { unreadPages }: Metadata): unknown =>
+    unreadPages &&
+    report.unreadPages.push({ file: shownPath(path), pages: unreadPages.split(",").map(Number) });
   const update = async (path: string, stats: Stats, thread: ReadThread): Promise<void> => {
     const before = known.get(path);
-    const stamp = `${READER_VERSION} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    // What could not be read is tried again once OCR is installed.
+    const lacksText =
+      before?.problem?.includes(OCR_REMEDY) ||
+      before?.metadata.unreadPages ||
+      before?.stamp.includes("+ocr");
+    const version = `${READER_VERSION}${lacksText && (await ocrLanguages()) ? "+ocr" : ""}`;
+    const stamp = `${version} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const tooLarge = stats.size > MAX_FILE_BYTES;
     const digest =
       before?.stamp === stamp
         ? before.digest
         : tooLarge
           ? stamp
-          : await digestOf(path).catch(() => stamp);
+          : await digestOf(path, version).catch(() => stamp);
     if (before?.digest === digest) {
       if (before.stamp !== stamp) await documents.restamp(path, stamp);
       if (before.problem) return fail(path, before.problem);
+      noteUnread(path, before.metadata);
       report.unchanged++;
       return;
     }
@@ -147,8 +170,12 @@ export async function indexDocuments(
       return fail(path, read.problem);
     }
     const { metadata, pieces, pages, notice } = read;
-    await documents.save({ path, stamp, digest, problem: null, metadata }, pieces);
+    await documents.save(
+      { path, stamp, digest, problem: null, metadata },
+      pieces.map((piece) => ({ ...piece, searched: plainText(piece.text) })),
+    );
     if (notice) (onNotice ?? warn)(`${shownPath(path)}: ${notice}`);
+    noteUnread(path, metadata);
     report.indexed++;
     report.pages += pages;
     report.passages += pieces.length;
@@ -194,4 +221,37 @@ export async function indexDocuments(
     onNotice?.(`${messageOf(error)} Passages that are not embedded are found by full text alone.`);
     return report;
   }
+}
+
+/** What an index left out, a line for each file. */
+export function omissionsOf({ failed, skipped, unreadPages }: IndexReport): string[] {
+  const more = skipped.length - MAX_NAMED;
+  const named = `${skipped.slice(0, MAX_NAMED).join(", ")}${more > 0 ? ` and ${more} more, which \`index --json\` lists` : ""}`;
+  return [
+    ...failed.map(({ file, reason }) => `${file} was left out: ${reason}`),
+    ...unreadPages.map(
+      ({ file, pages }) =>
+        `${file}: no text was read from the pictures on page ${pages.join(", ")}.${/\.pdf$/i.test(file) ? ` ${OCR_REMEDY}` : ""}`,
+    ),
+    ...(skipped.length > 0 ? [`Left out, as their kind is not read: ${named}.`] : []),
+  ];
+}
+
+const refreshes = new WeakMap<Store, Promise<unknown>>();
+
+/** Reads again the files that earlier readers indexed, if they are still there. */
+export async function refreshOutdated(store: Store, options: IndexOptions): Promise<void> {
+  const outdated = (await store.documents.files())
+    .filter(({ stamp, path }) => Number.parseInt(stamp, 10) < READER_VERSION && existsSync(path))
+    .map(({ path }) => path);
+  if (outdated.length > 0 && !refreshes.has(store)) {
+    options.onNotice?.(
+      `Reading ${plural(outdated.length, "file")} again, as the readers have changed.`,
+    );
+    refreshes.set(
+      store,
+      indexDocuments(store, outdated, options).finally(() => refreshes.delete(store)),
+    );
+  }
+  await refreshes.get(store);
 }

@@ -31,7 +31,7 @@ function split(paragraph: string): string[] {
   if (paragraph.length <= TEXT_CHARS) return [paragraph];
   const within = new RegExp(`[\\s\\S]{1,${TEXT_CHARS}}(?=\\s|$)|[\\s\\S]{${TEXT_CHARS}}`, "gu");
   const sentences = paragraph
-    .split(/(?<=[.!?。])\s+/)
+    .split(/(?<=[.!?])\s+(?!\p{Ll})|(?<=[。！？])\s*/u)
     .flatMap((sentence) => sentence.match(within) ?? []);
   return packed(sentences, TEXT_CHARS, " ");
 }

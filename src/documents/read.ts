@@ -16,28 +16,19 @@ export interface ReadDocument {
 
 type Reader = (bytes: Buffer, decode: (bytes: Buffer) => string) => Promise<Reading>;
 
-const fromHtml = async (html: string): Promise<Reading> =>
-  (await import("./readers/html.js")).readHtml(html);
 const markdown: Reader = async (bytes, decode) => readMarkdown(decode(bytes));
-const html: Reader = (bytes, decode) => fromHtml(decode(bytes));
-
-async function docx(buffer: Buffer): Promise<Reading> {
-  const { default: mammoth } = await import("mammoth");
-  const convertImage = mammoth.images.imgElement(async () => ({ src: "" }));
-  const { value } = await mammoth.convertToHtml({ buffer }, { convertImage }).catch(() => {
-    // A locked DOCX is not a zip file, but a compound file around one.
-    throw new Error(
-      buffer[0] === 0xd0
-        ? "it is locked with a password, or is an old .doc. Save it as a plain DOCX."
-        : "it is not a sound DOCX. Save it again.",
-    );
-  });
-  return fromHtml(value);
-}
+const html: Reader = async (bytes, decode) =>
+  (await import("./readers/html.js")).readHtml(decode(bytes));
+const csv: Reader = async (bytes, decode) =>
+  (await import("./readers/csv.js")).readCsv(decode(bytes));
 
 export const READERS: Record<string, Reader> = {
   ".pdf": async (bytes) => (await import("./readers/pdf.js")).readPdf(bytes),
-  ".docx": docx,
+  ".docx": async (bytes) => (await import("./readers/docx.js")).readDocx(bytes),
+  ".xlsx": async (bytes) => (await import("./readers/xlsx.js")).readXlsx(bytes),
+  ".pptx": async (bytes) => (await import("./readers/pptx.js")).readPptx(bytes),
+  ".csv": csv,
+  ".tsv": csv,
   ".html": html,
   ".htm": html,
   ".md": markdown,

@@ -5,6 +5,7 @@ import { type NoOptions, withDefaults } from "../core/options.js";
 import type { Awaitable } from "../core/roles.js";
 import { checkFields } from "../core/rules.js";
 import { type Embedder, type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
+import { isMostlyForeign, withAnyEnding } from "../search/languages.js";
 import { Best, diversify, fuse } from "../search/ranking.js";
 import { contentWords, overlap, termsOf } from "../search/terms.js";
 import { dot, fromBytes } from "../search/vectors.js";
@@ -15,9 +16,11 @@ import type { Metadata } from "./blocks.js";
 import { embedMissing } from "./embedding.js";
 import { type Filter, inferGroups, matches, phrasesIn } from "./filters.js";
 import { lookUp } from "./glossary.js";
+import { refreshOutdated } from "./indexing.js";
 import { SEARCH_OPTIONS } from "./options.js";
 
 const POOL = 50;
+const ENGLISH_ONLY = /all-minilm/i;
 const MAX_QUERY_CHARS = 4000;
 const MAX_QUERY_WORDS = 64;
 const DIVERSITY = 0.15;
@@ -77,6 +80,7 @@ export async function search(
   const { top, filter = {}, infer = true, under, ...rest } = withDefaults(options, SEARCH_OPTIONS);
   const { embedder, rerank, signal = new AbortController().signal, onNotice, ...unread } = rest;
   unread satisfies NoOptions;
+  await refreshOutdated(store, { signal, onNotice });
   const indexed = (await documents.files()).filter(({ problem }) => !problem);
   if (indexed.length === 0)
     throw usageError("No documents are indexed. Add --docs PATH, or run `reflexion index PATH`.");
@@ -91,7 +95,7 @@ export async function search(
   const { words: synonyms, titles } = lookUp(text);
   const all = contentWords(`${text.replace(/\b(FY|Q[1-4])(?=\d)/gi, "$1 ")} ${synonyms}`);
   const others = all.filter((word) => !named.includes(word));
-  const words = (others.length > 0 ? others : all).slice(0, MAX_QUERY_WORDS);
+  const words = (others.length > 0 ? others : all).slice(0, MAX_QUERY_WORDS).map(withAnyEnding);
   const controls = { signal, onNotice };
   const meaning = await meaningOf(documents, `${text} ${synonyms}`, embedder, controls);
 
@@ -159,7 +163,12 @@ async function ranked(
   const within = files.map(({ n }) => n);
   const pool = Math.max(POOL, 2 * count);
   const rankings = [await documents.match(within, { words: query.words }, pool)];
-  if (query.meaning) {
+  // An embedder that knows only English ranks other languages at random.
+  const matched = await documents.passages(rankings[0]?.slice(0, 3) ?? []);
+  const isUnknownToIt =
+    ENGLISH_ONLY.test(query.meaning?.embedder ?? "") &&
+    isMostlyForeign(matched.map(({ text }) => text).join(" ") || query.text);
+  if (query.meaning && !isUnknownToIt) {
     const { embedder, vector } = query.meaning;
     const best = new Best<number>(pool);
     await documents.eachVector(embedder, within, (n, bytes) => {

@@ -1,11 +1,12 @@
-import type { Actor } from "../core/roles.js";
+import type { Actor, Context } from "../core/roles.js";
 import { asText, estimateTokens } from "../core/text.js";
 import { type Act, attempt } from "../core/trial.js";
 import { companyFinder } from "../documents/filters.js";
 import { ask } from "../prompts/ask.js";
 import { experience } from "../prompts/experience.js";
 import { briefSections } from "../prompts/prompt.js";
-import { citationsIn, withoutReferences } from "./claims.js";
+import { withFoundCitations } from "./add-citations.js";
+import { citationsIn, withoutReferences, withPlainCitations } from "./claims.js";
 import {
   fitSources,
   type Gathered,
@@ -14,8 +15,9 @@ import {
   toSection,
   unsearched,
 } from "./evidence.js";
+import { judgeClaims } from "./judge.js";
 import { REPLY_SCHEMA, type ResearchReply, readResearchReply } from "./reply.js";
-import { type Citation, type Source, verify } from "./verify.js";
+import { type Citation, type ClaimVerdict, type Source, verify } from "./verify.js";
 
 export const PERSONAS = {
   general:
@@ -32,6 +34,8 @@ export interface Findings {
   gaps: string[];
   /** What it states that its citations do not bear out. */
   unsupported: string[];
+  /** A verdict for each claim. A run stored by version 0.1 has none. */
+  claims?: ClaimVerdict[];
 }
 
 interface ResearchSetup {
@@ -39,16 +43,20 @@ interface ResearchSetup {
   persona: string;
   words: number;
   evidenceTokens: number;
+  hasJudge: boolean;
 }
 
-const FORM =
+const DRAFT_FORM =
   'Reply in JSON: "answer" (whole sentences, in Markdown), "reflection" with "missing" (what the answer still lacks) and "superfluous" (what could go), "search_queries" (1 to 3 searches for what is missing), and "is_complete" (true only if nothing important is missing).';
+/** Asked what an answer lacks, a model always finds something. So only the question sets what is missing. */
+const ANSWER_FORM =
+  'Reply in JSON: "answer" (whole sentences, in Markdown), "reflection" with "missing" (the part of the task\'s question that is not answered, or "none") and "superfluous" (what could go, or "none"), "search_queries" (up to 3 searches for that part), and "is_complete" (true if "missing" is "none", or else false).';
 const UNGROUNDED = "This draft was written before any document was read.";
 const PROMPT_TOKENS = 300;
 
 /** Trial 1 drafts and asks; each later trial retrieves, and revises. */
 export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
-  const { retriever, persona, words, evidenceTokens } = setup;
+  const { retriever, persona, words, evidenceTokens, hasJudge } = setup;
   return async (input, context) => {
     const { task: question } = input;
     const last = input.trials.at(-1);
@@ -57,7 +65,7 @@ export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
       ask(context, {
         name: "answer",
         system: persona,
-        prompt: [...prompt, FORM],
+        prompt,
         schema: REPLY_SCHEMA,
         read: readResearchReply,
       });
@@ -65,7 +73,12 @@ export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
     if (!last || !before) {
       const request =
         "Documents will be searched for you. Draft a short answer with no figures that you are unsure of, and say what to search for.";
-      const draft = await consult(...briefSections(input), ...experience(input), request);
+      const draft = await consult(
+        ...briefSections(input),
+        ...experience(input),
+        request,
+        DRAFT_FORM,
+      );
       return concluded(question, draft, { sources: [], searched: [] });
     }
 
@@ -98,9 +111,11 @@ export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
       ...shown.map(toSection),
       ...briefSections(input),
       ...learned,
-      `Answer from the passages alone, in at most ${words} words. End each sentence with the number of its passage, as in [${shown[0]?.n}]. Copy figures with their units, and state the operands of any that you work out. If the passages do not hold the answer, say so, and that it is not complete.`,
+      `Answer from the passages alone, in at most ${words} words. End each sentence with the number of its passage, as in [${shown[0]?.n}]. Copy the digits of each figure exactly, with its unit as a word, and state the operands of any that you work out. If the passages do not hold the answer, say so, and that it is not complete.`,
+      ANSWER_FORM,
     );
-    return concluded(question, reply, gathered);
+    const answer = withFoundCitations(withPlainCitations(withoutReferences(reply.answer)), shown);
+    return concluded(question, { ...reply, answer }, gathered, hasJudge ? context : undefined);
   };
 }
 
@@ -120,13 +135,15 @@ function uncitedCompanies(
 }
 
 /** The model's word that an answer is complete counts only if code finds no gap either. */
-function concluded(
+async function concluded(
   question: string,
   reply: ResearchReply,
   { sources, searched }: Pick<Gathered, "sources" | "searched">,
-): Act<Findings> {
-  const answer = withoutReferences(reply.answer);
-  const { citations, unsupported } = verify(answer, sources);
+  judging?: Context,
+): Promise<Act<Findings>> {
+  const answer = withPlainCitations(withoutReferences(reply.answer));
+  const byCode = verify(answer, sources);
+  const { citations } = byCode;
   const missing = reply.missing || "The model did not find its answer complete.";
   const gaps = reply.isComplete ? [] : missing.split("\n");
   if (citations.length > 0) gaps.push(...uncitedCompanies(question, sources, citations));
@@ -134,6 +151,10 @@ function concluded(
     gaps.push(
       "The answer cites no passage. End each sentence with its passage's number in square brackets.",
     );
+  // No model is paid to judge an answer that cannot pass anyway.
+  const mayPass = gaps.length + byCode.unsupported.length === 0;
+  const { unsupported, claims } =
+    judging && mayPass ? await judgeClaims(byCode, sources, judging) : byCode;
   const state: Gathered = {
     sources,
     searched,
@@ -147,7 +168,7 @@ function concluded(
     .filter(Boolean)
     .join("\n");
   return attempt(
-    { answer, citations, gaps, unsupported },
+    { answer, citations, gaps, unsupported, claims },
     { state, reflection, ...(searched.length === 0 && { failure: UNGROUNDED }) },
   );
 }

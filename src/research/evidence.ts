@@ -33,6 +33,7 @@ export async function gather(
   known: readonly Source[],
   retriever: Retriever,
   context: Context,
+  name = "search",
 ): Promise<{ sources: Source[]; found: Source[] }> {
   const searches = queries.map((query, index) => {
     const retrieve = async (inner: Context): Promise<{ query: string; passages: Passage[] }> => {
@@ -40,18 +41,19 @@ export async function gather(
       if (Array.isArray(passages) && passages.every(hasText)) return { query, passages };
       throw new ReflexionError("role", "A retriever must return a list of { file, page, text }.");
     };
-    return context.effect(`search-${index + 1}`, query, retrieve, "search");
+    return context.effect(`${name}-${index + 1}`, query, retrieve, "search");
   });
   const ranked = (await Promise.all(searches)).flatMap(({ passages }) =>
     passages.map((passage, rank) => ({ passage, rank })),
   );
   const keyOf = ({ file, page, text }: Passage): string => JSON.stringify([file, page, text]);
   const sources = new Map(known.map((source) => [keyOf(source), source]));
+  let last = Math.max(0, ...known.map(({ n }) => n));
   const found = new Set<Source>();
   for (const { passage } of ranked.sort((a, b) => a.rank - b.rank)) {
     const { file = "unknown", page = 1, text, metadata } = passage;
     const key = keyOf({ file, page, text });
-    const source = sources.get(key) ?? { n: sources.size + 1, file, page, text, metadata };
+    const source = sources.get(key) ?? { n: ++last, file, page, text, metadata };
     sources.set(key, source);
     found.add(source);
   }

@@ -33,6 +33,8 @@ export interface ResearchOptions
   words?: number;
   /** The most that passages may take of a prompt. Default 8,000, or what the window leaves. */
   evidenceTokens?: number;
+  /** `model`, the default, has the critic's model judge the claims that code cannot confirm. */
+  judge?: "model" | "none";
   /** Criteria for a model that reviews an answer which the check has passed. `critic` also comes on top. */
   rubric?: string | readonly string[];
   critic?: Critic<string, Findings>;
@@ -62,6 +64,12 @@ export const RESEARCH_OPTIONS = {
       flag: "--words N",
       help: "the answer's greatest length",
       identity: ["critic"],
+    },
+    judge: {
+      rule: oneOf(["model", "none"]),
+      default: "model",
+      flag: "--judge WHO",
+      help: "who judges the claims that code cannot confirm: model or none",
     },
     evidenceTokens: {
       rule: COUNT,

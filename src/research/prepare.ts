@@ -4,17 +4,14 @@ import type { Stop } from "../core/strategy.js";
 import type { Trial } from "../core/trial.js";
 import { allOf } from "../critics/combinators.js";
 import { rubric } from "../critics/rubric.js";
-import { indexDocuments } from "../documents/indexing.js";
-import { type SearchOptions, search } from "../documents/search.js";
 import type { JobOptions, Prepared, Resources } from "../solve/job.js";
-import type { Store } from "../store/store.js";
 import { type Findings, PERSONAS, researchActor } from "./actor.js";
 import { checkFindings } from "./critic.js";
-import { type Gathered, type Retriever, toSection } from "./evidence.js";
+import { type Gathered, toSection } from "./evidence.js";
+import { indexRetriever } from "./index-retriever.js";
 import type { RESEARCH_OPTIONS, ResearchOptions } from "./job.js";
-import { modelReranker } from "./rerank.js";
 
-export { toMarkdown as format } from "./markdown.js";
+export { toMarkdown as format, uncheckedLines as report } from "./markdown.js";
 
 export async function prepare(
   _question: string,
@@ -22,7 +19,7 @@ export async function prepare(
   { useStore }: Resources,
 ): Promise<Prepared<ResearchOptions>> {
   const { docs, retriever, top, filter, infer, under, embedder, rerank, ...rest } = options;
-  const { persona, words, evidenceTokens, rubric: criteria, critic, ...shared } = rest;
+  const { persona, words, evidenceTokens, judge, rubric: criteria, critic, ...shared } = rest;
   if (!shared.model && !shared.parent)
     throw usageError('Nothing would answer. Pass a `model`, such as "ollama:qwen3".');
   if (!retriever && !docs && !shared.store)
@@ -38,6 +35,7 @@ export async function prepare(
     persona: shared.instructions ?? PERSONAS[persona],
     words,
     evidenceTokens,
+    hasJudge: judge === "model",
   });
   const check = defineCritic(checkFindings, {
     identity: ["research", persona, words, roots, filter],
@@ -54,34 +52,6 @@ export async function prepare(
     trackedAs: "research",
     // The first draft always fails, so every pass would look like a mistake that was put right.
     lessonDefaults: { learn: false },
-  };
-}
-
-/** It indexes `docs` within the run, so that an abort or a fault there is an outcome like any other. */
-async function indexRetriever(
-  store: Store,
-  {
-    docs,
-    rerank,
-    ...options
-  }: Pick<ResearchOptions, "docs" | "rerank"> & Omit<SearchOptions, "rerank">,
-): Promise<Retriever> {
-  if (!docs && (await store.documents.files()).every(({ problem }) => problem))
-    throw usageError("No documents are indexed. Add --docs PATH, or run `reflexion index PATH`.");
-  return async (query, context) => {
-    const { signal, notice: onNotice } = context;
-    if (docs) {
-      await context.oncePerRun("index", async () => {
-        const { embedder } = options;
-        const { failed } = await indexDocuments(store, docs, { embedder, signal, onNotice });
-        for (const { file, reason } of failed) onNotice(`${file} was left out: ${reason}`);
-      });
-    }
-    const reranker =
-      typeof rerank === "function" || rerank === undefined
-        ? rerank
-        : modelReranker(rerank, { parent: context });
-    return search(store, query, { ...options, rerank: reranker, signal, onNotice });
   };
 }
 

@@ -1,5 +1,6 @@
 import { isRecord } from "../core/codec.js";
 import type { JsonSchema, Reply } from "../core/model.js";
+import { toJson } from "../core/text.js";
 import { defectOf, type Reading } from "../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../prompts/json.js";
 
@@ -58,7 +59,7 @@ export function readResearchReply(reply: Reply): Reading<ResearchReply> {
       superfluous: textsOf(reflection.superfluous).join("\n"),
       searchQueries: textsOf(fields.search_queries).slice(0, MAX_QUERIES),
       // Anything but true or yes counts as incomplete.
-      isComplete: /^"?(true|yes)"?$/i.test(JSON.stringify(fields.is_complete ?? false)),
+      isComplete: /^"?(true|yes)"?$/i.test(toJson(fields.is_complete ?? false)),
     },
   };
 }

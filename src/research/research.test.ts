@@ -55,6 +55,7 @@ test("a draft is never accepted, however sure of itself, and no reflector or cri
     citations: [{ n: 1, file: "acme.pdf", page: 4, quote: "Sales were $41 million." }],
     gaps: [],
     unsupported: [],
+    claims: [expect.objectContaining({ text: "Sales were $41 million [1].", status: "confirmed" })],
   });
   expect((await run([DRAFT], { strategy: "single" })).result.status).toBe("failed");
 });

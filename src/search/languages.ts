@@ -70,3 +70,19 @@ export function withoutEnding(word: string): string {
   const length = /\p{sc=Hangul}/u.test(word) ? STEM_SYLLABLES : STEM_LETTERS;
   return [...word.normalize("NFC")].slice(0, length).join("");
 }
+
+/** As `isForeign`, for a longer text, in which a foreign name or a Greek letter means nothing. */
+export function isMostlyForeign(text: string): boolean {
+  const words = wordsOf(text).filter((word) => /\p{L}/u.test(word));
+  if (2 * words.filter((word) => NOT_LATIN.test(word)).length > words.length) return true;
+  const small = foreignSmallWords(words);
+  return small !== undefined && 6 * words.filter((word) => small.has(word)).length > words.length;
+}
+
+/** For full-text search: such a word as `start*`, which also finds its other forms. */
+export function withAnyEnding(word: string): string {
+  const start = withoutEnding(word);
+  const isLongEnough =
+    start.length >= (/\p{sc=Hangul}/u.test(word) ? STEM_SYLLABLES : STEM_LETTERS - 1);
+  return NOT_LATIN.test(word) && !UNSPACED.test(word) && isLongEnough ? `${start}*` : word;
+}

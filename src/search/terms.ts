@@ -12,19 +12,29 @@ export const STOP_WORDS = new Set(
 /** Scripts that are written without spaces, and so are matched by pairs of characters. */
 export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
-/** A text's words in order, without case or accents. */
-export function wordsOf(text: string): string[] {
-  const plain = text
+/** Without case or accents. Passages and queries must both go through it. */
+export function plainText(text: string): string {
+  return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
     .toLowerCase();
+}
+
+const UNSPACED_RUN = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+)/u;
+
+/** A text's words in order, without case or accents. */
+export function wordsOf(text: string): string[] {
+  const plain = plainText(text);
   const words: string[] = plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   if (!UNSPACED.test(plain)) return words;
-  return words.flatMap((word) =>
-    UNSPACED.test(word) && word.length > 2
-      ? Array.from(word.slice(1), (_, index) => word.slice(index, index + 2))
-      : word,
-  );
+  return words
+    .flatMap((word) => word.split(UNSPACED_RUN).filter(Boolean))
+    .flatMap((word) =>
+      UNSPACED.test(word) && word.length > 2
+        ? Array.from(word.slice(1), (_, index) => word.slice(index, index + 2))
+        : word,
+    );
 }
 
 /** The words with a space on both sides of each, so that `includes` matches only whole words. */

@@ -21,6 +21,8 @@ test("research runs on a real model, over an index with real embeddings", async 
     "2",
     "--max-output-tokens",
     "400",
+    "--words",
+    "15",
     "--seed",
     "1",
     "--json",

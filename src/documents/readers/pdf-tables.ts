@@ -58,11 +58,30 @@ function headerOf(lines: readonly Line[], columns: readonly Span[]): string[] {
     columns.length > 1
       ? (centre(columns.at(-1) as Span) - centre(first)) / (columns.length - 1)
       : 60;
-  for (const { cells } of lines) {
+  for (const [level, { cells }] of lines.entries()) {
     const over = cells.filter(
       (cell) => cell.right > first.left - pitch / 2 && cell.left > first.left - 2 * pitch,
     );
     for (const cell of cells) if (!over.includes(cell)) header[0]?.push(cell.text);
+    // Over a line that names every column, a few headings that each stand over an equal group span them.
+    const width = columns.length / over.length;
+    const isOverGroup = (cell: Run, index: number): boolean =>
+      centre(cell) > (columns[index * width] as Span).left &&
+      centre(cell) < (columns[(index + 1) * width - 1] as Span).right + pitch / 4;
+    const hasLabelsBelow = lines
+      .slice(level + 1)
+      .some((line) => line.cells.length >= columns.length);
+    if (
+      over.length > 1 &&
+      width > 1 &&
+      Number.isInteger(width) &&
+      hasLabelsBelow &&
+      over.every(isOverGroup)
+    ) {
+      for (const index of columns.keys())
+        header[index + 1]?.push((over[Math.floor(index / width)] as Run).text);
+      continue;
+    }
     const spans = (cell: Run): boolean => {
       const own = columns[nearest(columns, cell)] as Span;
       const offset = Math.min(
@@ -86,12 +105,14 @@ function headerOf(lines: readonly Line[], columns: readonly Span[]): string[] {
     for (const [index, column] of spanning.length > 0 ? columns.entries() : []) {
       const distances = spanning.map((cell) => Math.abs(centre(cell) - centre(column)));
       const cell = spanning[distances.indexOf(Math.min(...distances))] as Run;
+      const [least = 0, second = Number.POSITIVE_INFINITY] = distances.toSorted((a, b) => a - b);
+      const isInDoubt = second - least < pitch / 4;
       // A heading is centred on its columns, so the nearer edge of the table limits its span.
       const reach =
         Math.min(centre(cell) - centre(first), centre(columns.at(-1) as Span) - centre(cell)) +
         pitch * 0.75;
       if (!taken.includes(index) && Math.abs(centre(cell) - centre(column)) <= reach)
-        header[index + 1]?.push(cell.text);
+        header[index + 1]?.push(isInDoubt ? `${cell.text} (?)` : cell.text);
     }
   }
   return header.map((words) => words.join(" "));

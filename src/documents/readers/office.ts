@@ -1,0 +1,64 @@
+// What DOCX, XLSX and PPTX share: XML parts in a zip file, which point at one another.
+import { posix } from "node:path";
+import { DomUtils, parseDocument } from "htmlparser2";
+import JSZip from "jszip";
+
+export type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;
+type Parent = Pick<Element, "children">;
+
+const localName = ({ name }: Element): string => name.slice(name.indexOf(":") + 1);
+
+/** At any depth, by the name without its prefix. */
+export const allIn = (parent: Parent | undefined, name: string): Element[] =>
+  DomUtils.findAll((element) => localName(element) === name, parent?.children ?? []);
+
+/** Along a path of children. */
+export function childAt(parent: Parent | undefined, ...path: string[]): Element | undefined {
+  let element = parent as Element | undefined;
+  for (const name of path)
+    element = element?.children.filter(DomUtils.isTag).find((child) => localName(child) === name);
+  return element;
+}
+
+export const textIn = (element: Element | undefined): string =>
+  element ? DomUtils.textContent(element) : "";
+
+export const parseXml = (xml: string): Parent =>
+  parseDocument(xml, { xmlMode: true, withEndIndices: true });
+
+export class OfficeFile {
+  private constructor(readonly zip: JSZip) {}
+
+  static async open(bytes: Buffer, kind: string): Promise<OfficeFile> {
+    const zip = await JSZip.loadAsync(bytes).catch(() => {
+      // A locked file is not a zip file, but a compound file around one.
+      throw new Error(
+        bytes[0] === 0xd0
+          ? `it is locked with a password, or is of an old format. Save it as a plain ${kind}.`
+          : `it is not a sound ${kind}. Save it again.`,
+      );
+    });
+    return new OfficeFile(zip);
+  }
+
+  /** Empty if there is no such part. */
+  async text(path: string): Promise<string> {
+    return (await this.zip.file(path)?.async("string")) ?? "";
+  }
+
+  async part(path: string): Promise<Parent> {
+    return parseXml(await this.text(path));
+  }
+
+  /** The paths of the parts that one points at, by the ids that it gives them. */
+  async links(path: string): Promise<Map<string, string>> {
+    const folder = posix.dirname(path);
+    const list = await this.part(`${folder}/_rels/${posix.basename(path)}.rels`);
+    return new Map(
+      allIn(list, "Relationship").map(({ attribs: { Id = "", Target = "" } }) => [
+        Id,
+        posix.resolve("/", folder, Target).slice(1),
+      ]),
+    );
+  }
+}
