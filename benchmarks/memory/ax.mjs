@@ -10,12 +10,15 @@ export async function trainAx(method, { baseUrl, fetch, instructions, training }
     config: { model: "served", stream: false, temperature: 0 },
     options: { fetch, timeout: 1_800_000 },
   });
-  const program = ax("taskText:string -> finalAnswer:string", { description: instructions });
-  const examples = training.map(({ task, answer }) => ({ taskText: task, finalAnswer: answer }));
+  const program = ax("question:string -> sqlQuery:string", { description: instructions });
+  const examples = training.map(({ task, answer }) => ({ question: task, sqlQuery: answer }));
   const metric = ({ prediction, example }) =>
     Number(
-      training.find(({ task }) => task === example.taskText).isRight(`${prediction.finalAnswer}`),
+      training.find(({ task }) => task === example.question).isRight(`${prediction.sqlQuery}`),
     );
+  // A reply that Ax cannot parse, after its own retries, is a wrong answer.
+  const predict = (question) =>
+    program.forward(studentAI, { question }).catch(() => ({ sqlQuery: "" }));
 
   if (method === "bootstrap") {
     const { demos } = await new AxBootstrapFewShot({ studentAI }).compile(
@@ -25,14 +28,17 @@ export async function trainAx(method, { baseUrl, fetch, instructions, training }
     );
     if (demos) program.setDemos(demos);
   } else {
-    const book = playbook(program, { studentAI, maxEpochs: 1, maxReflectorRounds: 1 });
-    await book.evolve(examples, metric);
-    book.applyTo(program);
+    // Task by task, as `evolve` throws away all its work when one reply is cut off.
+    const book = playbook(program, { studentAI, maxReflectorRounds: 1 });
+    for (const example of examples) {
+      const prediction = await predict(example.question);
+      const feedback = metric({ prediction, example })
+        ? "Right."
+        : `Wrong. The right query is: ${example.sqlQuery}`;
+      await book.update({ example, prediction, feedback });
+      book.applyTo(program);
+    }
+    console.error(book.render());
   }
-  // A reply that Ax cannot parse, after its own retries, is a wrong answer.
-  return (taskText) =>
-    program.forward(studentAI, { taskText }).then(
-      ({ finalAnswer }) => finalAnswer,
-      () => "",
-    );
+  return async (question) => (await predict(question)).sqlQuery;
 }

@@ -1,6 +1,7 @@
-// What `learn` gains on public tasks: learned.ts DATA SPLIT SET:ARM[:TASKS]..., with serve.ts running.
-// SPLIT is development or test. An arm learns from the training tasks alone, and then each task of
-// the split gets one trial with the file that it wrote. No test task's answer reaches a prompt.
+// What `learn` gains on public tasks, with serve.ts running:
+//   learned.ts DATA development|test SET:ARM[:TASKS[:TRAINING_TASKS]]...
+// An arm learns from the training tasks alone, and then each task of the split gets one trial with
+// the file that it wrote. No test task's answer reaches a prompt.
 import { existsSync, rmSync } from "node:fs";
 import { tokensOf } from "../../src/core/budget.js";
 import { solve } from "../../src/index.js";
@@ -80,12 +81,14 @@ async function firstTrials(
 }
 
 const [split, ...wanted] = process.argv.slice(3);
-for (const [name = "", arm = "none", count = "150"] of wanted.map((each) => each.split(":"))) {
+for (const each of wanted) {
+  const [name = "", arm = "none", count = "150", trainingCount = "Infinity"] = each.split(":");
   const set = await SETS[name]?.();
   if (!set) throw new Error(`The sets are ${Object.keys(SETS).join(", ")}.`);
   const items = (split === "test" ? set.test : set.development).slice(0, Number(count));
   const file = `.cache/memory/${name}-${arm}.jsonl`;
-  const report = arm === "none" ? undefined : await learnFrom(set, arm, file);
+  const training = set.training.slice(0, Number(trainingCount));
+  const report = arm === "none" ? undefined : await learnFrom({ ...set, training }, arm, file);
   if (report) console.error(JSON.stringify(report));
   const { passed, tokens } = await firstTrials(set, items, existsSync(file) ? file : undefined);
   // On a slow machine the run without memory is a long way off.

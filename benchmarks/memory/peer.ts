@@ -1,11 +1,12 @@
-// Us beside Ax on GeoQuery: peer.ts DATA [TRAINING] [TEST], with serve.ts running. Each has the same
-// model, instructions and training tasks, with their right answers. Ax is installed in .cache/peers.
+// Us beside Ax on GeoQuery, with serve.ts running: peer.ts DATA TRAINING_TASKS TEST_TASKS METHOD...
+// Each has the same model, instructions and training tasks, with their right answers. Ax is
+// installed in .cache/peers.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { tokensOf } from "../../src/core/budget.js";
-import { solve } from "../../src/index.js";
+import { type Result, review, type SolveOptions, solve } from "../../src/index.js";
 import { learn } from "../../src/learn/index.js";
 import { geoquery } from "./geoquery.js";
 import { SERVED } from "./model.js";
@@ -13,13 +14,40 @@ import { SERVED } from "./model.js";
 type Answerer = (task: string) => Promise<string>;
 
 const FOLDER = resolve(".cache/peers/ax-memory");
-const [trainingSize = 40, testSize = 40] = process.argv.slice(3).map(Number);
+const [trainingSize = 0, testSize = 0] = process.argv.slice(3, 5).map(Number);
 const set = await geoquery("questionSplit");
 const [training, test] = [set.training.slice(0, trainingSize), set.test.slice(0, testSize)];
 let tokens = 0;
 
-async function ours(): Promise<Answerer> {
-  const [options, file] = [{ ...SERVED, ...set.options }, ".cache/memory/peer.jsonl"];
+const options = { ...SERVED, ...set.options };
+
+/** One trial. The critic always fails it, so that no unchecked answer becomes an example. */
+async function ask(task: string, memory: Partial<SolveOptions>): Promise<Result<string>> {
+  const result = await solve(task, {
+    ...options,
+    ...memory,
+    strategy: "single",
+    critic: () => false,
+  });
+  if (result.stopReason === "error") throw new Error(result.message);
+  tokens += tokensOf(result.usage);
+  return result;
+}
+
+/** Each training task is run, and then corrected, as a person would do it. */
+async function reviewed(): Promise<Answerer> {
+  const store = ".cache/memory/peer/";
+  rmSync(store, { force: true, recursive: true });
+  for (const { task, answer } of training) {
+    const { runId } = await ask(task, { store, lessons: false });
+    await review(runId, { store, correct: answer });
+  }
+  return async (task) =>
+    (await ask(task, { store, lessons: { examples: 6, learn: false } })).output ?? "";
+}
+
+async function learned(): Promise<Answerer> {
+  const file = ".cache/memory/peer.jsonl";
   rmSync(file, { force: true });
   const rows = training.map(({ id, task, answer }) => ({ id, task, answer }));
   const report = await learn(rows, {
@@ -35,16 +63,7 @@ async function ours(): Promise<Answerer> {
   });
   tokens += tokensOf(report.usage);
   const lessons = report.adopted && { file };
-  return async (task) => {
-    const { output, usage } = await solve(task, {
-      ...options,
-      lessons,
-      strategy: "single",
-      critic: () => true,
-    });
-    tokens += tokensOf(usage);
-    return output ?? "";
-  };
+  return async (task) => (await ask(task, { lessons })).output ?? "";
 }
 
 async function peer(method: string): Promise<Answerer> {
@@ -71,9 +90,18 @@ async function peer(method: string): Promise<Answerer> {
   });
 }
 
-for (const name of ["ours", "bootstrap", "playbook"]) {
+const TRAINERS: Record<string, () => Promise<Answerer>> = {
+  review: reviewed,
+  learn: learned,
+  bootstrap: () => peer("bootstrap"),
+  playbook: () => peer("playbook"),
+};
+
+for (const name of process.argv.slice(5)) {
+  const train = TRAINERS[name];
+  if (!train) throw new Error(`The methods are ${Object.keys(TRAINERS).join(", ")}.`);
   tokens = 0;
-  const answer = await (name === "ours" ? ours() : peer(name));
+  const answer = await train();
   const trainingTokens = tokens;
   let passes = 0;
   for (const { task, isRight } of test) passes += Number(isRight(await answer(task)));

@@ -9,7 +9,7 @@ import { modelResolver } from "../../src/models/resolve.js";
 import { PORT } from "./model.js";
 
 interface Body {
-  messages: Message[];
+  messages: { role: Message["role"]; content: string | { text: string }[] }[];
   temperature?: number;
   seed?: number;
   max_tokens?: number;
@@ -27,10 +27,13 @@ const replies = new Map<string, Reply>(lines.map((line) => JSON.parse(line).slic
 async function replyTo(body: Body): Promise<Reply> {
   const { messages, temperature = 0, seed = 1 } = body;
   const request: ModelRequest = {
-    messages: messages.map(({ role, content }) => ({ role, content })),
+    messages: messages.map(({ role, content }) => ({
+      role,
+      content: typeof content === "string" ? content : content.map(({ text }) => text).join("\n"),
+    })),
     temperature,
     seed: temperature > 0 ? seed : 1,
-    maxOutputTokens: body.max_tokens ?? body.max_completion_tokens ?? 400,
+    maxOutputTokens: body.max_tokens ?? body.max_completion_tokens ?? 1000,
     schema: body.response_format?.json_schema?.schema,
   };
   const key = hash([name, request]);
@@ -38,7 +41,7 @@ async function replyTo(body: Body): Promise<Reply> {
   if (known) return known;
   const reply = await model.generate(request, { signal: new AbortController().signal });
   replies.set(key, reply);
-  appendFileSync(CACHE, `${JSON.stringify([key, reply, messages.at(-1)?.content])}\n`);
+  appendFileSync(CACHE, `${JSON.stringify([key, reply, request.messages.at(-1)?.content])}\n`);
   return reply;
 }
 

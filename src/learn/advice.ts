@@ -4,7 +4,7 @@ import type { Context } from "../core/roles.js";
 import { clip } from "../core/text.js";
 import { alwaysPass } from "../critics/basic.js";
 import { saysSomething, toAdvice } from "../lessons/advice.js";
-import { kindsOf } from "../lessons/corrections.js";
+import { kindsOf, plainRule } from "../lessons/corrections.js";
 import type { MemoryLine } from "../lessons/memory-file.js";
 import { looksInjected } from "../lessons/screening.js";
 import { SIDE_BY_SIDE, wordRule } from "../lessons/wording.js";
@@ -15,8 +15,11 @@ import { judgeOf } from "./tasks.js";
 import type { Training, Workspace } from "./training.js";
 
 const KINDS = { least: 2, most: 5 };
-/** A rule is tried on this many failures of its kind, and kept if it turns one into a pass. */
-const PROOFS = 4;
+/**
+ * A rule is tried on up to this many failures of its kind, and must fix this many. One can be chance,
+ * and a true rule fixes only some, as a wrong answer often has other faults too.
+ */
+const PROOFS = { tried: 20, fixed: 2 };
 const INSTRUCTION_CASES = 6;
 const CASE_CHARS = 600;
 
@@ -46,7 +49,10 @@ async function write(
   return status === "passed" && !looksInjected(`${output}`) ? redact(`${output}`) : "";
 }
 
-/** One rule for each common kind of failure. Each must fix a failure that those before it do not. */
+/**
+ * One rule for each common kind of failure. Each must fix failures that those before it do not.
+ * A small model often misstates the change, so its wording competes with one made by code.
+ */
 export async function provenLessons(
   workspace: Workspace,
   corrections: Corrections,
@@ -65,13 +71,12 @@ export async function provenLessons(
     );
   });
   const kept: MemoryLine[] = [];
-  for (const [at, text] of texts.entries()) {
-    if (!text) continue;
-    const failures = kinds[at]?.corrections as Corrections;
+  for (const [at, kind] of kinds.entries()) {
+    const failures = kind.corrections as Corrections;
     // Those that the writer did not see go first.
     const proofs = [...failures.slice(SIDE_BY_SIDE), ...failures.slice(0, SIDE_BY_SIDE)].slice(
       0,
-      PROOFS,
+      PROOFS.tried,
     );
     const passesWith = async (lines: MemoryLine[]): Promise<number> => {
       if (lines.length === 0) return 0;
@@ -89,9 +94,14 @@ export async function provenLessons(
       );
       return results.filter(({ status }) => status === "passed").length;
     };
-    const line: MemoryLine = { kind: "lesson", text };
-    const passes = await passesWith([...kept, line]);
-    if (passes > 0 && passes > (await passesWith(kept))) kept.push(line);
+    let best: { line?: MemoryLine; passes: number } = { passes: PROOFS.fixed - 1 };
+    for (const text of [texts[at], plainRule(kind)]) {
+      if (!text || best.passes === proofs.length) continue;
+      const line: MemoryLine = { kind: "lesson", text: redact(text) };
+      const passes = await passesWith([...kept, line]);
+      if (passes > best.passes) best = { line, passes };
+    }
+    if (best.line && best.passes - (await passesWith(kept)) >= PROOFS.fixed) kept.push(best.line);
   }
   return kept;
 }

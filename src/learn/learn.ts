@@ -161,6 +161,13 @@ async function search(
 /**
  * Tries examples, lessons, an added instruction and their union on tasks that they were not learned
  * from. It writes the best to a memory file only if its gain is no chance. With a store, the same call resumes.
+ *
+ * @example
+ * ```ts
+ * import { learn } from "reflexion-ts/learn";
+ *
+ * console.log((await learn("tasks.jsonl", { model: "ollama:qwen3" })).message);
+ * ```
  */
 export async function learn<Output = string>(
   source: LearnSource,
@@ -210,12 +217,10 @@ export async function learn<Output = string>(
     ];
     const learnId = runId ?? `learn-${hash(identity).slice(0, 8)}`;
     const isLocal = loop.models.actor?.id.startsWith("local:");
+    const store = shared.store === undefined ? undefined : await useStore(shared.store);
     const runner = new Runner({
       learnId,
-      options: {
-        ...shared,
-        store: shared.store === undefined ? undefined : await useStore(shared.store),
-      },
+      options: { ...shared, store },
       concurrency: concurrency ?? (isLocal ? 1 : settings.concurrency),
       sharedBudget: sharedBudgetOf(learnId, options.budget),
       onProgress,
@@ -244,15 +249,16 @@ export async function learn<Output = string>(
         await writeWhole(file, toMemoryFile([...others, ...own]));
         Object.assign(report, { adopted: true, file });
       }
-      return { ...report, message: outcomeInWords(report), usage: runner.usage };
+      report.message = outcomeInWords(report);
     } catch (error) {
       if (!(error instanceof LearnStopped)) throw error;
-      return {
-        ...report,
+      Object.assign(report, {
         stopReason: error.reason,
         message: `${error.message} Nothing was written.`,
-        usage: runner.usage,
-      };
+      });
     }
+    report.usage = runner.usage;
+    await store?.benches.save(learnId, `Learn · ${name}`, report);
+    return report;
   });
 }

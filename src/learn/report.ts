@@ -40,7 +40,7 @@ export function outcomeInWords({
   if (best)
     return `Adopted ${best.name === "union" ? "the union" : best.name}: ${best.passes} of ${tasks} passed at once, against ${baseline?.passes} with no memory. Review and commit ${file}.`;
   if (candidates.length === 0)
-    return 'Nothing helped: no training task gave a right output to learn from, or a mistake to correct. Give rows an "answer".';
+    return 'Nothing helped: training gave no example, and no advice that fixed a mistake. It learns most with the method "examples", from rows that have an "answer".';
   if (baseline?.passes === heldOut)
     return `Nothing helped: all ${tasks} already pass with no memory.`;
   const isAhead = candidates.some(({ wins, losses }) => wins > losses);

@@ -8,16 +8,23 @@ const MAX_LEARNED_CHARS = 500;
 const MAX_SENTENCES = 3;
 const ATTEMPT =
   "attempts?|answers?|quer(?:y|ies)|outputs?|responses?|solutions?|code|version|fault|mistake|error|issue|problem|fix";
-/** A sentence that tells of an attempt in the past, and gives no advice. */
+/** A sentence that tells of attempts, which a later reader never sees. */
 const RETELLS = new RegExp(
   [
     String.raw`^\W*(the|your) \w+ (returned|gave|printed)\b`,
     String.raw`^\W*(in )?(the|this|your|my) (\w+ )?(${ATTEMPT}) (that \w+ )?(\w+ly )?(was|were|had|did|\w+[^e]ed)\b`,
     String.raw`\b(first|second|last|previous|failed|passing|successful) attempt\b`,
+    String.raw`\b(whereas|while|which|unlike) the (wrong|incorrect) (answers?|ones?)\b`,
     String.raw`^\W*I (was|had|did|forgot|\w+[^e]ed)\b`,
   ].join("|"),
   "i",
 );
+/** All that a model says before it announces its lesson. */
+const LEAD_IN = /^.*\bthe (\w+ )?lesson( \w+)? is:\s*/is;
+/** A sentence for whoever wrote the task, which no later attempt can follow. */
+const TO_THE_AUTHOR = /^\W*(revise|rewrite|reword|clarify) the (task|prompt)\b/i;
+const isNoAdvice = (sentence: string): boolean =>
+  RETELLS.test(sentence) || TO_THE_AUTHOR.test(sentence);
 /** Advice made of these words alone would fit any task. */
 const VAGUE = new Set(
   termsOf(`careful carefully double verify review read understand think consider attention pay detail
@@ -45,7 +52,7 @@ function unquoted(text: string): string {
 /** The first few distinct sentences, without code, a lead-in, a label, list marks or a retelling. */
 export function toAdvice(text: string): string {
   // A code block, with the line that leads into it, is this task's answer over again.
-  const [prose = ""] = text.split(/(?:^|\n)(?:.*:\s*\n)?```/);
+  const [prose = ""] = text.replace(LEAD_IN, "").split(/(?:^|\n)(?:.*:\s*\n)?```/);
   const lines = prose
     .split("\n")
     .map((line) =>
@@ -66,10 +73,10 @@ export function toAdvice(text: string): string {
   for (const sentence of sentencesOf(unquoted(joined))) {
     if (kept.length === MAX_SENTENCES || [...kept, sentence].join(" ").length > MAX_LEARNED_CHARS)
       break;
-    if (RETELLS.test(sentence)) continue;
+    if (isNoAdvice(sentence)) continue;
     if (!repeats(sentence, kept.map(fingerprintOf))) kept.push(sentence);
   }
-  return kept.join(" ") || (RETELLS.test(joined) ? "" : joined.slice(0, MAX_LEARNED_CHARS));
+  return kept.join(" ") || (isNoAdvice(joined) ? "" : joined.slice(0, MAX_LEARNED_CHARS));
 }
 
 /** Takes out what a model copied from the lessons that it was shown. */

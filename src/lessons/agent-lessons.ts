@@ -11,8 +11,9 @@ import { looksInjected } from "./screening.js";
 
 interface AgentLessons {
   recall(query: { task: string; feedback?: string }, signal: AbortSignal): Promise<Lesson[]>;
+  /** With a `runId`, it is a candidate until that run's checks confirm it. */
   record(
-    draft: { text: string; pattern?: string; task?: string },
+    draft: { text: string; pattern?: string; task?: string; runId?: string },
     signal: AbortSignal,
   ): Promise<Pick<StoredLesson, "id" | "text" | "status">>;
 }
@@ -34,14 +35,15 @@ export function agentLessons(store: Store, options: LessonOptions): AgentLessons
         : [];
       return again.length > 0 ? again : recalled;
     },
-    async record({ text, pattern = "", task = "" }, signal) {
+    async record({ text, pattern = "", task = "", runId }, signal) {
       const lesson = newLesson({
         scope: settings.scope,
         text: requireAdvice(redact(text)),
         pattern: patternExcerpt(pattern),
         task: taskExcerpt(task),
-        status: looksInjected(text) ? "candidate" : "active",
+        status: runId || looksInjected(text) ? "candidate" : "active",
         source: "run",
+        runId,
       });
       const { duplicate, kept = duplicate } = await keep(lesson, { ...outside, signal });
       if (kept) return { id: kept.id, text: kept.text, status: kept.status };

@@ -19,29 +19,60 @@ export interface FailureKind {
 const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{M}\p{N}_]+|[^\s]/gu) ?? [];
 const lowerCase = (text: string): Set<string> => new Set(tokensOf(text.toLowerCase()));
 
-/** What the right output does otherwise, each as the end of "The right answers …". */
-function changesIn({ task, wrong, right }: Correction): string[] {
-  const [asked, before, after] = [lowerCase(task), lowerCase(wrong), lowerCase(right)];
+/** One thing that a right output does otherwise. */
+interface Difference {
+  /** As the end of "The right answers …". It is the same for every correction of its kind. */
+  change: string;
+  /** As advice. A lone mark of punctuation gives none. */
+  rule?: string;
+}
+
+function differencesIn({ task, wrong, right }: Correction): Difference[] {
+  const [asked, after] = [lowerCase(task), lowerCase(right)];
   const written = new Set(tokensOf(wrong));
-  const added = tokensOf(right).flatMap((token) => {
+  const spellings = new Map([...written].map((token) => [token.toLowerCase(), token]));
+  const ifWord = (token: string, rule: string): string | undefined =>
+    /[\p{L}\p{N}]/u.test(token) ? rule : undefined;
+  const added = tokensOf(right).flatMap((token): Difference | Difference[] => {
     const lower = token.toLowerCase();
+    const before = spellings.get(lower);
     if (written.has(token)) return [];
-    if (before.has(lower))
-      return token === lower
-        ? "write in lower case what the wrong ones capitalise"
-        : "capitalise what the wrong ones do not";
+    if (before !== undefined && token === lower)
+      return {
+        change: "write in lower case what the wrong ones capitalise",
+        rule: `Write names and values in lower case: "${token}", not "${before}".`,
+      };
+    if (before !== undefined)
+      return {
+        change: "capitalise what the wrong ones do not",
+        rule: `Capitalise names and values: "${token}", not "${before}".`,
+      };
     // A word of the task belongs to that task, and is no rule.
-    return asked.has(lower) ? [] : `have "${token}", which the wrong ones lack`;
+    if (asked.has(lower)) return [];
+    return {
+      change: `have "${token}", which the wrong ones lack`,
+      rule: ifWord(token, `Use "${token}" in the answer wherever it fits.`),
+    };
   });
-  const dropped = [...written].filter(
-    (token) => !after.has(token.toLowerCase()) && !asked.has(token.toLowerCase()),
-  );
-  return [
-    ...new Set([
-      ...added,
-      ...dropped.map((token) => `leave out "${token}", which the wrong ones have`),
-    ]),
-  ];
+  const dropped = [...written]
+    .filter((token) => !after.has(token.toLowerCase()) && !asked.has(token.toLowerCase()))
+    .map((token) => ({
+      change: `leave out "${token}", which the wrong ones have`,
+      rule: ifWord(token, `Leave "${token}" out of the answer, unless the task asks for it.`),
+    }));
+  return [...added, ...dropped];
+}
+
+const changesIn = (correction: Correction): string[] => [
+  ...new Set(differencesIn(correction).map(({ change }) => change)),
+];
+
+/** A kind's change as advice, worded with no model. It is literal, so it must be tried before it is kept. */
+export function plainRule({ change, corrections }: FailureKind): string | undefined {
+  return corrections
+    .slice(0, 1)
+    .flatMap(differencesIn)
+    .find((difference) => difference.change === change)?.rule;
 }
 
 /**

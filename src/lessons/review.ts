@@ -1,11 +1,9 @@
 import { parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { returnedTrial } from "../core/result.js";
-import { ANYTHING, checkFields, FLAG, WORDS } from "../core/rules.js";
 import { taskText } from "../prompts/chat.js";
-import { type FinishedRun, finishedRun } from "../store/finished-run.js";
+import type { FinishedRun } from "../store/finished-run.js";
 import type { StoredExample, StoredLesson } from "../store/lesson-store.js";
-import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
 import { saysSomething } from "./advice.js";
@@ -16,19 +14,18 @@ import { newLesson, requireAdvice, taskExcerpt } from "./lesson.js";
 import { lessonSettings } from "./options.js";
 import { scopedExamples } from "./scoped-examples.js";
 
-/** The store that has the run, and exactly one of the three decisions. */
-export interface ReviewOptions {
-  store: Store | string;
+/** Exactly one of these. */
+export interface ReviewDecision {
   /** The run's output is right. */
   accept?: boolean;
-  /** Why it is wrong. Words that would help on another task become a lesson. */
+  /** Why it is wrong. A waiting run gets it as feedback. Of a finished run, words that would help on another task become a lesson. */
   reject?: string;
   /** The output that it should have had. */
   correct?: unknown;
 }
 
-/** What a review changed. */
-export interface Review {
+/** What the review of a finished run changed in its memory. */
+export interface Taught {
   runId: string;
   decision: "accept" | "reject" | "correct";
   scope: string;
@@ -40,35 +37,24 @@ export interface Review {
   demoted: StoredLesson[];
 }
 
-const DECISIONS = ["accept", "reject", "correct"] as const;
-
-async function requireFinished(store: Store, runId: string): Promise<FinishedRun> {
-  const stored = await store.runs.get(runId);
-  if (!stored)
-    throw usageError(`There is no run ${runId} in this store. See \`reflexion runs list\`.`);
-  const run = finishedRun(stored);
-  if (run) return run;
-  throw usageError(`Run ${runId} has not ended. Wait for it or resume it, and then review it.`);
-}
-
 /** Where the run's output was a JSON value, a correction in text is read as one. */
-function correctedOutput(correct: unknown, output: unknown): string {
-  if (typeof correct !== "string" || typeof (output ?? "") === "string")
-    return exampleOutput(correct);
+export function readCorrection(correct: unknown, output: unknown): unknown {
+  if (typeof correct !== "string" || typeof (output ?? "") === "string") return correct;
   const value = parseJson(correct);
-  if (value !== undefined) return exampleOutput(value);
+  if (value !== undefined) return value;
   throw usageError(
     "This run's output is JSON, and the correction is not. Give the whole right value as JSON.",
   );
 }
 
-async function reviewIn(
+/** Teaches from a person's word on a finished run. It calls no model, and leaves the run's record as it is. */
+export async function teachFrom(
   store: Store,
-  runId: string,
-  decision: Review["decision"],
-  options: ReviewOptions,
-): Promise<Review> {
-  const { start, result, scope } = await requireFinished(store, runId);
+  { start, result, scope }: FinishedRun,
+  decision: Taught["decision"],
+  options: ReviewDecision,
+): Promise<Taught> {
+  const { runId } = result;
   const trial = returnedTrial(result);
   const given = trial?.output === undefined ? undefined : exampleOutput(trial.output);
   if (given === undefined && decision !== "correct")
@@ -79,14 +65,14 @@ async function reviewIn(
   const right = {
     accept: () => given,
     reject: () => undefined,
-    correct: () => correctedOutput(options.correct, trial?.output),
+    correct: () => exampleOutput(readCorrection(options.correct, trial?.output)),
   }[decision]();
   // Everything is checked before anything is changed.
   if (right !== undefined) requireExample({ ...asked, output: right });
   const reason = options.reject === undefined ? "" : requireAdvice(redact(options.reject));
 
   const examples = scopedExamples(store, lessonSettings({ scope }));
-  const review: Review = { runId, decision, scope, example: null, lesson: null, demoted: [] };
+  const review: Taught = { runId, decision, scope, example: null, lesson: null, demoted: [] };
   if (given !== undefined && given !== right) {
     // It is kept as retired, so that a later pass with the same output does not bring it back.
     const wrong = newExample({ ...asked, output: given, status: "retired" });
@@ -118,20 +104,4 @@ async function reviewIn(
       newLesson({ scope, runId, text: reason, task: taskExcerpt(taskText(start.task)) }),
     );
   return review;
-}
-
-/** Teaches from a person's word on a finished run. It calls no model, and leaves the run's record as it is. */
-export async function review(runId: string, options: ReviewOptions): Promise<Review> {
-  checkFields(options, { store: ANYTHING, accept: FLAG, reject: WORDS, correct: ANYTHING }, "");
-  const [decision, ...more] = DECISIONS.filter(
-    (name) => options[name] !== undefined && (name !== "accept" || options.accept),
-  );
-  if (!decision || more.length > 0)
-    throw usageError(
-      "A review takes one of accept, reject (with the reason) and correct (with the right output).",
-    );
-  if (!options.store) throw usageError("A review needs the `store` that has the run.");
-  if (typeof options.store !== "string") return reviewIn(options.store, runId, decision, options);
-  const store = await openStore(options.store);
-  return reviewIn(store, runId, decision, options).finally(() => store.close());
 }

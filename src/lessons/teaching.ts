@@ -122,7 +122,11 @@ export async function lessonOf(
   context: Context,
 ): Promise<StoredLesson | undefined> {
   const { failures, pass } = failuresOf(trials);
-  if (!failures[0]) return undefined;
+  // A check that passes and fails by chance says nothing of what any trial did.
+  const isFlaky = trials.some(
+    ({ verdict }) => verdict.status !== "unjudged" && verdict.details?.flaky,
+  );
+  if (!failures[0] || isFlaky) return undefined;
   const correction = correctionIn(task, trials);
   const origin = {
     scope,

@@ -15,7 +15,7 @@ export interface Economics {
   rounds: Round[];
 }
 
-type Curve = readonly Pick<Round, "quality" | "cost">[];
+export type Curve = readonly Pick<Round, "quality" | "cost">[];
 
 export function netValue(curve: Curve, value: number): Economics {
   const rounds = curve.map(({ quality, cost }, index) => ({
