@@ -1,6 +1,6 @@
 // Bundles the viewer's page, with the licences of the libraries that it takes in.
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
+import { appendLicences } from "./licences.mjs";
 
 /** @type {() => Promise<void>} */
 export const buildPage = async () => {
@@ -20,17 +20,5 @@ export const buildPage = async () => {
       },
     ],
   });
-  const packages = new Set(
-    Object.keys(metafile.inputs).flatMap(
-      (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-    ),
-  );
-  for (const folder of packages) {
-    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    const name = folder.replace(/.*node_modules\//, "");
-    appendFileSync(
-      "dist/viewer/page/main.js",
-      `/* ${name}\n${readFileSync(`${folder}/${licence}`, "utf8").replaceAll("*/", "").replaceAll("\r", "")}*/\n`,
-    );
-  }
+  appendLicences("dist/viewer/page/main.js", metafile);
 };

@@ -1,14 +1,23 @@
-import type { BenchReport } from "../bench/report.js";
 import type { RunEvent } from "../core/events.js";
 import { omit } from "../core/options.js";
 import { lessonBook } from "../lessons/book.js";
 import { exampleBook } from "../lessons/example-book.js";
 import { withSummaries } from "../present/effects.js";
 import { describeTask } from "../prompts/chat.js";
-import type { RunSummary, Store } from "../store/store.js";
+import type { RunQuery, Store } from "../store/store.js";
+import { learningCurves } from "./learning.js";
 import { type Answers, type Kind, PAGE_SIZE, type RunData } from "./protocol.js";
 
-const STATUSES = ["passed", "failed", "unjudged", "running", "killed"];
+const ENDED = { aborted: false, waiting: false };
+const FILTERS = new Map<string | null, RunQuery>([
+  ["passed", { status: "passed" }],
+  ["failed", { status: "failed", stopReasons: ENDED }],
+  ["unjudged", { status: "unjudged", stopReasons: ENDED }],
+  ["waiting", { stopReasons: { waiting: true } }],
+  ["interrupted", { stopReasons: { aborted: true } }],
+  ["running", { status: "running" }],
+  ["killed", { status: "killed" }],
+]);
 
 /** The page names files and does not show them, so their bytes, which are in every prompt, stay here. */
 function withoutFiles(event: RunEvent): RunEvent {
@@ -24,9 +33,10 @@ async function runData(store: Store, runId: string): Promise<RunData | undefined
   const run = await store.runs.get(runId);
   if (!run) return undefined;
   const { metadata, ...shown } = run;
-  const { benchId, strategy } = (metadata ?? {}) as Record<string, unknown>;
+  const { benchId, strategy, command } = (metadata ?? {}) as Record<string, unknown>;
   return {
     ...shown,
+    isCommand: typeof command === "string",
     events: withSummaries(run.events.map(withoutFiles)),
     ...(typeof benchId === "string" && typeof strategy === "string" && { benchId }),
   };
@@ -37,11 +47,10 @@ export const QUESTIONS: {
   [K in Kind]: (store: Store, query: URLSearchParams) => Promise<Answers[K] | undefined>;
 } = {
   runs(store, query) {
-    const status = query.get("status") ?? "";
     return store.runs.list({
       limit: PAGE_SIZE + 1,
       search: query.get("search") ?? "",
-      status: STATUSES.includes(status) ? (status as RunSummary["status"]) : undefined,
+      ...FILTERS.get(query.get("status")),
       before: query.get("before") ?? undefined,
     });
   },
@@ -50,5 +59,6 @@ export const QUESTIONS: {
   examples: (store) => exampleBook(store).list(),
   benches: (store) => store.benches.list(),
   bench: (store, query) =>
-    store.benches.get(query.get("id") ?? "") as Promise<BenchReport | undefined>,
+    store.benches.get(query.get("id") ?? "") as Promise<Answers["bench"] | undefined>,
+  learning: learningCurves,
 };

@@ -1,12 +1,22 @@
 import type { BenchReport } from "../bench/report.js";
+import type { LearnReport } from "../learn/report.js";
 import type { LessonReport } from "../lessons/book.js";
 import type { ExampleReport } from "../lessons/example-book.js";
 import type { ShownEvent } from "../present/effects.js";
 import type { BenchStore, RunSummary, StoredRun } from "../store/store.js";
+import type { LearningCurve } from "./learning.js";
 
 export const PAGE_SIZE = 50;
 
-export type RunData = Omit<StoredRun, "metadata"> & { benchId?: string; events: ShownEvent[] };
+/** How many of the latest runs the learning curves are drawn from. */
+export const LEARNING_RUNS = 10_000;
+
+export type RunData = Omit<StoredRun, "metadata"> & {
+  events: ShownEvent[];
+  benchId?: string;
+  /** The command started it, and so can resume it. */
+  isCommand: boolean;
+};
 
 /** What the server gives at `api/KIND`. */
 export interface Answers {
@@ -16,7 +26,8 @@ export interface Answers {
   lessons: LessonReport[];
   examples: ExampleReport[];
   benches: Awaited<ReturnType<BenchStore["list"]>>;
-  bench: BenchReport;
+  bench: BenchReport | LearnReport;
+  learning: LearningCurve[];
 }
 
 export type Kind = keyof Answers;

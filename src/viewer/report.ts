@@ -1,31 +1,40 @@
-import type { BenchReport } from "../bench/report.js";
 import { toJson } from "../core/text.js";
 import type { Store } from "../store/store.js";
 import { QUESTIONS } from "./data.js";
 import { pageDocument } from "./document.js";
-import { addressOf, type Snapshot } from "./protocol.js";
+import { type Answers, addressOf, type Snapshot } from "./protocol.js";
 
 /** Past this, a bench's further runs are left out, and its page says so. */
 const MAX_RUN_CHARS = 50 * 1024 * 1024;
 
-export async function benchPage(store: Store, report: BenchReport): Promise<string> {
-  const answers: Snapshot["answers"] = { [addressOf("bench", { id: report.benchId })]: report };
+export async function benchPage(store: Store, report: Answers["bench"]): Promise<string> {
+  const [benchId, results] =
+    "learnId" in report ? [report.learnId, []] : [report.benchId, report.results];
+  const answers: Snapshot["answers"] = { [addressOf("bench", { id: benchId })]: report };
   let size = 0;
-  for (const id of new Set(report.results.map(({ runId }) => runId))) {
+  for (const id of new Set(results.map(({ runId }) => runId))) {
     const run = await QUESTIONS.run(store, new URLSearchParams({ id }));
     size += toJson(run).length;
     if (size > MAX_RUN_CHARS) break;
     answers[addressOf("run", { id })] = run;
   }
-  return pageDocument({ home: { kind: "bench", id: report.benchId }, answers });
+  return pageDocument({ home: { kind: "bench", id: benchId }, answers });
 }
 
 /** A run or a bench as one self-contained page; undefined if the store has neither. */
 export async function reportPage(store: Store, id: string): Promise<string | undefined> {
   const query = new URLSearchParams({ id });
   const run = await QUESTIONS.run(store, query);
-  const answers = { [addressOf("run", { id })]: run };
-  if (run) return pageDocument({ home: { kind: "run", id }, answers });
+  if (run) {
+    const answers: Snapshot["answers"] = { [addressOf("run", { id })]: run };
+    // Only its bench knows whether the output was right.
+    const report = await QUESTIONS.bench(store, new URLSearchParams({ id: run.benchId ?? "" }));
+    if (report && "results" in report) {
+      const results = report.results.filter(({ runId }) => runId === id);
+      answers[addressOf("bench", { id: run.benchId })] = { solvedBy: report.solvedBy, results };
+    }
+    return pageDocument({ home: { kind: "run", id }, answers });
+  }
   const bench = await QUESTIONS.bench(store, query);
   return bench && benchPage(store, bench);
 }

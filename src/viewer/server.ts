@@ -2,11 +2,9 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, usageError } from "../core/errors.js";
 import { toJson } from "../core/text.js";
-import { storeExists } from "../store/location.js";
-import { openStore } from "../store/open.js";
-import type { Store } from "../store/store.js";
 import { QUESTIONS } from "./data.js";
 import { pageDocument } from "./document.js";
+import { followStore } from "./followed-store.js";
 import type { Kind } from "./protocol.js";
 
 const USUAL_PORT = 4747;
@@ -32,16 +30,11 @@ function isOurs({ headers: { host = "", origin } }: IncomingMessage): boolean {
   );
 }
 
-/** Serves the page on loopback. A store that does not exist yet is not made, and is shown once it does. */
+/** Serves the page on loopback. A store that does not exist is not made. */
 export async function serveViewer(location: string, port?: number): Promise<Viewer> {
   const page = pageDocument();
-  const empty = await openStore(":memory:");
-  let opened: Promise<Store> | undefined;
-  const currentStore = async (): Promise<Store> => {
-    if (!opened && storeExists(location)) opened = openStore(location);
-    return opened ?? empty;
-  };
-  await currentStore();
+  const store = followStore(location);
+  await store.read(async () => {}); // a wrong location is an error now, and not on the page
 
   const answer = async (request: IncomingMessage): Promise<Answer> => {
     if (!isOurs(request))
@@ -53,7 +46,7 @@ export async function serveViewer(location: string, port?: number): Promise<View
     const kind = path.replace(/^\/api\//, "");
     if (!Object.hasOwn(QUESTIONS, kind)) return [404, "text/plain", "There is no such page."];
     const params = new URLSearchParams(query.join("?"));
-    const data = await QUESTIONS[kind as Kind](await currentStore(), params);
+    const data = await store.read<unknown>((current) => QUESTIONS[kind as Kind](current, params));
     return [200, "application/json", toJson(data)];
   };
   const server = createServer(async (request, response) => {
@@ -69,7 +62,7 @@ export async function serveViewer(location: string, port?: number): Promise<View
   const close = async (): Promise<void> => {
     server.close();
     server.closeAllConnections();
-    await Promise.all([empty.close(), (await opened)?.close()]);
+    await store.close();
   };
 
   await listen(port ?? USUAL_PORT).catch(async (error: unknown) => {

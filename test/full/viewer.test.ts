@@ -1,63 +1,18 @@
 import { EventEmitter, once } from "node:events";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { plan, tool } from "../../src/agents/index.js";
 import { bench } from "../../src/bench/index.js";
 import { solve } from "../../src/index.js";
 import { research } from "../../src/research/index.js";
 import { scriptedModel } from "../../src/testing/index.js";
-import { project } from "../support/cli.js";
-import { required } from "../support/real-models.js";
 import { score } from "../support/server.js";
+import { useViewer } from "../support/viewer.js";
 
 const HOSTILE =
   '</script><img src=x onerror="window.owned=1"><!-- [a](javascript:owned=1) ![b](http://127.0.0.1:1/x)';
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await chromium.launch({
-    executablePath: required("CHROMIUM"),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
-});
-afterAll(() => browser.close());
-
-/** `reflexion view` on a new store. The test fails on any console error, outside request or live markup. */
-async function viewer(pageOptions) {
-  const { reflexion, path } = project();
-  const { child } = reflexion(["view", "--port", "0"]);
-  const url = `${(await once(child.stdout, "data"))[0]}`.trim();
-  const page = await browser.newPage(pageOptions);
-  page.setDefaultTimeout(15_000);
-  const faults = [];
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on(
-    "request",
-    (sent) =>
-      sent.url().startsWith(url) || /^(file|data):/.test(sent.url()) || faults.push(sent.url()),
-  );
-  onTestFinished(async () => {
-    await page.close();
-    child.kill();
-    expect(faults).toEqual([]);
-  });
-  const sees = async (text) => {
-    await page.getByText(text).first().waitFor();
-    expect(
-      await page.evaluate(() => [
-        window.owned,
-        document.querySelectorAll("main img, main script, a:not([href^='#/'])").length,
-      ]),
-    ).toEqual([undefined, 0]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(
-      true,
-    );
-  };
-  const click = (role, name) => page.getByRole(role, { name }).first().click();
-  return { page, url, sees, click, reflexion, path, store: path(".reflexion") };
-}
+const viewer = useViewer();
 
 const passedOnRetry = (store) =>
   solve(`Total the invoices ${HOSTILE}`, {
@@ -217,9 +172,9 @@ test("a bench leads from a cell to its runs, and presets the explorer; also as a
     await page.goto(address);
     await sees("Too few tasks to tell");
     expect(await page.getByRole("img").count()).toBe(3);
-    expect(await page.getByLabel("Starting quality").inputValue()).toBe("0.33");
-    await page.getByLabel("Value of a result").press("Home");
-    await page.getByLabel("Cost per round").press("End");
+    expect(await page.getByRole("slider", { name: "Starting quality" }).inputValue()).toBe("0.33");
+    await page.getByRole("slider", { name: "Value of a result" }).press("Home");
+    await page.getByRole("slider", { name: "Cost per round" }).press("End");
     await sees("Net value peaks at round 1:");
     await page.getByRole("row", { name: "last-attempt 2 of 3" }).getByRole("button").nth(2).click();
     await sees("last-attempt: Wrong → right (1)");

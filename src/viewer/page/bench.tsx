@@ -1,18 +1,17 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { BenchReport, CurvePoint, StrategyReport, TaskOutcome } from "../../bench/report.js";
 import { HEADINGS, notesOf, tablesOf, titleOf, trialHeading } from "../../bench/wording.js";
-import { tokensOf } from "../../core/budget.js";
 import type { Assumptions } from "../../measure/economics.js";
+import type { Curve } from "../../measure/net-value.js";
 import { sum } from "../../measure/statistics.js";
-import { formatDate, formatShare, formatUsage } from "../../present/words.js";
-import type { Answers } from "../protocol.js";
+import { formatShare, formatUsage } from "../../present/words.js";
 import { LineChart, type Series } from "./chart.js";
 import { Explorer, USUAL } from "./explorer.js";
-import { Badge, Choice, Empty, Grid, Loading } from "./parts.js";
-import { linkTo, useData } from "./source.js";
+import { useKept, useTitle } from "./history.js";
+import { Badge, Choice, Grid } from "./parts.js";
+import { linkTo } from "./source.js";
 
-const SHOWN_TASKS = 200;
 /** For a model without a price: 2,700 tokens in at $3 a million and 900 out at $15. */
 const USUAL_TOKEN_COST = USUAL.roundCost / 3600;
 
@@ -50,15 +49,26 @@ function runsBehind(
   return results.filter((each) => each.strategy === strategy && holds(each));
 }
 
-function presetOf({ curve, closes, usage }: StrategyReport, value = USUAL.value): Assumptions {
+/** The sliders' settings for a strategy, and its rounds as they were measured and are in its table. */
+function presetOf(
+  { curve, closes, usage, total, economics }: StrategyReport,
+  value = USUAL.value,
+): { preset: Assumptions; measured: Curve } {
+  const measured =
+    economics?.rounds ??
+    curve.map(({ rate, usd, tokens }) => ({
+      quality: rate.value,
+      cost: (usage.usd ? (usd ?? 0) : tokens * USUAL_TOKEN_COST) / total,
+    }));
   const attempts = curve.map(({ attempted }) => attempted);
   const later = sum(attempts.slice(1));
-  return {
+  const preset = {
     start: curve[0]?.rate.value ?? 0,
     closes: later && sum(closes.map((share, index) => share * (attempts[index + 1] ?? 0))) / later,
-    roundCost: (usage.usd || tokensOf(usage) * USUAL_TOKEN_COST) / sum(attempts) || USUAL.roundCost,
+    roundCost: ((measured.at(-1)?.cost ?? 0) * total) / sum(attempts) || USUAL.roundCost,
     value,
   };
+  return { preset, measured };
 }
 
 function Curves({ strategies, total }: BenchReport): JSX.Element {
@@ -136,24 +146,24 @@ function Tasks({ report: { results, strategies }, cell, onClear }: TasksProps): 
       </header>
       <Grid
         heading={["Task", ...strategies.map(({ name }) => name)]}
-        rows={ids
-          .slice(0, SHOWN_TASKS)
-          .map((id) => [id, ...strategies.map(({ name }) => link(byTask.get(`${name} ${id}`)))])}
+        rows={ids.map((id) => [
+          id,
+          ...strategies.map(({ name }) => link(byTask.get(`${name} ${id}`))),
+        ])}
       />
-      {ids.length > SHOWN_TASKS && (
-        <p class="muted">The first {SHOWN_TASKS}. A report in CSV has them all.</p>
-      )}
     </>
   );
 }
 
-function Bench({ report }: { report: BenchReport }): JSX.Element {
+export function Bench({ report }: { report: BenchReport }): JSX.Element {
+  useTitle(titleOf(report));
   const { strategies, recommendation, value } = report;
-  const [cell, setCell] = useState<Cell>();
-  const [explored, setExplored] = useState(
-    strategies.reduce((best, each) => (each.solved >= best.solved ? each : best)).name,
-  );
-  const chosen = strategies.find(({ name }) => name === explored) as StrategyReport;
+  const [cell, setCell] = useKept<Cell | undefined>("cell", undefined);
+  const [explored, setExplored] = useKept("explored", "");
+  const chosen =
+    strategies.find(({ name }) => name === explored) ??
+    strategies.reduce((best, each) => (each.solved >= best.solved ? each : best));
+  const { preset, measured } = presetOf(chosen, value);
   const tasks = useRef<HTMLElement>(null);
   const open = (wanted: Cell): void => {
     setCell(wanted);
@@ -206,66 +216,20 @@ function Bench({ report }: { report: BenchReport }): JSX.Element {
           <Choice
             label="Preset from"
             options={strategies.map(({ name }) => [name, name] as const)}
-            value={explored}
+            value={chosen.name}
             onChoose={setExplored}
           />
         </header>
         <Explorer
-          key={explored}
-          preset={presetOf(chosen, value)}
-          note={`Preset from ${explored}${chosen.usage.usd ? "" : ", at an assumed $6 a million tokens"}. Past trial ${chosen.curve.length} this is a guess: real rounds close less and less.`}
+          key={JSON.stringify([chosen.name, preset])}
+          preset={preset}
+          measured={measured}
+          note={`Preset from ${chosen.name}${chosen.economics || chosen.usage.usd ? "" : ", at an assumed $6 a million tokens"}.`}
         />
       </section>
       <section class="card" ref={tasks} tabIndex={-1} aria-label="Tasks">
         <Tasks report={report} cell={cell} onClear={() => setCell(undefined)} />
       </section>
-    </>
-  );
-}
-
-export function BenchPage({ id }: { id: string }): JSX.Element {
-  const missing = (
-    <Empty title="There is no such bench">
-      Its report is kept once it has ended, or been interrupted.
-    </Empty>
-  );
-  return (
-    <Loading of={useData("bench", { id }, (report) => !report)} missing={missing}>
-      {(report) => <Bench report={report} />}
-    </Loading>
-  );
-}
-
-function benchList(benches: Answers["benches"]): JSX.Element {
-  if (benches.length === 0) {
-    return (
-      <Empty
-        title="No benches yet"
-        command="reflexion bench tasks.jsonl --strategies single,retry,auto"
-      >
-        A bench tells you whether reflection pays on your tasks.
-      </Empty>
-    );
-  }
-  const rows = benches.map(({ benchId, title, savedAt }) => [
-    <a key="title" href={linkTo("bench", { id: benchId })}>
-      {title}
-    </a>,
-    benchId,
-    formatDate(savedAt),
-  ]);
-  return (
-    <div class="card flush">
-      <Grid heading={["Bench", "Id", "Saved"]} rows={rows} />
-    </div>
-  );
-}
-
-export function BenchesPage(): JSX.Element {
-  return (
-    <>
-      <h1>Benches</h1>
-      <Loading of={useData("benches")}>{benchList}</Loading>
     </>
   );
 }

@@ -17,10 +17,35 @@ export function Diff({ before, after }: { before: string; after: string }): JSX.
   return <pre>{parts.map(({ value, added, removed }) => marked(value, added, removed))}</pre>;
 }
 
-/** A unified diff, as `fix` makes. */
+function FilePatch({ diff }: { diff: string }): JSX.Element {
+  const hunks = diff.search(/^@@ /m);
+  const head = hunks < 0 ? diff : diff.slice(0, hunks);
+  const lines = hunks < 0 ? [] : diff.slice(hunks).split(/^/m);
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  const notes =
+    head.match(
+      /^(new file|deleted file|rename from .*|new mode \d+|GIT binary patch|Binary files)/gm,
+    ) ?? [];
+  return (
+    <details open class="file">
+      <summary>
+        <code>{/^diff --git .* "?b\/(.*?)"?$/m.exec(head)?.[1]}</code> +{count("+")} −{count("-")}{" "}
+        {notes.join(", ")}
+      </summary>
+      {lines.length > 0 && (
+        <pre>{lines.map((line) => marked(line, line[0] === "+", line[0] === "-"))}</pre>
+      )}
+    </details>
+  );
+}
+
+/** A unified diff, as `fix` makes, file by file. */
 export function Patch({ diff }: { diff: string }): JSX.Element {
-  const lines = diff
-    .split(/^/m)
-    .map((line) => marked(line, /^\+(?!\+\+ )/.test(line), /^-(?!-- )/.test(line)));
-  return <pre>{lines}</pre>;
+  return (
+    <>
+      {diff
+        .split(/^(?=diff --git )/m)
+        .map((part, key) => part && <FilePatch key={key} diff={part} />)}
+    </>
+  );
 }

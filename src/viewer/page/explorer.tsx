@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { dollars } from "../../bench/wording.js";
 import type { Assumptions } from "../../measure/economics.js";
-import { assumedCurve, netValue, type Round } from "../../measure/net-value.js";
+import { assumedCurve, type Curve, netValue, type Round } from "../../measure/net-value.js";
 import { formatShare } from "../../present/words.js";
 import { LineChart } from "./chart.js";
+import { useTitle } from "./history.js";
 
 const MOST_ROUNDS = 100;
 
@@ -19,9 +20,24 @@ const SLIDERS: { name: Exclude<keyof Assumptions, "rounds">; label: string; powe
     { name: "value", label: "Value of a result", powers: [-3, 3] },
   ];
 
-export function Explorer({ preset, note }: { preset: Assumptions; note: string }): JSX.Element {
+interface Props {
+  preset: Assumptions;
+  /** A bench's rounds. They hold until the quality or the effectiveness is changed. */
+  measured?: Curve;
+  note: string;
+}
+
+export function Explorer({ preset, measured, note }: Props): JSX.Element {
   const [given, setGiven] = useState(preset);
-  const curve = assumedCurve(given.start, given.closes, given.roundCost, MOST_ROUNDS);
+  /** What is being typed, which may not be a number yet. */
+  const [typed, setTyped] = useState<{ name: string; text: string }>();
+  const isMeasured = measured && given.start === preset.start && given.closes === preset.closes;
+  const curve = isMeasured
+    ? measured.map(({ quality, cost }) => ({
+        quality,
+        cost: (cost * given.roundCost) / preset.roundCost,
+      }))
+    : assumedCurve(given.start, given.closes, given.roundCost, MOST_ROUNDS);
   const { peak, rounds } = netValue(curve, given.value);
   const best = rounds[peak - 1] as Round;
   const points = rounds
@@ -34,13 +50,34 @@ export function Explorer({ preset, note }: { preset: Assumptions; note: string }
           const shown = (powers ? dollars : formatShare)(given[name]);
           const slide = (to: number): void =>
             setGiven({ ...given, [name]: powers ? Number((10 ** to).toPrecision(2)) : to });
+          const scale = powers ? 1 : 100;
+          const type = ({ value: text, valueAsNumber, validity }: HTMLInputElement): void => {
+            setTyped({ name, text });
+            if (validity.valid) setGiven({ ...given, [name]: valueAsNumber / scale });
+          };
           return (
-            <label key={name}>
+            <div key={name} class="slider">
               <span>
-                {label} <strong>{shown}</strong>
+                {label}
+                <span class="end">{powers && "$"}</span>
+                <input
+                  type="number"
+                  aria-label={`${powers ? "Dollars" : "Percent"}: ${label.toLowerCase()}`}
+                  required
+                  min={0}
+                  max={powers ? undefined : 100}
+                  step="any"
+                  value={
+                    typed?.name === name ? typed.text : Number((given[name] * scale).toPrecision(4))
+                  }
+                  onInput={(event) => type(event.currentTarget)}
+                  onBlur={() => setTyped(undefined)}
+                />
+                {!powers && "%"}
               </span>
               <input
                 type="range"
+                aria-label={label}
                 aria-valuetext={shown}
                 min={powers?.[0] ?? 0}
                 max={powers?.[1] ?? 1}
@@ -48,7 +85,7 @@ export function Explorer({ preset, note }: { preset: Assumptions; note: string }
                 value={powers ? Math.log10(given[name]) : given[name]}
                 onInput={(event) => slide(event.currentTarget.valueAsNumber)}
               />
-            </label>
+            </div>
           );
         })}
         <p class="muted">
@@ -63,6 +100,11 @@ export function Explorer({ preset, note }: { preset: Assumptions; note: string }
           </strong>
           : {dollars(best.net)} a task, at {formatShare(best.quality)} quality.
         </p>
+        <p class="muted">
+          {isMeasured
+            ? "From the rounds that were measured."
+            : "Assumed, not measured: real rounds close less and less."}
+        </p>
         <LineChart
           label="Net value by round"
           series={[{ name: "Net value", points }]}
@@ -75,6 +117,7 @@ export function Explorer({ preset, note }: { preset: Assumptions; note: string }
 }
 
 export function EconomicsPage(): JSX.Element {
+  useTitle("Economics");
   return (
     <>
       <h1>When should a run stop?</h1>

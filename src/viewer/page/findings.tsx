@@ -1,53 +1,74 @@
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, JSX, RenderableProps } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { escapeRegExp } from "../../core/text.js";
 import type { Findings } from "../../research/actor.js";
-import { type Figure, figuresIn } from "../../research/figures.js";
-import type { Citation, Source } from "../../research/verify.js";
+import type { ClaimVerdict, Source } from "../../research/verify.js";
 import { Markdown } from "./markdown.js";
-import { Labelled } from "./parts.js";
+import { Badge, Labelled } from "./parts.js";
 
 export function isFindings(output: unknown): output is Findings {
   const { answer, citations, gaps, unsupported } = (output ?? {}) as Partial<Findings>;
   return typeof answer === "string" && [citations, gaps, unsupported].every(Array.isArray);
 }
 
-/** Whether the answer states this figure of a passage, allowing for rounding and a table's unit. */
-function isStated(figure: Figure, stated: readonly Figure[]): boolean {
-  return stated.some(({ value, tolerance, scale = 1, isYear }) => {
-    const units = figure.scale ? [figure.scale] : scale === 1 ? [1] : [1, 1e3, 1e6, 1e9];
-    return (
-      !isYear &&
-      units.some((unit) => Math.abs(figure.value * unit - value * scale) <= tolerance * scale)
-    );
-  });
-}
+const STATUS_WORDS: Record<ClaimVerdict["status"], string> = {
+  confirmed: "confirmed by code",
+  supported: "supported by a model",
+  contradicted: "not borne out",
+  unchecked: "unchecked",
+};
 
-function withMarks(text: string, stated: readonly Figure[]): ComponentChildren {
-  const parts: ComponentChildren[] = [];
-  let end = 0;
-  for (const figure of figuresIn(text)) {
-    const start = text.indexOf(figure.text, Math.max(end, figure.index));
-    if (start < 0 || !isStated(figure, stated)) continue;
-    parts.push(text.slice(end, start), <mark>{figure.text}</mark>);
-    end = start + figure.text.length;
+/** Private characters, which carry a place in a text through the Markdown parser. */
+const [OPEN, CLOSE] = ["\ue000", "\ue001"];
+const MARKED = /\ue000([^\ue001]*)\ue001?/;
+const CITATION = /\[\^?(\d+(?:[,;] ?\d+)*)(?:\ue000(\d+))?\]/g;
+
+/** The passage, with marks around just what the check found to bear out this claim. */
+function withEvidence({ n, text }: Source, claim: ClaimVerdict | undefined): string {
+  const mark = (part: string): string => `${OPEN}${part}${CLOSE}`;
+  const figures = claim?.figures?.filter((figure) => figure.n === n) ?? [];
+  let marked = text;
+  for (const line of new Set(figures.map((figure) => figure.line))) {
+    const own = figures
+      .filter((figure) => figure.line === line)
+      .map((figure) => escapeRegExp(figure.text));
+    const pattern = new RegExp(`(?<![\\d.,])(${own.join("|")})(?![.,]?\\d)`, "g");
+    marked = marked.replace(line, () => line.replace(pattern, mark));
   }
-  return [...parts, text.slice(end)];
+  for (const { n: cited, quote } of claim?.status === "supported" ? claim.citations : [])
+    if (cited === n) marked = marked.replace(quote, () => quote.replace(/[^|\s][^|]*/g, mark));
+  return marked;
 }
 
-interface PassageProps {
+const showMarks = (text: string): ComponentChildren =>
+  text
+    .split(MARKED)
+    .map((part, index) =>
+      index % 2 ? <mark key={index}>{part}</mark> : part.replaceAll(CLOSE, ""),
+    );
+
+interface Opened {
   source: Source;
-  citation?: Citation;
-  answer: string;
-  onClose: () => void;
+  /** Unset for a citation in the list of sources. */
+  claim?: ClaimVerdict;
 }
 
-function Passage({ source, citation, answer, onClose }: PassageProps): JSX.Element {
+function Verdict({ claim, children }: RenderableProps<{ claim: ClaimVerdict }>): JSX.Element {
+  return (
+    <div class="claim">
+      <Badge status={claim.status}>{STATUS_WORDS[claim.status]}</Badge>{" "}
+      {claim.text.replace(CITATION, "")} {children}
+      {claim.reason && <p class="muted">{claim.reason}</p>}
+    </div>
+  );
+}
+
+function Passage({ source, claim, onClose }: Opened & { onClose: () => void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     dialog.current?.showModal();
     dialog.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
   }, []);
-  const stated = figuresIn(answer);
   return (
     <dialog ref={dialog} onClose={onClose} aria-label={`Passage ${source.n}`}>
       <header>
@@ -58,10 +79,22 @@ function Passage({ source, citation, answer, onClose }: PassageProps): JSX.Eleme
           Close
         </button>
       </header>
-      {citation?.quote && <blockquote>{withMarks(citation.quote, stated)}</blockquote>}
-      <Markdown text={source.text} decorate={(text) => withMarks(text, stated)} />
+      {claim && <Verdict claim={claim} />}
+      <Markdown text={withEvidence(source, claim)} decorate={showMarks} />
     </dialog>
   );
+}
+
+/** The answer, in which each citation also has the number of its claim. */
+function withClaimNumbers(answer: string, claims: readonly ClaimVerdict[]): string {
+  let [numbered, from] = ["", 0];
+  for (const [index, { text }] of claims.entries()) {
+    const start = answer.indexOf(text, from);
+    if (start < 0) continue;
+    numbered += answer.slice(from, start) + text.replace(CITATION, `[$1${OPEN}${index}]`);
+    from = start + text.length;
+  }
+  return numbered + answer.slice(from);
 }
 
 interface AnswerProps {
@@ -71,26 +104,29 @@ interface AnswerProps {
 
 /** A research answer, whose citations open their passages. */
 export function Answer({ findings, sources }: AnswerProps): JSX.Element {
-  const [open, setOpen] = useState<Source>();
-  const { answer, citations, gaps, unsupported } = findings;
-  const cite = (n: number): ComponentChildren => {
+  const [open, setOpen] = useState<Opened>();
+  const { answer, citations, gaps, unsupported, claims = [] } = findings;
+  const cite = (n: number, claim?: ClaimVerdict): ComponentChildren => {
     const source = sources.find((each) => each.n === n);
     if (!source) return `[${n}]`;
     return (
       <button
         type="button"
-        class="cite"
+        class={`cite ${claim?.status ?? ""}`}
         aria-label={`Passage ${n}`}
-        onClick={() => setOpen(source)}
+        onClick={() => setOpen({ source, claim })}
       >
         {n}
       </button>
     );
   };
+  // Split by two groups, so each third part is text, and then come a citation's numbers and its claim.
   const decorate = (text: string): ComponentChildren =>
-    text
-      .split(/\[\^?(\d+(?:[,;] ?\d+)*)\]/)
-      .map((part, index) => (index % 2 ? part.split(/[,;]/).map((n) => cite(Number(n))) : part));
+    text.split(CITATION).map((part, index, parts) => {
+      if (index % 3 === 0) return part;
+      const claim = claims[Number(parts[index + 1])];
+      return index % 3 === 1 && part.split(/[,;]/).map((n) => cite(Number(n), claim));
+    });
   const list = (label: string, items: string[]): ComponentChildren =>
     items.length > 0 && (
       <Labelled label={label}>
@@ -103,22 +139,24 @@ export function Answer({ findings, sources }: AnswerProps): JSX.Element {
     );
   return (
     <>
-      <Markdown text={answer} decorate={decorate} />
+      <Markdown text={withClaimNumbers(answer, claims)} decorate={decorate} />
+      {claims.length > 0 && (
+        <Labelled label="Claims">
+          {claims.map((claim, key) => (
+            <Verdict key={key} claim={claim}>
+              {[...new Set(claim.citations.map(({ n }) => n))].map((n) => cite(n, claim))}
+            </Verdict>
+          ))}
+        </Labelled>
+      )}
       {citations.map(({ n, file, page }) => (
         <p key={n} class="muted">
           {cite(n)} {file}, page {page}
         </p>
       ))}
-      {list("Not supported by the documents", unsupported)}
+      {claims.length === 0 && list("Not supported by the documents", unsupported)}
       {list("Gaps", gaps)}
-      {open && (
-        <Passage
-          source={open}
-          citation={citations.find(({ n }) => n === open.n)}
-          answer={answer}
-          onClose={() => setOpen(undefined)}
-        />
-      )}
+      {open && <Passage {...open} onClose={() => setOpen(undefined)} />}
     </>
   );
 }

@@ -1,7 +1,9 @@
 import { type JSX, render } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import { BenchesPage, BenchPage } from "./bench.js";
+import { BenchesPage, BenchPage } from "./benches.js";
 import { EconomicsPage } from "./explorer.js";
+import { useKeptScroll } from "./history.js";
+import { LearningPage } from "./learning.js";
 import { MemoryPage } from "./memory.js";
 import { Empty } from "./parts.js";
 import { RunPage } from "./run.js";
@@ -13,6 +15,7 @@ const TABS = {
   runs: "Runs",
   lessons: "Lessons",
   examples: "Examples",
+  learning: "Learning",
   benches: "Benches",
   economics: "Economics",
 };
@@ -27,18 +30,16 @@ function Page({ page, query }: ReturnType<typeof useRoute>): JSX.Element {
   if (page === "run") return <RunPage id={id} />;
   if (page === "bench") return <BenchPage id={id} />;
   if (page === "lessons" || page === "examples") return <MemoryPage kind={page} query={query} />;
+  if (page === "learning") return <LearningPage />;
   if (page === "benches") return <BenchesPage />;
   return page === "economics" ? <EconomicsPage /> : <RunsPage query={query} />;
 }
 
 function App(): JSX.Element {
   const route = useRoute();
-  const address = `${route.page}?${route.query}`;
   const main = useRef<HTMLElement>(null);
-  useEffect(() => {
-    scrollTo(0, 0);
-    main.current?.focus({ preventScroll: true });
-  }, [address]);
+  useKeptScroll(route.visit);
+  useEffect(() => main.current?.focus({ preventScroll: true }), [route.visit]);
   return (
     <>
       <nav>
@@ -63,7 +64,7 @@ function App(): JSX.Element {
         />
       </nav>
       <main ref={main} tabIndex={-1}>
-        <Page key={address} {...route} />
+        <Page key={route.visit} {...route} />
       </main>
     </>
   );

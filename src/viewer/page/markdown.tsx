@@ -53,6 +53,6 @@ function render(tokens: readonly Token[] = [], decorate: Decorate = String): Com
 
 export function Markdown({ text, decorate }: { text: string; decorate?: Decorate }): JSX.Element {
   if (text.length > MAX_CHARS || /(?:[>*-] ?){100}/.test(text.replace(/-{3,}/g, "")))
-    return <Text text={text} prose />;
+    return decorate ? <pre class="prose">{decorate(text)}</pre> : <Text text={text} prose />;
   return <div class="markdown">{render(lexer(text), decorate)}</div>;
 }

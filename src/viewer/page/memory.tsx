@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { percent, points } from "../../bench/wording.js";
 import { plural } from "../../core/text.js";
 import type { LessonReport } from "../../lessons/book.js";
 import { type Effect, MIN_RUNS } from "../../lessons/effect.js";
 import type { ExampleReport } from "../../lessons/example-book.js";
 import { formatDate } from "../../present/words.js";
+import { useKept, useTitle } from "./history.js";
 import { Badge, Choice, Empty, Loading, Search, Text } from "./parts.js";
-import { linkTo, useData } from "./source.js";
+import { linkTo, SLOW_POLL_MS, useData } from "./source.js";
 
 const SHOWN = 100;
 const FILTERS = [
@@ -102,9 +102,10 @@ export function MemoryPage({
   query: URLSearchParams;
 }): JSX.Element {
   const { title, noun, command, origin } = KINDS[kind];
-  const [search, setSearch] = useState(query.get("search") ?? "");
-  const [status, setStatus] = useState("");
-  const loaded = useData(kind, {}, (items) => (items?.length ?? 0) < 2000);
+  useTitle(title);
+  const [search, setSearch] = useKept("search", query.get("search") ?? "");
+  const [status, setStatus] = useKept("status", "");
+  const loaded = useData(kind, {}, (items) => ((items?.length ?? 0) < 2000 ? 1000 : SLOW_POLL_MS));
   const words = search.toLowerCase().split(/\s+/);
   const matches = (item: Item): boolean => {
     const text = [item.id, item.scope, ...wordsOf(item)].join(" ").toLowerCase();

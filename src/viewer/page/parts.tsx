@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX, RenderableProps } from "preact";
 import { useState } from "preact/hooks";
+import type { RunSummary } from "../../store/store.js";
 import type { Loaded } from "./source.js";
 
 const FOLDED_CHARS = 3000;
@@ -9,6 +10,11 @@ const MARKS: Record<string, string> = {
   unjudged: "?",
   running: "●",
   killed: "■",
+  interrupted: "■",
+  waiting: "◷",
+  confirmed: "✓",
+  contradicted: "✗",
+  unchecked: "?",
 };
 
 export function Badge({ status, children }: RenderableProps<{ status: string }>): JSX.Element {
@@ -18,6 +24,11 @@ export function Badge({ status, children }: RenderableProps<{ status: string }>)
       {children ?? status}
     </span>
   );
+}
+
+/** A run that was stopped from outside, or that waits, has not failed. */
+export function stateOf({ status, stopReason }: RunSummary): string {
+  return stopReason === "aborted" ? "interrupted" : stopReason === "waiting" ? "waiting" : status;
 }
 
 type EmptyProps = RenderableProps<{ title: string; command?: string }>;

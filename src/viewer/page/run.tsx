@@ -1,26 +1,98 @@
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { dollars } from "../../bench/wording.js";
 import { addUsage, NO_USAGE, tokensOf } from "../../core/budget.js";
-import { asText } from "../../core/text.js";
+import { isResumable } from "../../core/result.js";
+import { asText, shellWord } from "../../core/text.js";
+import { openRequest } from "../../critics/approval.js";
 import { BASIS_WORDS, formatDate, formatScore, formatSeconds } from "../../present/words.js";
 import type { RunData } from "../protocol.js";
 import { LineChart } from "./chart.js";
-import { Badge, Empty, Facts, Loading, Text } from "./parts.js";
-import { linkTo, snapshot, useData } from "./source.js";
+import { isPatchResult, PatchReport } from "./fix.js";
+import { useTitle } from "./history.js";
+import { Badge, Empty, Facts, Loading, stateOf, Text } from "./parts.js";
+import { linkTo, SLOW_POLL_MS, snapshot, useBench, useData } from "./source.js";
 import { find, type Story, toStory } from "./story.js";
 import { Trials } from "./trial.js";
 
-function headlineOf({ status }: RunData, { end }: Story): string {
+function headlineOf({ status, stopReason }: RunData, { end }: Story): string {
   if (!end) return status === "running" ? "Running" : "Killed before its end";
   const { result } = end;
+  if (stopReason === "aborted") return "Interrupted before its end";
+  if (stopReason === "waiting") return "Waiting for an answer";
   const where = result.bestTrial ? ` on trial ${result.bestTrial}` : "";
   if (result.status === "passed") return `Passed${where}, judged ${BASIS_WORDS[result.basis]}`;
   return result.status === "failed" ? "Did not pass" : "Not judged";
 }
 
+const canGoOn = ({ stopReason }: RunData): boolean => !stopReason || isResumable(stopReason);
+
+function HowToGoOn({ run }: { run: RunData }): JSX.Element | null {
+  const id = shellWord(run.runId);
+  const isWaiting = run.stopReason === "waiting";
+  if (run.status === "running" || !canGoOn(run) || (isWaiting && !openRequest(run.events)))
+    return null;
+  const [words, command] = isWaiting
+    ? [
+        "To answer, with one of these decisions:",
+        `reflexion review ${id} --accept | --reject WHY | --correct TEXT`,
+      ]
+    : run.isCommand
+      ? [
+          run.stopReason === "budget" ? "To go on, add a larger budget to:" : "To go on:",
+          `reflexion resume ${id}`,
+        ]
+      : [
+          "To go on, run the program, batch or bench that started it again, with the same id and store.",
+        ];
+  return (
+    <section class="card advice">
+      <p>{words}</p>
+      {command && <pre>{command}</pre>}
+    </section>
+  );
+}
+
+/** A run sees only its own checks. Whether its output was right is known to its bench. */
+function BenchVerdict({ benchId, run }: { benchId: string; run: RunData }): JSX.Element | null {
+  const report = useBench(benchId).data;
+  if (!report || !("results" in report)) return null;
+  const outcome = report.results.find(({ runId }) => runId === run.runId);
+  if (!outcome) return null;
+  const { solved, unjudged } = outcome;
+  const isFalsePass = !solved && !unjudged && run.status === "passed";
+  return (
+    <p class="lead" role="status">
+      <Badge status={solved ? "passed" : unjudged ? "unjudged" : "failed"}>
+        {solved ? "solved" : unjudged ? "unjudged" : "not solved"}
+      </Badge>{" "}
+      {isFalsePass && "It passed the checks that the run could see, and is wrong. "}
+      {unjudged ??
+        `That is its bench's verdict${report.solvedBy === "the same" ? "" : `, by ${report.solvedBy}`}.`}
+    </p>
+  );
+}
+
+/** Its time so far, which goes on between events while it is running. */
+function useElapsedMs({ events, status }: RunData): number {
+  const [now, setNow] = useState(Date.now());
+  const isRunning = status === "running" && !snapshot;
+  useEffect(() => {
+    const timer = isRunning ? setInterval(() => setNow(Date.now()), 500) : undefined;
+    return () => clearInterval(timer);
+  }, [isRunning]);
+  // A resumed run's start keeps the first place, and may be its latest event.
+  const own = events.filter(({ parentId }) => !parentId);
+  const { elapsedMs = 0, at = now } = own.toSorted((a, b) => a.at - b.at).at(-1) ?? {};
+  return elapsedMs + (isRunning ? Math.max(0, now - at) : 0);
+}
+
 function RunStory({ run }: { run: RunData }): JSX.Element {
+  useTitle(`${run.title.slice(0, 60)} (${stateOf(run)})`);
   const story = toStory(run.events);
   const { start, end, trials } = story;
+  const made = end?.result.trials.length ?? trials.length;
+  const result = end?.result;
   const usage = trials.reduce((all, trial) => addUsage(all, trial.usage), NO_USAGE);
   const points = trials.flatMap((trial) => {
     const verdict = find(trial, "verdict")?.verdict;
@@ -29,8 +101,8 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
       : [];
   });
   const facts = {
-    Trials: `${end?.result.trials.length ?? trials.length} of ${start?.maxTrials ?? "?"}`,
-    Time: formatSeconds(run.events.findLast(({ parentId }) => !parentId)?.elapsedMs ?? 0),
+    Trials: start && made <= start.maxTrials ? `${made} of ${start.maxTrials}` : `${made}`,
+    Time: formatSeconds(useElapsedMs(run)),
     "Model calls": `${usage.calls}`,
     Tokens: tokensOf(usage).toLocaleString("en-US"),
     Cost: usage.usd === null ? "unknown" : dollars(usage.usd),
@@ -47,11 +119,16 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
         Run {run.runId} · {formatDate(run.startedAt)} {start?.model && `· ${start.model}`}
       </p>
       <h1>
-        <Badge status={run.status} /> {headlineOf(run, story)}
+        <Badge status={stateOf(run)} /> {headlineOf(run, story)}
       </h1>
-      {end && end.result.stopReason !== "passed" && <p class="lead">{end.result.message}</p>}
+      {result && !["passed", "aborted"].includes(result.stopReason) && (
+        <p class="lead">{result.message}</p>
+      )}
+      {run.benchId && <BenchVerdict benchId={run.benchId} run={run} />}
       <div class="columns">
         <div>
+          {isPatchResult(result) && <PatchReport output={result.output} report={result.report} />}
+          <HowToGoOn run={run} />
           <section class="card">
             <h2>Task</h2>
             <Text text={asText(start?.task ?? run.title)} prose />
@@ -80,7 +157,7 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
 }
 
 export function RunPage({ id }: { id: string }): JSX.Element {
-  const loaded = useData("run", { id }, (run) => !run?.stopReason);
+  const loaded = useData("run", { id }, (run) => (!run || canGoOn(run) ? 1000 : SLOW_POLL_MS));
   const missing = (
     <Empty title="There is no such run">
       {snapshot

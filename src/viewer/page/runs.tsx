@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { dollars } from "../../bench/wording.js";
 import { tokensOf } from "../../core/budget.js";
 import { formatDate, formatScore } from "../../present/words.js";
 import { PAGE_SIZE } from "../protocol.js";
-import { Badge, Choice, Empty, Grid, Loading, Search } from "./parts.js";
+import { useKept, useTitle } from "./history.js";
+import { Badge, Choice, Empty, Grid, Loading, Search, stateOf } from "./parts.js";
 import { linkTo, useData } from "./source.js";
 
 const FILTERS = [
@@ -12,22 +12,25 @@ const FILTERS = [
   ["passed", "Passed"],
   ["failed", "Failed"],
   ["unjudged", "Unjudged"],
+  ["waiting", "Waiting"],
+  ["interrupted", "Interrupted"],
   ["running", "Running"],
   ["killed", "Killed"],
 ] as const;
 
 export function RunsPage({ query }: { query: URLSearchParams }): JSX.Element {
-  const [filter, setFilter] = useState({
+  useTitle("Runs");
+  const [filter, setFilter] = useKept("filter", {
     search: query.get("search") ?? "",
     status: query.get("status") ?? "",
   });
   /** The last run of each page before this one. */
-  const [pages, setPages] = useState<string[]>([]);
+  const [pages, setPages] = useKept<string[]>("pages", []);
   const loaded = useData("runs", { ...filter, before: pages.at(-1) });
   const narrow = (change: Partial<typeof filter>): void => {
     setFilter({ ...filter, ...change });
     setPages([]);
-    history.replaceState(null, "", linkTo("runs", { ...filter, ...change }));
+    history.replaceState(history.state, "", linkTo("runs", { ...filter, ...change }));
   };
   return (
     <>
@@ -53,7 +56,7 @@ export function RunsPage({ query }: { query: URLSearchParams }): JSX.Element {
                 kind="runs"
                 heading={["Status", "Task", "Score", "Trials", "Tokens", "Cost", "Started"]}
                 rows={runs.slice(0, PAGE_SIZE).map((run) => [
-                  <Badge key="status" status={run.status} />,
+                  <Badge key="status" status={stateOf(run)} />,
                   <a key="task" href={linkTo("run", { id: run.runId })}>
                     <span>{run.title}</span>
                     <small>{run.runId}</small>

@@ -2,6 +2,8 @@ import { useEffect, useState } from "preact/hooks";
 import { type Answers, addressOf, type Kind, type Snapshot } from "../protocol.js";
 
 const POLL_MS = 1000;
+/** For what seldom changes, or is large. */
+export const SLOW_POLL_MS = 5000;
 
 /** Set in a self-contained report. */
 export const snapshot: Snapshot | null = JSON.parse(
@@ -29,18 +31,22 @@ export function useWindowEvent<T>(type: string, read: () => T): T {
   return value;
 }
 
-export function useRoute(): { page: string; query: URLSearchParams } {
-  const hash = useWindowEvent("hashchange", () => location.hash);
+/** `visit` differs at each move, also to the address that is already shown. */
+export function useRoute(): { page: string; query: URLSearchParams; visit: number } {
+  const { hash, visit } = useWindowEvent("hashchange", () => ({
+    hash: location.hash,
+    visit: performance.now(),
+  }));
   const home = snapshot ? linkTo(snapshot.home.kind, { id: snapshot.home.id }) : linkTo("runs");
   const [page = "", query] = (hash.length > 2 ? hash : home).slice(2).split("?");
-  return { page, query: new URLSearchParams(query) };
+  return { page, query: new URLSearchParams(query), visit };
 }
 
-/** Asks the server, and again each second for as long as `isLive` holds and the tab is in view. */
+/** Asks the server, and while the tab is in view again after each `pauseMs`, unless that is null. */
 export function useData<K extends Kind>(
   kind: K,
   query?: Record<string, string | undefined>,
-  isLive: (data: Answers[K] | null) => boolean = () => true,
+  pauseMs: (data: Answers[K] | null) => number | null = () => POLL_MS,
 ): Loaded<Answers[K]> {
   const address = addressOf(kind, query);
   const [loaded, setLoaded] = useState<Loaded<Answers[K]>>({});
@@ -49,8 +55,8 @@ export function useData<K extends Kind>(
     let stopped = false;
     let shown: string | undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let pause: number | null = POLL_MS;
     const load = async (): Promise<void> => {
-      let again = true;
       try {
         if (!document.hidden || shown === undefined) {
           const response = await fetch(`api/${address}`);
@@ -59,20 +65,20 @@ export function useData<K extends Kind>(
           if (!response.ok) throw new Error(text);
           if (text !== shown) {
             const data = JSON.parse(text);
-            again = isLive(data);
+            pause = pauseMs(data);
             setLoaded({ data });
           }
           shown = text;
         }
       } catch (error) {
-        shown = "";
+        [shown, pause] = ["", POLL_MS];
         const why =
           error instanceof TypeError
             ? "The server has stopped. Start it again with: reflexion view"
             : `${error}`;
         if (!stopped) setLoaded(({ data }) => ({ data, error: why }));
       }
-      if (again && !stopped) timer = setTimeout(load, POLL_MS);
+      if (pause !== null && !stopped) timer = setTimeout(load, pause);
     };
     void load();
     return () => {
@@ -81,4 +87,10 @@ export function useData<K extends Kind>(
     };
   }, [address]);
   return snapshot ? { data: (snapshot.answers[address] ?? null) as Answers[K] | null } : loaded;
+}
+
+/** A report may be megabytes, so it is asked for again only when the list shows that it was saved again. */
+export function useBench(id: string): Loaded<Answers["bench"]> {
+  const saved = useData("benches").data?.find(({ benchId }) => benchId === id)?.savedAt;
+  return useData("bench", { id, saved: saved?.toString() }, () => null);
 }

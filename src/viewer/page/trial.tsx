@@ -228,7 +228,11 @@ export function Trials({ story: { trials, end } }: { story: Story }): JSX.Elemen
           key={trial.number}
           trial={trial}
           before={trials[index - 1]}
-          isBest={trials.length > 1 && end?.result.bestTrial === trial.number}
+          isBest={
+            trials.length > 1 &&
+            end?.result.stopReason !== "waiting" &&
+            end?.result.bestTrial === trial.number
+          }
         />
       ))}
     </ol>
