@@ -1,5 +1,9 @@
 import { defineConfig } from "vitest/config";
 
+const WITH_MODEL = ["code", "embedder", "examples", "in-process", "ollama", "research"].map(
+  (name) => `test/full/${name}.test.ts`,
+);
+
 export default defineConfig({
   test: {
     projects: [
@@ -16,13 +20,26 @@ export default defineConfig({
         },
       },
       {
-        // Needs real models and services, which `.ci/run` installs. A model wants every core.
+        // Needs the services and tools that `.ci/run` installs. These tests mostly wait for them.
         test: {
           name: "full",
           include: ["test/full/*.test.ts"],
+          exclude: WITH_MODEL,
+          testTimeout: 420_000,
+          hookTimeout: 420_000,
+          maxWorkers: "100%",
+          sequence: { groupOrder: 2 },
+        },
+      },
+      {
+        // A real model wants every core.
+        test: {
+          name: "models",
+          include: WITH_MODEL,
           fileParallelism: false,
           testTimeout: 420_000,
           hookTimeout: 420_000,
+          sequence: { groupOrder: 3 },
         },
       },
       {

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { buildHook } from "./build-hook.mjs";
 import { buildPage } from "./build-page.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -13,6 +14,8 @@ if (status !== 0) {
   process.exit(status ?? 1);
 }
 cpSync("src/code/python/harness", "dist/code/python/harness", { recursive: true });
+cpSync("src/patch/runners/injected", "dist/patch/runners/injected", { recursive: true });
 cpSync("src/agents/alfworld_bridge.py", "dist/agents/alfworld_bridge.py");
-await buildPage();
+cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
+await Promise.all([buildPage(), buildHook()]);
 chmodSync("dist/cli/main.js", 0o755);

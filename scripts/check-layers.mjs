@@ -9,12 +9,13 @@ const JOB_FOLDERS = "(jobs)";
 /** The folders and top-level files of src/. Each imports only itself and those before it. */
 const LAYERS =
   `core strategies measure prompts system models store search sandbox critics roles documents lessons
-  solve host solve.ts ${JOB_FOLDERS} jobs present batch bench learn viewer integrations testing index cli`.split(
+  solve host solve.ts review edge ${JOB_FOLDERS} jobs hooks present batch bench learn viewer integrations testing index cli`.split(
     /\s+/,
   );
 
 /** These, and all that they load, import nothing from `node:`. */
-const WITHOUT_NODE = /^(core|strategies|measure|prompts|roles|solve)\/|^critics\/(?!command|human)/;
+const WITHOUT_NODE =
+  /^(core|strategies|measure|prompts|roles|solve|edge)\/|^critics\/(?!command|human)/;
 
 const source = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 

@@ -409,11 +409,7 @@ test.each([
   ["task", { model: "ollama:m", budget: { trials: Number.POSITIVE_INFINITY } }, /whole number/],
   ["task", { model: scriptedModel([]), budget: { usd: 1 } }, /price of scripted:model is unknown/],
   ["task", { model: "ollama:m", schema: { type: "strng" } }, /not valid JSON Schema/],
-  [
-    "task",
-    { model: "ollama:m", schema: { requird: ["a"] } },
-    /"requird" is no JSON Schema keyword/,
-  ],
+  ["task", { model: "ollama:m", schema: { required: "a" } }, /required must be a list/],
 ])("a mistake in the call is thrown: case %#", async (task, options, message) => {
   await expect(solve(task, options)).rejects.toThrow(message);
   await expect(eventsOf(stream(task, options))).rejects.toThrow(message);

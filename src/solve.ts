@@ -20,6 +20,17 @@ type TextOptions<Task> = SolveOptions<Task, string> & { actor?: undefined };
 /**
  * Acts, critiques, reflects and retries until the output passes or a limit is reached. Every
  * outcome is returned, with the best trial so far; only a mistake in the call is thrown.
+ *
+ * @example
+ * ```ts
+ * import { command, solve } from "reflexion-ts";
+ *
+ * const result = await solve("Write a bash script that lists the 5 largest files", {
+ *   model: "ollama:qwen3",
+ *   critic: command("bash -n"),
+ * });
+ * console.log(result.status, result.output);
+ * ```
  */
 export function solve<Task, Output>(
   task: Task,
@@ -38,7 +49,18 @@ export function solve<Task>(task: Task, options: RunOptions<Task>): Promise<Resu
   return runJob(solveJob, task, options as RunOptions<unknown>, NODE_HOST);
 }
 
-/** As `solve`, with the run's events as they happen. */
+/**
+ * As `solve`, with the run's events as they happen.
+ *
+ * @example
+ * ```ts
+ * import { stream } from "reflexion-ts";
+ *
+ * const run = stream("Write a haiku", { model: "ollama:qwen3" });
+ * for await (const event of run) if (event.type === "verdict") console.log(event.verdict.status);
+ * console.log((await run.result).output);
+ * ```
+ */
 export function stream<Task, Output>(
   task: Task,
   options: TypedOptions<Task, NoInfer<Output>, StandardSchemaV1<unknown, Output>>,

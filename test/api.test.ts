@@ -34,17 +34,26 @@ function declarations(file, name, seen) {
   ];
 }
 
+/** Each name that a built file exports, with the file that declares it. */
+function exportsOf(file) {
+  const text = readFileSync(file, "utf8");
+  const fileOf = (from) => join(dirname(file), `${from}.d.ts`);
+  return [
+    ...[...text.matchAll(/export (?:type )?\{([^}]+)\} from "(.+)\.js"/g)].flatMap(
+      ([, names, from]) => names.match(/\w+(?=\s*(,|$))/g).map((name) => [name, fileOf(from)]),
+    ),
+    ...[...text.matchAll(/export \* from "(.+)\.js"/g)].flatMap(([, from]) =>
+      exportsOf(fileOf(from)),
+    ),
+    ...[...text.matchAll(/export declare const (\w+)/g)].map(([, name]) => [name, file]),
+  ];
+}
+
 function currentApi() {
   const seen = new Set();
   const sections = entries.map(([subpath, { types }]) => {
     const file = join(ROOT, types);
-    const exported = [
-      ...readFileSync(file, "utf8").matchAll(/export (?:type )?\{([^}]+)\} from "(.+)\.js"/g),
-    ]
-      .flatMap(([, names, from]) =>
-        names.match(/\w+(?=\s*(,|$))/g).map((name) => [name, join(dirname(file), `${from}.d.ts`)]),
-      )
-      .sort(([a], [b]) => (a < b ? -1 : 1));
+    const exported = exportsOf(file).sort(([a], [b]) => (a < b ? -1 : 1));
     for (const [name] of exported) seen.add(name);
     const heading = `// ${join("reflexion-ts", subpath)} exports: ${exported.map(([name]) => name).join(", ")}`;
     return [heading, ...exported.flatMap(([name, from]) => declarations(from, name, seen))].join(

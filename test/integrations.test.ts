@@ -39,23 +39,31 @@ describe.each([
     expect(requests[1].body.messages.at(-1).content).toMatch(/texas\?\nAnswer: austin/);
   });
 
-  async function wrap(...messages) {
+  const wrap = (...messages) => wrapWith({}, ...messages);
+  async function wrapWith(options, ...messages) {
     const { url, requests } = await serve((_, response, count) => {
       const given = messages[count - 1] ?? messages.at(-1);
       const { finish = "stop", ...message } =
         typeof given === "string" ? { content: given } : given;
       sendJson(response, 200, {
         choices: [{ message, finish_reason: finish }],
-        usage: { prompt_tokens: 10, completion_tokens: 2 },
+        usage: {
+          prompt_tokens: 10,
+          completion_tokens: 2,
+          prompt_tokens_details: { cached_tokens: 4 },
+          completion_tokens_details: { reasoning_tokens: 1 },
+        },
       });
     });
     const critic = ({ output }) =>
       output.includes("good") || { passed: false, feedback: "Make it better." };
-    const middleware = reflexionMiddleware({ critic, strategy: "last-attempt" });
+    const middleware = reflexionMiddleware({ critic, strategy: "last-attempt", ...options });
     return {
       requests,
       model: ai.wrapLanguageModel({
-        model: createOpenAICompatible({ name: "x", baseURL: url })("m"),
+        model: createOpenAICompatible({ name: "x", baseURL: url, supportsStructuredOutputs: true })(
+          "m",
+        ),
         middleware,
       }),
     };
@@ -71,7 +79,11 @@ describe.each([
     });
     expect({ text, usage, providerMetadata }).toMatchObject({
       text: "good",
-      usage: { totalTokens: 24 },
+      usage: {
+        totalTokens: 24,
+        inputTokenDetails: { cacheReadTokens: 8, noCacheTokens: 12 },
+        outputTokenDetails: { reasoningTokens: 2, textTokens: 2 },
+      },
       providerMetadata: { reflexion: { trials: 2, basis: "check" } },
     });
     expect(requests[0].body.messages).toHaveLength(2);
@@ -104,6 +116,55 @@ describe.each([
     const pieces = [];
     for await (const piece of textStream) pieces.push(piece);
     expect(pieces).toEqual(["good"]);
+  });
+
+  test("retries a schema mismatch, and gives the critic the object beside the text", async () => {
+    const seen = [];
+    const critic = ({ output, object }) => seen.push([output, object]) > 0;
+    const { model, requests } = await wrapWith(
+      { critic },
+      '{"n": "one"}',
+      '```json\n{"n": 1}\n```',
+    );
+    const { output } = await ai.generateText({
+      model,
+      prompt: "Count",
+      output: ai.Output.object({ schema: z.object({ n: z.number() }) }),
+    });
+    expect([output, seen]).toEqual([{ n: 1 }, [['{"n":1}', { n: 1 }]]]);
+    expect(requests[1].body.messages.at(-1).content).toContain("does not match the schema");
+  });
+
+  test("judges a tool call before it runs, and holds back the text beside it", async () => {
+    const refund = (amount) => ({
+      content: "Unjudged words",
+      tool_calls: [
+        {
+          id: "c",
+          type: "function",
+          function: { name: "refund", arguments: `{"amount":${amount}}` },
+        },
+      ],
+      finish: "tool_calls",
+    });
+    const toolCritic = ({ output }) =>
+      output.input.amount <= 50 || { passed: false, feedback: "At most 50." };
+    const { model, requests } = await wrapWith({ toolCritic }, refund(900), refund(50), "good");
+    const execute = vi.fn(async () => "done");
+    const tools = { refund: ai.tool({ inputSchema: z.object({ amount: z.number() }), execute }) };
+    const { textStream } = ai.streamText({
+      model,
+      prompt: "Refund",
+      tools,
+      stopWhen: ai.stepCountIs(3),
+    });
+    const pieces = [];
+    for await (const piece of textStream) pieces.push(piece);
+    expect([pieces, execute.mock.calls.map(([input]) => input)]).toEqual([
+      ["good"],
+      [{ amount: 50 }],
+    ]);
+    expect(requests[1].body.messages.at(-1).content).toContain("At most 50.");
   });
 
   test("lets a tool be called once, and judges the answer after it", async () => {

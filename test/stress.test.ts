@@ -87,7 +87,7 @@ test("a 500 is retried", async () => {
 });
 
 test("a server that never answers is given up on, with no timeout set", async () => {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
   const { server, result } = await run({
     critic: () => {
       vi.advanceTimersByTime(120_000);

@@ -8,7 +8,7 @@ const PAGES = [
   ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith(".md"));
 
-test("types are inferred as promised, and every example in the docs compiles, against the built package", async () => {
+test("types are inferred as promised, and every example in the docs and comments compiles, against the built package", async () => {
   // Inside the package, where its own name resolves to its exports.
   const folder = join(ROOT, ".cache/types");
   rmSync(folder, { recursive: true, force: true });
@@ -18,6 +18,19 @@ test("types are inferred as promised, and every example in the docs compiles, ag
     const blocks = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n([\s\S]*?)^```/gm)];
     for (const [index, [, code]] of blocks.entries())
       writeFileSync(join(folder, `${page.replace("/", "-")}-${index + 1}.ts`), code);
+  }
+  const sources = readdirSync(join(ROOT, "src"), { recursive: true }).filter((name) =>
+    name.endsWith(".ts"),
+  );
+  for (const name of sources) {
+    const blocks = [
+      ...readFileSync(join(ROOT, "src", name), "utf8").matchAll(/^ \* ```ts\n([\s\S]*?)^ \* ```/gm),
+    ];
+    for (const [index, [, code]] of blocks.entries())
+      writeFileSync(
+        join(folder, `${index + 1}-${name.replace(/[/\\]/g, "-")}`),
+        code.replace(/^ \* ?/gm, ""),
+      );
   }
   const compilerOptions = {
     strict: true,

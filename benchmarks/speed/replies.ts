@@ -10,12 +10,13 @@ import { rust } from "../../src/code/rust/language.js";
 import type { Reply } from "../../src/core/model.js";
 import { readCritique } from "../../src/critics/critique.js";
 import { toAdvice } from "../../src/lessons/advice.js";
-import { readEdits } from "../../src/patch/edits.js";
+import { readEdits } from "../../src/patch/read-edits.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../../src/prompts/answer.js";
 import { withoutFence } from "../../src/prompts/fenced-answer.js";
 import { findJson, unwrapToolCall } from "../../src/prompts/json.js";
 import { skipReasoning, withoutReasoning } from "../../src/prompts/reasoning.js";
 import { readResearchReply } from "../../src/research/reply.js";
+import { verify } from "../../src/research/verify.js";
 import { printTable } from "../support.js";
 
 const [size = "1000000", only = ""] = process.argv.slice(2);
@@ -27,6 +28,14 @@ const reply = (text: string): Reply => ({ text, finish: "stop" });
 const tools = [{ name: "a", description: "", inputSchema: { type: "object" } }];
 function streamed(text: string, pass: (piece: string) => void): void {
   for (let index = 0; index < text.length; index += 4) pass(text.slice(index, index + 4));
+}
+
+function editsOrRefusal(text: string): unknown {
+  try {
+    return readEdits(text, ["a.py"], ["a.py"]);
+  } catch (refusal) {
+    return refusal;
+  }
 }
 
 /** A reader, and the texts in which it looks further. Each run takes the place of the `…`. */
@@ -41,9 +50,13 @@ const READERS: Record<string, [read: (text: string) => unknown, ...frames: strin
   JSON: [(text) => findJson(text, true).map(unwrapToolCall), "{a:…}", '{"a":"…",}', '["a",…]'],
   critique: [(text) => readCritique(reply(text)), "Score: …"],
   research: [(text) => readResearchReply(reply(text)), '{"answer":"…"}'],
+  claims: [
+    (text) => verify(text, [{ n: 1, file: "a", page: 1, text: "Sales were 1." }]),
+    "Sales were … [1].",
+  ],
   "text protocol": [(text) => readCall(readTurn(text).action ?? text, tools), "Action: a[…x"],
   "calls in text": [(text) => callsInText(text, tools), "<function=a>…</function>", "a(b=…"],
-  edits: [(text) => readEdits(text, ["a.py"], ["a.py"]), `…!\n${F}\nx\n${F}`],
+  edits: [editsOrRefusal, `…!\n${F}\nx\n${F}`],
   lesson: [toAdvice, '"…'],
   Python: [(text) => extractCode(text, python), `${F}\nx…x\n${F}`],
   TypeScript: [(text) => extractCode(text, typescript), `${F}\nclass ….\n${F}`],

@@ -4,6 +4,7 @@ import { isRecord, parseJson } from "../core/codec.js";
 import { messageOf, ReflexionError } from "../core/errors.js";
 import { ANYTHING, checkFields, POSITIVE, TEXT } from "../core/rules.js";
 import { followSignal, MAX_TIMER_MS } from "../core/signals.js";
+import { toJson } from "../core/text.js";
 import { redact } from "../system/secrets.js";
 import { killTree } from "../system/shell.js";
 import type { Environment, Observation } from "./environment.js";
@@ -100,7 +101,7 @@ export function bridge(
     const unfollow = followSignal(signal, () => fail("It was stopped."));
     const answer = await new Promise<Answer>((resolve) => {
       deliver = resolve;
-      if (child) child.stdin.write(`${JSON.stringify(message)}\n`);
+      if (child) child.stdin.write(`${toJson(message)}\n`);
       else fail("It is not running, and needs a reset.");
     });
     deliver = undefined;

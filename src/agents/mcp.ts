@@ -1,6 +1,7 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult, Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import { markDigits, replaceBigInts, unmarked } from "../core/codec.js";
 import { messageOf, usageError } from "../core/errors.js";
 import { MAX_TIMER_MS } from "../core/signals.js";
 import { readJson } from "../system/files.js";
@@ -29,9 +30,18 @@ async function transportFor(server: McpServer, onLog: (text: string) => void): P
     const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
     const transport = new StdioClientTransport({ ...server, stderr: "pipe" });
     transport.stderr?.on("data", (chunk) => onLog(`${chunk}`));
+    // The SDK has no way to write a long integer, so the marks are taken off on the way out.
+    transport.send = async (message) => {
+      const { stdin } = Reflect.get(transport, "_process") ?? {};
+      if (!stdin) throw new Error("Not connected");
+      stdin.write(`${unmarked(JSON.stringify(message))}\n`);
+    };
     return transport;
   }
-  const [url, options] = [new URL(server.url), { requestInit: { headers: server.headers } }];
+  const fetchUnmarked = (url: string | URL, init?: RequestInit): Promise<Response> =>
+    fetch(url, typeof init?.body === "string" ? { ...init, body: unmarked(init.body) } : init);
+  const url = new URL(server.url);
+  const options = { requestInit: { headers: server.headers }, fetch: fetchUnmarked };
   if (server.type === "sse") {
     const { SSEClientTransport } = await import("@modelcontextprotocol/sdk/client/sse.js");
     return new SSEClientTransport(url, options);
@@ -87,10 +97,14 @@ function toTool(client: Client, { name, description, inputSchema }: Listed): Too
     inputSchema: { jsonSchema: inputSchema },
     async execute(input: Record<string, unknown>, { abortSignal: signal }: ToolControls) {
       // The run's own timeout is in the signal.
-      const result = await client.callTool({ name, arguments: input }, undefined, {
-        signal,
-        timeout: MAX_TIMER_MS,
-      });
+      const result = await client.callTool(
+        { name, arguments: replaceBigInts(input, markDigits) },
+        undefined,
+        {
+          signal,
+          timeout: MAX_TIMER_MS,
+        },
+      );
       const text = textOf(result as CallToolResult);
       if (result.isError) throw new Error(text);
       return text;

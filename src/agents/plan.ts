@@ -7,6 +7,14 @@ import { type PlanOptions, planJob } from "./plan-job.js";
 /**
  * Plans, takes each step through the loop, and has your critics judge the last step's output. A
  * trial's trace is its steps' results. `Output` is for a `schema` or an `executor` of yours.
+ *
+ * @example
+ * ```ts
+ * import { command } from "reflexion-ts";
+ * import { plan } from "reflexion-ts/agents";
+ *
+ * await plan("Write the release notes", { model: "ollama:qwen3", critic: command("./lint-notes") });
+ * ```
  */
 export function plan<Output = string>(
   goal: string,

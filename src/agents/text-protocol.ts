@@ -1,5 +1,6 @@
 import { isRecord } from "../core/codec.js";
 import type { ToolCall, ToolSpec } from "../core/model.js";
+import { toJson } from "../core/text.js";
 import { findJson, unfence, unwrapToolCall } from "../prompts/json.js";
 
 /** A label at the start of a line, as models vary it: `Action:`, `**Action 2:**`, `- action:`. */
@@ -12,6 +13,7 @@ const INPUT = label("action input|input|arguments");
 const ANSWER = label("(?:final )?answer");
 const OBSERVATION = label("observation");
 const NEXT_STEP = label("observation|thought|action|(?:final )?answer");
+const NO_ACTION = /^(?:none|n\/a)?\.?$/i;
 
 /** A reply of the text protocol, up to the end of its first action or answer. */
 interface ParsedTurn {
@@ -29,7 +31,12 @@ export function readTurn(reply: string): ParsedTurn {
   const rest = reply.slice(first.index + first[0].length);
   if (first === marks[1]) return { thought, answer: rest.trim() };
   if (first === marks[2]) return { thought };
-  return { thought, action: rest.slice(0, NEXT_STEP.exec(rest)?.index).trim() };
+  const action = rest.slice(0, NEXT_STEP.exec(rest)?.index);
+  const next = rest.slice(action.length);
+  // A model that has learned to write "Action:" in every turn writes it before its answer too.
+  if (NO_ACTION.test(action.trim()) && next.search(ANSWER) === 0)
+    return { thought, answer: next.replace(ANSWER, "").trim() };
+  return { thought, action: action.trim() };
 }
 
 /** The turn as the model should have written it, which is what it sees later. */
@@ -87,7 +94,7 @@ export function describeTools(tools: readonly ToolSpec[]): string {
       const simple = field && Object.keys(tool.inputSchema.properties as object).length === 1;
       return simple
         ? `${tool.description}\nAction: ${tool.name} {"${field}": "…"}`
-        : `${tool.description} Its input's schema: ${JSON.stringify(tool.inputSchema)}\nAction: ${tool.name} {…}`;
+        : `${tool.description} Its input's schema: ${toJson(tool.inputSchema)}\nAction: ${tool.name} {…}`;
     })
     .join("\n\n");
 }

@@ -7,6 +7,7 @@ import { followSignal, MAX_TIMER_MS } from "../core/signals.js";
 import { clip, toJson } from "../core/text.js";
 import { listIssues } from "../core/verdict.js";
 import { type Schema, type Validator, validatorFor } from "../critics/schema.js";
+import { hasLostBackslash } from "../prompts/backslashes.js";
 import type { AgentStep } from "../roles/trajectory.js";
 import { redact } from "../system/secrets.js";
 
@@ -158,7 +159,9 @@ export async function callTool(
   const names = tools.map((each) => each.name).join(", ");
   if (!called) return failed(`There is no tool "${name}". The tools are: ${names}.`);
   if (!isRecord(input))
-    return failed(`The input of ${name} must be one JSON object: ${toJson(called.inputSchema)}`);
+    return failed(
+      `The input of ${name} must be one JSON object${typeof input === "string" && hasLostBackslash(input) ? ", with each backslash written twice" : ""}: ${toJson(called.inputSchema)}`,
+    );
   try {
     // A copy, as a tool that changed its input would change the journaled conversation.
     const validation = await called.validate(structuredClone(input));

@@ -4,6 +4,8 @@ import { usageError } from "../core/errors.js";
 import { type Option, omit, valuesWhere } from "../core/options.js";
 import type { SolveOptions } from "../solve/options.js";
 import { isPostgres } from "../store/location.js";
+import { redact, withSecrets } from "../system/secrets.js";
+import { changingCommands } from "./command-flags.js";
 import { optionsFrom } from "./flag.js";
 import { FLAGS, type Flags } from "./flags.js";
 import type { Inputs } from "./inputs.js";
@@ -23,14 +25,20 @@ export function flagsWhere(flags: Flags, test: (row: Option) => unknown): Flags 
 
 /** What a batch may ask of a worker. */
 export function portable({ flags, inputs }: BatchSettings): BatchSettings {
-  return { flags: flagsWhere(flags, (row) => row.portable), inputs };
+  return {
+    flags: changingCommands(
+      flagsWhere(flags, (row) => row.portable),
+      redact,
+    ),
+    inputs,
+  };
 }
 
 /** For a queued task: the batch's settings outrank the worker's own. */
 export function mergeSettings(own: BatchSettings, batch: BatchSettings): BatchSettings {
   const { documents } = batch.inputs.documents.length > 0 ? batch.inputs : own.inputs;
   return {
-    flags: { ...own.flags, ...portable(batch).flags },
+    flags: { ...own.flags, ...changingCommands(portable(batch).flags, withSecrets) },
     inputs: { ...own.inputs, ...batch.inputs, documents },
   };
 }
@@ -42,6 +50,11 @@ export function taskOptionsOf(
 ): SolveOptions<unknown, unknown> {
   const options = optionsFrom(omit(BATCH_OPTIONS, "concurrency"), flags, inputs);
   return { ...options, actor: agentOf(flags, inputs, tools) };
+}
+
+/** The settings that make it one batch and not another. */
+export function identityOf({ flags, inputs }: BatchSettings): [Flags, Inputs] {
+  return [flagsWhere(flags, (row) => row.identity?.includes("batch")), inputs];
 }
 
 export function queueUrlOf({ store = "" }: Flags): string {

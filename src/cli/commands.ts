@@ -4,6 +4,7 @@ import { SEARCH_OPTIONS } from "../documents/options.js";
 import * as JOBS from "../jobs.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
 import { LESSON_OPTIONS } from "../lessons/options.js";
+import { PATCH_OPTIONS } from "../patch/options.js";
 import type { AnyJob } from "../solve/job.js";
 import { BUDGET_OPTIONS, SETTING_OPTIONS } from "../solve/options.js";
 import type { CommandInput } from "./config.js";
@@ -28,7 +29,7 @@ const without = (flags: Flag[], ...names: FlagName[]): Flag[] =>
 
 const TAKEN = {
   out: flagsNamed("out"),
-  critic: flagsNamed("check", "rubric", "agree", "agreeBy", "human"),
+  critic: flagsNamed("check", "rubric", "agree", "agreeBy", "human", "approval"),
   tools: flagsNamed("mcpConfig", "maxSteps", "protocol"),
 };
 const BATCH_FLAGS = [
@@ -41,7 +42,7 @@ function jobCommand(job: AnyJob): CommandSpec {
   const { name, argument, summary, examples, options, takes = [] } = job;
   const taken = takes.flatMap((kind) => TAKEN[kind]).filter(({ option }) => !(option in options));
   return {
-    usage: `${name} <${argument}>`,
+    usage: job.defaultTask ? `${name} [${argument}]` : `${name} <${argument}>`,
     summary,
     flags: [...taken, ...flagsIn(options), ...flagsNamed("json", "events", "quiet")],
     examples: examples.map((example) => `${name} ${example}`),
@@ -80,7 +81,7 @@ function memoryCommands(
       "export",
       `Print ${group} as JSON Lines, for review in git`,
       `export > ${group}.jsonl`,
-      ["counts", "out"],
+      noun === "lesson" ? ["counts", "format", "out"] : ["counts", "out"],
     ],
     [
       "import <file>",
@@ -107,6 +108,26 @@ export const COMMANDS: CommandSpec[] = [
   jobCommand(solveJob),
   ...Object.values(otherJobs).map(jobCommand),
   {
+    usage: "init <agent>",
+    summary: "Have claude, codex, gemini or cursor run your checks before it says that it is done",
+    flags: [
+      ...flagsIn(PATCH_OPTIONS).filter(({ name }) => ["check", "mustPass", "allow"].includes(name)),
+      ...flagsNamed("maxTrials", "remove", "json"),
+    ],
+    examples: ['init claude --check "npm test"', "init codex --remove"],
+    load: async () => (await import("./commands/init.js")).init,
+  },
+  {
+    usage: "hook <agent>",
+    summary: "Answer one event of a coding agent, from standard input; init has the agent run this",
+    flags: [],
+    examples: ["hook claude < event.json"],
+    async load() {
+      const { hook } = await import("./commands/hook.js");
+      return ({ args }) => hook(args);
+    },
+  },
+  {
     usage: "grade <dataset> <samples>",
     summary: "Grade solutions to HumanEval, MBPP, MultiPL-E, HumanEvalPack or LeetcodeHard",
     flags: [...flagsIn(GRADE_OPTIONS), ...flagsNamed("json", "quiet")],
@@ -115,7 +136,7 @@ export const COMMANDS: CommandSpec[] = [
   },
   {
     usage: "index <paths...>",
-    summary: "Index PDF, Markdown, text, HTML and DOCX files; again, only what changed",
+    summary: "Index PDF, Office, CSV, HTML, Markdown and text files; again, only what changed",
     flags: flagsNamed("embedder", "store", "json", "quiet"),
     examples: ["index filings/ notes.md"],
     load: async () => (await import("./commands/documents.js")).index,
@@ -136,7 +157,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "batch <file>",
     summary: "Run a file of tasks (JSON Lines or CSV) under one budget; again, it resumes",
-    flags: [...BATCH_FLAGS, ...flagsNamed("queue", "lease", "json", "events")],
+    flags: [...BATCH_FLAGS, ...flagsNamed("queue", "cancel", "lease", "json", "events")],
     examples: [
       "batch tasks.jsonl --check ./check.sh --concurrency 16 --budget-usd 5 > results.jsonl",
       "batch tasks.csv --check ./check.sh --queue --store postgres://db/reflexion",
@@ -198,16 +219,20 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/runs.js")).show,
   },
   {
-    usage: "runs remove <id>",
-    summary: "Delete a run and its journal",
-    flags: flagsNamed("store", "json"),
-    examples: ["runs remove 3f9c2a71b0de"],
-    load: async () => (await import("./commands/runs.js")).remove,
+    usage: "runs remove [id]",
+    summary: "Delete a run, a batch's runs or old runs, and give the space back",
+    flags: flagsNamed("batch", "olderThan", "withLessons", "store", "json"),
+    examples: [
+      "runs remove 3f9c2a71b0de",
+      "runs remove --older-than 30",
+      "runs remove --batch batch-1c0ffee5 --with-lessons",
+    ],
+    load: async () => (await import("./commands/remove-runs.js")).removeRuns,
   },
   {
     usage: "review <id>",
-    summary: "Accept, reject or correct a finished run, so that later tasks learn from it",
-    flags: flagsNamed("accept", "reject", "correct", "store", "json"),
+    summary: "Accept, reject or correct a run: one that waits goes on, and a finished one teaches",
+    flags: flagsNamed("accept", "reject", "correct", "store", "out", "json", "events", "quiet"),
     examples: [
       "review 3f9c2a71b0de --correct @right.sql",
       'review 3f9c2a71b0de --reject "Amounts are in cents"',

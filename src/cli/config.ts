@@ -11,7 +11,18 @@ import { FLAGS, type Flags } from "./flags.js";
 export const CONFIG_FILE = "reflexion.config.json";
 
 /** They widen what a command deletes, or judge one run, so they are never a standing setting. */
-const FLAG_ONLY = ["all", "replace", "accept", "reject", "correct"];
+const FLAG_ONLY = [
+  "all",
+  "replace",
+  "remove",
+  "cancel",
+  "batch",
+  "olderThan",
+  "withLessons",
+  "accept",
+  "reject",
+  "correct",
+];
 
 /** What a command was given. */
 export interface CommandInput {

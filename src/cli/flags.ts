@@ -1,8 +1,9 @@
 import { REACT_OPTIONS } from "../agents/options.js";
 import { BATCH_OPTIONS } from "../batch/options.js";
 import { BENCH_OPTIONS } from "../bench/options.js";
+import { usageError } from "../core/errors.js";
 import { under } from "../core/options.js";
-import { COUNT, FLAG, SHARE, TEXT, WHOLE } from "../core/rules.js";
+import { COUNT, FLAG, oneOf, SHARE, TEXT, WHOLE } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
 import * as JOBS from "../jobs.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
@@ -60,6 +61,11 @@ export const COMMAND_FLAGS = {
       flag: "--human",
       help: "ask you at the terminal, after the other critics",
     },
+    approval: {
+      rule: FLAG,
+      flag: "--approval",
+      help: "stop after the other critics, and wait for `reflexion review`",
+    },
   }),
   ...under("Tools", {
     mcpConfig: {
@@ -74,6 +80,7 @@ export const COMMAND_FLAGS = {
       flag: "--queue",
       help: "hand the tasks to workers, through the Postgres store, and wait for them",
     },
+    cancel: { rule: FLAG, flag: "--cancel", help: "end the queued tasks that no worker has taken" },
     lease: {
       rule: COUNT,
       default: 15,
@@ -87,13 +94,30 @@ export const COMMAND_FLAGS = {
     reject: {
       rule: TEXT,
       flag: "--reject WHY",
-      help: "the output is wrong; your reason becomes a lesson",
+      help: "the output is wrong; your reason is the feedback, or a lesson",
     },
     correct: { rule: TEXT, flag: "--correct TEXT", help: "the right output: text, @file or -" },
   }),
   ...under("Editing", {
     pattern: { rule: TEXT, flag: "--pattern TEXT", help: "the error that the lesson answers" },
     all: { rule: FLAG, flag: "--all", help: "in every scope" },
+    batch: { rule: TEXT, flag: "--batch ID", help: "every run of this batch or bench" },
+    olderThan: {
+      rule: ["a number of days from 0", (days) => typeof days === "number" && days >= 0],
+      flag: "--older-than DAYS",
+      parse: (raw: unknown, source: string): number => {
+        const [, days] = /^(\d+(?:\.\d+)?)d?$/.exec(`${raw}`) ?? [];
+        if (days === undefined) throw usageError(`${source} must be a number of days, such as 30.`);
+        return Number(days);
+      },
+      help: "every run that started more than this many days ago",
+    },
+    withLessons: {
+      rule: FLAG,
+      flag: "--with-lessons",
+      help: "also the lessons and examples that they taught",
+    },
+    remove: { rule: FLAG, flag: "--remove", help: "take the hooks out again" },
     replace: {
       rule: FLAG,
       flag: "--replace",
@@ -119,6 +143,11 @@ export const COMMAND_FLAGS = {
       rule: ["a port from 0 to 65535", (n) => WHOLE[1](n) && Number(n) < 65536],
       flag: "--port N",
       help: "the port on 127.0.0.1 (default: 4747, or a free one)",
+    },
+    format: {
+      rule: oneOf(["jsonl", "skill"]),
+      flag: "--format FORMAT",
+      help: "jsonl (the default), or skill: the active lessons as a SKILL.md for coding agents",
     },
     counts: { rule: FLAG, flag: "--counts", help: "include uses, passes and failures" },
     prompts: { rule: FLAG, flag: "--prompts", help: "also show each prompt and reply" },

@@ -2,16 +2,15 @@ import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { isRecord } from "../core/codec.js";
-import { messageOf, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
 import type { Document, FileDocument } from "../core/roles.js";
-import { validatorFor } from "../critics/schema.js";
 import { checkSize, mediaTypeOf } from "../prompts/attachments.js";
 import { isChat } from "../prompts/chat.js";
 import { readJson, readText } from "../system/files.js";
 import { printable } from "../system/terminal.js";
 import type { CommandInput } from "./config.js";
+import { readSchema } from "./schema-file.js";
 
 let stdinTaken = false;
 
@@ -40,16 +39,6 @@ export async function readArgument(value: string, what: string): Promise<string>
   if (!text.trim())
     throw usageError(`The ${what} is empty. Give text, @file, or - for standard input.`);
   return text.replace(/^\s*\n/, "").trimEnd();
-}
-
-async function readSchema(path: string): Promise<JsonSchema> {
-  const schema = await readJson(path);
-  if (!isRecord(schema))
-    throw usageError(`${path} must hold a JSON Schema, such as { "type": "object" }.`);
-  await validatorFor(schema).catch((error: unknown) => {
-    throw usageError(`${path}: ${messageOf(error)}`);
-  });
-  return schema;
 }
 
 async function readDocument(path: string): Promise<Document | FileDocument> {

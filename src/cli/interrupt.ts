@@ -1,6 +1,8 @@
+import { followSignal } from "../core/signals.js";
+import { outputFailed } from "./delivery.js";
 import { EXIT } from "./exit.js";
 
-/** The first signal aborts the work, which then reports; a second ends the process. */
+/** The first signal, or a failed write, aborts the work, which then reports. A second signal ends the process. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   let firstAt = 0;
@@ -12,9 +14,11 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
   };
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
   for (const signal of signals) process.on(signal, onSignal);
+  const unfollow = followSignal(outputFailed, () => controller.abort());
   try {
     return await work(controller.signal);
   } finally {
+    unfollow();
     if (!firstAt) for (const signal of signals) process.off(signal, onSignal);
   }
 }

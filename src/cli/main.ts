@@ -1,28 +1,18 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
-import { hasCode, messageOf } from "../core/errors.js";
+import { createRequire } from "node:module";
+import { flushOutput, watchOutput } from "./delivery.js";
 import { EXIT } from "./exit.js";
-import { createProgram } from "./program.js";
 
-// A reader that leaves early, such as `head`, must not cost a run its journal or its exit status.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+watchOutput();
+const [command, ...words] = process.argv.slice(2);
+// A hook runs at each of an agent's prompts, so it has a bundle that starts quickly.
+if (command === "hook" && !words.some((word) => word === "--help" || word === "-h")) {
+  const { hook }: typeof import("./commands/hook.js") = createRequire(import.meta.url)(
+    "../../dist/cli/commands/hook.cjs",
+  );
+  process.exitCode = await hook(words);
+} else await (await import("./program.js")).runProgram();
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.usage;
-  } else {
-    const { printError } = await import("./print.js");
-    printError(
-      process.env.REFLEXION_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error),
-    );
-    process.exitCode = hasCode(error, "usage") ? EXIT.usage : EXIT.error;
-  }
-}
-
+if (!(await flushOutput())) process.exitCode = EXIT.error;
 // Whatever a stopped role left running must not keep the command alive once its output is out.
-const flushed = (stream: NodeJS.WriteStream): Promise<unknown> =>
-  new Promise((resolve) => stream.write("", resolve));
-await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
 setTimeout(() => process.exit(), 1000).unref();

@@ -27,6 +27,8 @@ interface MemoryKind<Item extends MemoryItem> {
   open(store: Store, options: { scope?: string }): MemoryBook<Item>;
   /** What an empty list says. */
   none: string;
+  /** For `export --format skill`. */
+  toSkill?(items: (Item & { effect: Effect })[]): string;
   /** For a list. */
   summary(item: Item): string;
   /** For `show`: its text, and the rows that only this kind has. */
@@ -63,6 +65,7 @@ export function memoryActions<Item extends MemoryItem>({
   noun,
   open,
   none,
+  toSkill,
   summary,
   details,
 }: MemoryKind<Item>): Omit<MemoryActions, "add"> {
@@ -140,7 +143,11 @@ export function memoryActions<Item extends MemoryItem>({
     // `out` in the config is where `run` writes, so only the flag counts here.
     async export({ flags, typed: { out } }) {
       if (out) checkWritable(out);
-      const text = await withBook(flags, (book) => book.export({ counts: flags.counts }));
+      const text = await withBook(flags, async (book) =>
+        toSkill && flags.format === "skill"
+          ? toSkill(await book.list())
+          : book.export({ counts: flags.counts }),
+      );
       if (out) await writeWhole(out, text);
       else process.stdout.write(text);
       return EXIT.passed;

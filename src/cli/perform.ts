@@ -9,7 +9,9 @@ import { streamJob } from "../solve/run-stream.js";
 import { shownStore } from "../store/location.js";
 import type { Store } from "../store/store.js";
 import { checkWritable, writeWhole } from "../system/out-file.js";
+import { redact } from "../system/secrets.js";
 import { printable } from "../system/terminal.js";
+import { changingCommands } from "./command-flags.js";
 import { EXIT, exitStatus } from "./exit.js";
 import { optionsFrom } from "./flag.js";
 import type { Flags } from "./flags.js";
@@ -18,7 +20,7 @@ import type { Invocation } from "./invocation.js";
 import { paletteFor, print, printError, printJson } from "./print.js";
 import { ProgressView } from "./progress.js";
 import { agentOf, criticOf, usingTools } from "./roles.js";
-import { summarise } from "./summary.js";
+import { summarise, summariseVerdict } from "./summary.js";
 
 /** Runs a job, reports it as the flags ask, and gives the exit status. */
 export async function perform(
@@ -29,7 +31,10 @@ export async function perform(
 ): Promise<number> {
   if (flags.out) checkWritable(flags.out);
   const { json, events, quiet } = flags;
-  const kept = omit(flags, "json", "events", "quiet", "store", "runId");
+  const kept = changingCommands(
+    omit(flags, "json", "events", "quiet", "store", "runId", "accept", "reject", "correct"),
+    redact,
+  );
   const metadata: Invocation = { command: job.name, cwd: process.cwd(), flags: kept, inputs };
   const code = await job.load();
   const format = (code.format ?? asText) as typeof asText;
@@ -60,7 +65,11 @@ export async function perform(
   // Even under --quiet, say that a run can be resumed, and give the job's report.
   if (view || isResumable(result.stopReason) || (code.report && !json && !events)) {
     const lines = [
-      ...summarise(result, elapsedMs, paletteFor(process.stderr)),
+      ...(code.isOnlyVerdict ? summariseVerdict : summarise)(
+        result,
+        elapsedMs,
+        paletteFor(process.stderr),
+      ),
       ...(code.report?.(result) ?? []).map(printable),
       ...resumeHint(result, flags),
     ];
@@ -69,7 +78,7 @@ export async function perform(
     );
   }
   if (json && !events) printJson(result);
-  else if (!events && result.bestTrial) print(format(result.output));
+  else if (!events && result.bestTrial && !code.changesNothing) print(format(result.output));
 
   if (flags.out && result.status === "passed") {
     try {
@@ -87,6 +96,10 @@ export async function perform(
 function resumeHint({ runId, stopReason }: Result<unknown>, flags: Flags): string[] {
   if (!isResumable(stopReason)) return [];
   const store = flags.store ? ` --store ${shellWord(shownStore(flags.store))}` : "";
+  if (stopReason === "waiting")
+    return [
+      `To answer: reflexion review ${shellWord(runId)}${store} --accept | --reject WHY | --correct TEXT`,
+    ];
   const how = stopReason === "budget" ? "To go on, add a larger budget to" : "To go on";
   return [`${how}: reflexion resume ${shellWord(runId)}${store}`];
 }

@@ -1,6 +1,8 @@
-import { Command, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
+import { hasCode, messageOf } from "../core/errors.js";
 import { manifest } from "../system/manifest.js";
 import { COMMANDS, type CommandSpec, GROUP_SUMMARIES } from "./commands.js";
+import { EXIT } from "./exit.js";
 import type { Flag } from "./flag.js";
 
 const EPILOGUE = `
@@ -79,4 +81,21 @@ export function createProgram(): Command {
     .addHelpText("after", `${examples(COMMANDS[0]?.examples ?? [])}\n${EPILOGUE}`);
   for (const spec of COMMANDS) register(program, spec, process.argv);
   return program;
+}
+
+/** Runs the command that the process was given, and sets its exit status. */
+export async function runProgram(): Promise<void> {
+  try {
+    await createProgram().parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.usage;
+      return;
+    }
+    const { printError } = await import("./print.js");
+    printError(
+      process.env.REFLEXION_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error),
+    );
+    process.exitCode = hasCode(error, "usage") ? EXIT.usage : EXIT.error;
+  }
 }

@@ -5,6 +5,7 @@ import { defineCritic } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import type { Actor, Critic } from "../core/roles.js";
 import { agreement } from "../critics/agreement.js";
+import { approval } from "../critics/approval.js";
 import { allOf } from "../critics/combinators.js";
 import { command, printedBy } from "../critics/command.js";
 import { human } from "../critics/human.js";
@@ -36,6 +37,7 @@ export function criticOf(
   const voting = agreementOf(flags, row);
   if (voting) critics.push(voting);
   if (flags.human) critics.push(human());
+  if (flags.approval) critics.push(approval());
   return critics.length > 1 ? allOf(...critics) : critics[0];
 }
 

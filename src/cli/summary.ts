@@ -21,6 +21,20 @@ export function summarise(result: Result<unknown>, elapsedMs: number, paint: Pal
   ];
 }
 
+/** For a job that judges work which is already done, and so has no trials to speak of. */
+export function summariseVerdict(
+  result: Result<unknown>,
+  elapsedMs: number,
+  paint: Palette,
+): string[] {
+  const cost = result.usage.calls > 0 ? ` · ${formatUsage(result.usage)}` : "";
+  const time = paint.dim(`${cost} · ${formatSeconds(elapsedMs)}`);
+  if (result.status === "passed")
+    return [`${paint.green("✓ Passed")}, judged ${BASIS_WORDS[result.basis]}${time}`];
+  if (result.status === "failed") return [paint.red("✗ Did not pass") + time];
+  return [printable(result.message), paint.yellow("? Unjudged") + time];
+}
+
 function describeVotes(votes: readonly Vote[]): string {
   return votes
     .map(({ output, count }) => `${count} for "${oneLine(asText(output), 40)}"`)
@@ -33,6 +47,8 @@ function outcomeOf(result: Result<unknown>, elapsedMs: number, paint: Palette): 
   const prefix =
     { error: `${paint.red("error:")} `, "gave-up": "Gave up: " }[stopReason as string] ?? "";
   const why = stopReason === "passed" ? [] : [prefix + printable(message)];
+  if (stopReason === "waiting")
+    return [`${paint.yellow("◷ Waiting.")} ${printable(message)}${cost}`];
   if (bestTrial === null && status !== "unjudged") return [printable(message)];
   if (status === "passed") {
     const headline = paint.green(`✓ Passed on trial ${bestTrial}`);

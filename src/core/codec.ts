@@ -4,17 +4,67 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Undefined if the text is not JSON. */
+/** Deeper nesting is junk, and would overflow the stack of whatever walks the value. */
+export const MAX_DEPTH = 200;
+
+/** In a string, it stands before the digits of a long integer. It is random, so that no data holds it. */
+const DIGITS_MARK = `digits${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
+const MARKED_DIGITS = new RegExp(`"${DIGITS_MARK}(-?\\d+)"`, "g");
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** Whether a number would not give these digits back. */
+export const isLongInteger = (digits: string): boolean =>
+  /^-?\d{16,}$/.test(digits) && `${Number(digits)}` !== digits;
+
+/** JSON text in which each long integer is a marked string, which any parser leaves as it is. */
+function markLongIntegers(text: string): string {
+  return text.replace(STRING_OR_NUMBER, (token) =>
+    isLongInteger(token) ? `"${DIGITS_MARK}${token}"` : token,
+  );
+}
+
+/** For `JSON.stringify`: a big integer as a marked string, of which `unmarked` makes a number again. */
+export const markDigits = (value: bigint): string => `${DIGITS_MARK}${value}`;
+export const unmarked = (json: string): string => json.replace(MARKED_DIGITS, "$1");
+
+/** An integer that a number would round becomes a `bigint`. Undefined if the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    if (!/\d{16}/.test(text)) return value;
+    return JSON.parse(markLongIntegers(text), (_key, item) =>
+      typeof item === "string" && item.startsWith(DIGITS_MARK)
+        ? BigInt(item.slice(DIGITS_MARK.length))
+        : item,
+    );
   } catch {
     return undefined;
   }
 }
 
+/** A copy of JSON data, with something else in place of each `bigint`. */
+export function replaceBigInts<T>(value: T, replace: (integer: bigint) => unknown): T {
+  const json = JSON.stringify(value, (_key, item) =>
+    typeof item === "bigint" ? replace(item) : item,
+  );
+  return json === undefined ? value : JSON.parse(json);
+}
+
+export function isNestedTooDeep(value: unknown): boolean {
+  let level = [value];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) return true;
+    level = level.flatMap((each) => (typeof each === "object" && each ? Object.values(each) : []));
+  }
+  return false;
+}
+
 export function toBase64(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+  // Node 20 has only `Buffer` for this, and other runtimes have only the method.
+  return (
+    globalThis.Buffer?.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64") ??
+    (bytes as Uint8Array & { toBase64(): string }).toBase64()
+  );
 }
 
 /** What a value holds within its lists and records, each with its path. Objects with a `toJSON` count as one. */

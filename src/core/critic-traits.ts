@@ -1,7 +1,7 @@
 import { isRecord } from "./codec.js";
 import { usageError } from "./errors.js";
 import type { Critic, CriticTraits } from "./roles.js";
-import { ANYTHING, COUNT, checkFields, oneOf } from "./rules.js";
+import { ANYTHING, COUNT, checkFields, FLAG, FUNCTION, oneOf } from "./rules.js";
 import { BASES } from "./verdict.js";
 
 /**
@@ -9,8 +9,8 @@ import { BASES } from "./verdict.js";
  * part of the type `Critic`, as TypeScript infers an output through `allOf` only for a plain function.
  */
 export function traitsOf(critic: Critic<never, never>): CriticTraits {
-  const { basis, identity, order, lead } = critic as CriticTraits;
-  return { basis, identity, order, lead };
+  const { basis, identity, order, lead, version, waits } = critic as CriticTraits;
+  return { basis, identity, order, lead, ...(version && { version }), ...(waits && { waits }) };
 }
 
 /** A critic with these traits, and with those of `critic` that they leave out. `critic` is not changed. */
@@ -19,7 +19,13 @@ export function defineCritic<Task = unknown, Output = unknown>(
   traits: CriticTraits,
 ): Critic<Task, Output> {
   if (typeof critic !== "function") throw usageError("A critic is a function.");
-  const rules = { basis: oneOf(BASES), identity: ANYTHING, lead: COUNT };
+  const rules = {
+    basis: oneOf(BASES),
+    identity: ANYTHING,
+    lead: COUNT,
+    version: FUNCTION,
+    waits: FLAG,
+  };
   checkFields(traits, { ...rules, order: ["a number", Number.isFinite] }, "", "trait");
   const defined: Critic<Task, Output> = (submission, context) => critic(submission, context);
   return Object.assign(defined, traitsOf(critic), traits);

@@ -26,12 +26,12 @@ export class ReflexionError extends Error {
   }
 }
 
-/** Unwinds a run whose budget is spent or whose caller aborted. Roles must let it through. */
+/** Unwinds a run whose budget is spent, whose caller aborted, or which has to wait. Roles must let it through. */
 export class RunStopped extends Error {
   override readonly name: string = "RunStopped";
 
   constructor(
-    readonly reason: "budget" | "aborted",
+    readonly reason: "budget" | "aborted" | "waiting",
     message: string,
     /** The run that was stopped: a nested run passes its parent's stop upwards. */
     readonly runId: string,

@@ -16,6 +16,8 @@ export type EventBody<Output = unknown> =
       /** That of its memory, unless it is `default`. */
       scope?: string;
       model?: string;
+      /** Set if its critic has one. */
+      criticVersion?: string;
       maxTrials: number;
       resumed: boolean;
     }
@@ -60,7 +62,7 @@ export type EventBody<Output = unknown> =
       message: string;
       /** The keys of earlier events that are out of date, and whose steps are done again. */
       replaces?: string[];
-      /** Of a call that gave no reply, and counts toward the budget. */
+      /** Of a call that gave no reply, or of another program. It counts toward the budget. */
       usage?: Usage;
     }
   /** Not stored. */

@@ -1,3 +1,4 @@
+import { correctionAfter } from "./correction.js";
 import type { Ending } from "./result.js";
 import type { Run } from "./run.js";
 import { freshSample, type Move } from "./strategy.js";
@@ -19,6 +20,11 @@ export async function loop<Task, Output>(run: Run<Task, Output>): Promise<Ending
     }
     if (verdict.status === "passed" && !verdict.provisional) {
       return { stopReason: "passed", message: `Passed on trial ${number}.` };
+    }
+    // A correction is a trial that costs nothing, so neither the strategy nor the cap has a say.
+    if (correctionAfter(run.trials)) {
+      move = { show: [], reason: "the reviewer's correction" };
+      continue;
     }
 
     const next = await run.decide();

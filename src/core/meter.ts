@@ -38,9 +38,9 @@ abstract class Limit {
   protected abstract get spent(): Spending;
 
   /** Throws unless something is left for a call to `model`. */
-  protected check(model: Model, runId: string): void {
+  protected check(model: Model | undefined, runId: string): void {
     const { usd } = this.budget;
-    if (usd !== undefined) requirePrice(model);
+    if (usd !== undefined && model) requirePrice(model);
     const limit = this.reachedBy(this.spent);
     if (limit) throw new RunStopped("budget", `The budget of ${limit} is spent.`, runId);
     if (usd === undefined || this.spent.usd !== null) return;
@@ -101,7 +101,7 @@ export class SharedBudget extends Limit {
     super(budget);
   }
 
-  admit(model: Model, runId: string): void {
+  admit(model: Model | undefined, runId: string): void {
     this.check(model, runId);
   }
 
@@ -137,7 +137,7 @@ export class Meter extends Limit {
   }
 
   /** Throws unless every budget has something left for a call to `model`. */
-  admit(model: Model): void {
+  admit(model?: Model): void {
     this.outer?.admit(model, this.runId);
     this.check(model, this.runId);
   }

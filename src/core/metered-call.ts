@@ -4,7 +4,7 @@ import { hash } from "./hash.js";
 import type { Meter } from "./meter.js";
 import type { Model, ModelControls, ModelRequest, Reply } from "./model.js";
 import { followSignal } from "./signals.js";
-import { estimateTokens } from "./text.js";
+import { estimateTokens, toJson } from "./text.js";
 
 /** For a picture or a PDF, whose true cost only the provider knows. */
 const ATTACHMENT_TOKENS = 1000;
@@ -61,7 +61,7 @@ export function seedFor(seed: number | undefined, key: string): number | undefin
   return seed === undefined ? undefined : Number.parseInt(hash([seed, key]).slice(0, 7), 16);
 }
 
-const jsonTokens = (value: unknown): number => (value ? estimateTokens(JSON.stringify(value)) : 0);
+const jsonTokens = (value: unknown): number => (value ? estimateTokens(toJson(value)) : 0);
 
 export function promptTokens({ messages, tools }: ModelRequest): number {
   return messages.reduce(

@@ -7,7 +7,15 @@ import type { Basis, Vote } from "./verdict.js";
 import { latestVotes } from "./votes.js";
 
 export type StopReason =
-  "passed" | "max-trials" | "stalled" | "budget" | "gave-up" | "aborted" | "error";
+  | "passed"
+  | "max-trials"
+  | "stalled"
+  | "budget"
+  | "gave-up"
+  | "aborted"
+  | "error"
+  /** For a person's approval, or for a coding agent's next attempt. */
+  | "waiting";
 
 /** Why a run stopped. */
 export interface Ending {
@@ -53,7 +61,7 @@ export function returnedTrial<Output>({
 
 /** Whether running again under the same id goes on, or only gives the result back. */
 export function isResumable(stopReason: StopReason): boolean {
-  return stopReason === "aborted" || stopReason === "error" || stopReason === "budget";
+  return ["aborted", "error", "budget", "waiting"].includes(stopReason);
 }
 
 export function toResult<Output>(
@@ -63,7 +71,10 @@ export function toResult<Output>(
   /** For a run that needed no trial. */
   given?: Pick<Trial<Output>, "output" | "verdict">,
 ): Result<Output> {
-  const best: Partial<Trial<Output>> | undefined = given ?? bestTrial(rest.trials);
+  const awaited = rest.trials.find(
+    ({ verdict }) => stopReason === "waiting" && verdict.status === "unjudged",
+  );
+  const best: Partial<Trial<Output>> | undefined = given ?? awaited ?? bestTrial(rest.trials);
   const verdict = best?.verdict?.status === "unjudged" ? undefined : best?.verdict;
   const votes = latestVotes(rest.trials);
   return {

@@ -1,3 +1,4 @@
+import type { Usage } from "./budget.js";
 import type { Example, RecalledExample } from "./examples.js";
 import type {
   Attachment,
@@ -82,10 +83,14 @@ export interface CriticTraits {
   basis?: Basis;
   /** Data that tells it from other critics. A stored run resumes only with the same. */
   identity?: unknown;
+  /** Once this changes, a stored run's outputs are judged afresh. It is asked for once a run. */
+  version?(): string | undefined;
   /** `allOf` and `anyOf` run the lowest first. Unset: 1 for the basis `model`, 2 for `human`, else 0. */
   order?: number;
   /** It counts votes, and passes the answer that leads by this many. */
   lead?: number;
+  /** It may stop the run to wait, so the run must have a store. */
+  waits?: boolean;
 }
 
 export interface ReflectorInput<Task, Output> extends Brief<Task> {
@@ -211,6 +216,10 @@ export interface Context {
   readonly controls?: ModelControls;
   /** The replies to this role's model calls so far, those within its effects included. */
   readonly replies?: readonly Reply[];
+  /** Counts what the role spent outside `generate`, such as in another program, and tells the user. */
+  charge?(usage: Usage, message: string): void;
+  /** Stops the run if its tokens or dollars are spent. Call it before work that is to be charged. */
+  requireBudget?(): void;
   /** Reserves a place for a nested run. `solve` calls it when it is given this context as `parent`. */
   nest?(name: string): Nesting;
 }

@@ -40,6 +40,7 @@ export async function runToEnd<Task, Output>(
     ...(brief.documents.length > 0 && { documents: brief.documents }),
     ...(roles.memory?.scope && { scope: roles.memory.scope }),
     model: settings.models.actor?.id,
+    ...(roles.criticVersion && { criticVersion: roles.criticVersion }),
     maxTrials: run.maxTrials,
     resumed: journal.recorded(`${path}start`) !== undefined,
   });
@@ -59,7 +60,12 @@ export async function runToEnd<Task, Output>(
     return early;
   };
   const ending = await proceed().catch((error: unknown): Ending => {
-    if (error instanceof RunStopped && error.runId !== settings.runId) outerStop = error;
+    // A nested run can be resumed only through the outermost, so they all wait.
+    if (
+      error instanceof RunStopped &&
+      (error.reason === "waiting" ? path : error.runId !== settings.runId)
+    )
+      outerStop = error;
     return endingOf(error);
   });
   if (!isResumable(ending.stopReason)) await run.learn();

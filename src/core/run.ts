@@ -1,4 +1,5 @@
 import { isRecord } from "./codec.js";
+import { correctionAfter } from "./correction.js";
 import { ReflexionError } from "./errors.js";
 import type { EventBody } from "./events.js";
 import { fingerprint } from "./hash.js";
@@ -27,6 +28,7 @@ export interface Roles<Task, Output> {
   memory?: Memory<Task>;
   /** The lead in votes that the critic asks for, if the samples that it needs may be made side by side. */
   lead?: number;
+  criticVersion?: string;
   reflectionWindow: number;
   /** A trial made elsewhere, taken as the first with its verdict. */
   firstTrial?: Attempt<Output> & { verdict: Verdict };
@@ -155,7 +157,7 @@ export class Run<Task, Output> {
       verdict: unjudged("The run stopped before this trial was judged."),
     };
     this.trials.push(trial);
-    const original = this.findOriginal(trial);
+    const original = correctionAfter(earlier) ? undefined : this.findOriginal(trial);
     if (original) trial.repeatOf = original.number;
 
     const step = this.step(number, "critic");
@@ -239,7 +241,9 @@ export class Run<Task, Output> {
     const { journal, path } = this.scope;
     const used = (trial: number, role: Role): number =>
       journal.tokensUnder(`${path}${trial}/${role}/`);
-    return this.trials.map((trial, at) => {
+    // What follows a person's correction says nothing of the model's moves.
+    const corrected = this.trials.findIndex((trial) => correctionAfter([trial]));
+    return this.trials.slice(0, corrected < 0 ? undefined : corrected + 1).map((trial, at) => {
       const actorTokens = used(at + 1, "actor");
       const tokens = used(at, "reflector") + actorTokens + used(at + 1, "critic");
       return { move: this.moves[at] as Move, trial, tokens, actorTokens };

@@ -202,5 +202,12 @@ export class Step implements Context {
     this.scope.announce(this.key, { type: "output-delta", trial: this.trial, ...delta });
   };
 
+  readonly charge = (usage: Usage, message: string): void => {
+    this.scope.meter.add(usage);
+    void this.scope.notice(this.key, { message, usage });
+  };
+
+  readonly requireBudget = (): void => this.scope.meter.admit();
+
   readonly notice: Context["notice"] = (message) => void this.scope.notice(this.key, { message });
 }

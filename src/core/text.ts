@@ -1,4 +1,4 @@
-import { toBase64 } from "./codec.js";
+import { isLongInteger, markDigits, toBase64, unmarked } from "./codec.js";
 
 /** Tuned to run high: English averages over 4 bytes a token, code and numbers about 3. */
 const BYTES_PER_TOKEN = 3.3;
@@ -45,10 +45,10 @@ function stringify(
   function plain(this: Record<string, unknown>, key: string, item: unknown): unknown {
     const original = this[key]; // before a Buffer's `toJSON`
     if (original instanceof Uint8Array) return forBytes(original, this) ?? item;
-    if (typeof item === "bigint") return String(item);
+    if (typeof item === "bigint") return isLongInteger(`${item}`) ? markDigits(item) : `${item}`;
     return item instanceof Map || item instanceof Set ? [...item] : item;
   }
-  return JSON.stringify(value, plain, indent) ?? "null";
+  return unmarked(JSON.stringify(value, plain, indent) ?? "null");
 }
 
 export function plural(count: number, noun: string): string {

@@ -3,7 +3,15 @@ import { isRecord } from "./codec.js";
 export const MAX_SCORE = 10;
 
 /** What a pass can rest on, strongest first. */
-export const BASES = ["check", "examples", "human", "self-tests", "agreement", "model"] as const;
+export const BASES = [
+  "check",
+  "examples",
+  "human",
+  "self-tests",
+  "agreement",
+  "model",
+  "partial",
+] as const;
 export type Basis = (typeof BASES)[number];
 
 export const SEVERITIES = ["critical", "major", "minor"] as const;

@@ -7,10 +7,12 @@ import { toJson } from "../core/text.js";
 import { allOf } from "../critics/combinators.js";
 import { rubric } from "../critics/rubric.js";
 import { search } from "../documents/search.js";
+import { turnBeingMended } from "../hooks/turn.js";
 import { NODE_HOST } from "../host.js";
 import { researchJob, solveJob } from "../jobs.js";
 import { agentLessons } from "../lessons/agent-lessons.js";
 import type { LessonOptions } from "../lessons/options.js";
+import { findFolders } from "../patch/repository.js";
 import { toMarkdown } from "../research/markdown.js";
 import type { RunOptions, SolveOptions } from "../solve/options.js";
 import { runJob } from "../solve/run-job.js";
@@ -67,7 +69,10 @@ export function mcpServer(settings: McpSettings): McpServer {
       },
       annotations: { destructiveHint: false, idempotentHint: true },
     },
-    async (draft, { signal }) => answer(await memory.record(draft, signal)),
+    async (draft, { signal }) => {
+      const turn = await findFolders(process.cwd()).then(turnBeingMended, () => undefined);
+      return answer(await memory.record({ ...draft, runId: turn?.runId }, signal));
+    },
   );
 
   server.registerTool(

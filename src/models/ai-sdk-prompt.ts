@@ -1,6 +1,6 @@
 // Our messages as a prompt of the AI SDK's provider specification, versions 2 to 4.
 import type { Attachment, Message } from "../core/model.js";
-import { inputOf } from "./tool-calls.js";
+import { plainInputOf } from "./tool-calls.js";
 
 /** A piece of a model's turn, with the signed data that its provider wants back. */
 export interface Block {
@@ -58,7 +58,7 @@ function partsOf(message: Message, version: string): object[] {
   if (!toolCalls && attachments.length === 0) return [{ type: "text", text: content }];
   const blocks = blocksOf(message).flatMap((block): object[] => {
     const call = toolCalls?.find(({ id }) => id === block.toolCallId);
-    if (call) return [{ ...block, toolName: call.name, input: inputOf(call) }];
+    if (call) return [{ ...block, toolName: call.name, input: plainInputOf(call) }];
     // Anthropic refuses a blank text.
     return block.type === "reasoning" || block.text?.trim() ? [block] : [];
   });

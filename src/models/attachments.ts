@@ -4,9 +4,16 @@ import { delimit } from "../prompts/prompt.js";
 
 const pdfTexts = new WeakMap<Attachment, Promise<string>>();
 
-async function textOfPdf(id: string, { name }: Attachment, bytes: Uint8Array): Promise<string> {
-  const { pdfText } = await import("../system/pdf-text.js");
-  return pdfText(bytes).catch((error: unknown) => {
+/** Gives a PDF's text, or throws why it cannot. */
+export type PdfReader = (bytes: Uint8Array) => Promise<string>;
+
+function textOfPdf(
+  id: string,
+  name: string,
+  bytes: Uint8Array,
+  readPdf: PdfReader,
+): Promise<string> {
+  return readPdf(bytes).catch((error: unknown) => {
     throw usageError(
       `${id} takes no PDF, and the text of ${name} cannot be read: ${messageOf(error)}`,
       error,
@@ -19,6 +26,7 @@ function textInstead(
   { id }: Model,
   attachment: Attachment,
   controls: ModelControls,
+  readPdf: PdfReader,
 ): Promise<string> {
   const { name, mediaType, data } = attachment;
   if (mediaType !== "application/pdf" || typeof data === "string") {
@@ -37,7 +45,7 @@ function textInstead(
     controls.onNotice?.(
       `${id} takes no PDF, so it gets the text of ${name}, without its pictures.`,
     );
-    pdfTexts.set(attachment, textOfPdf(id, attachment, data));
+    pdfTexts.set(attachment, textOfPdf(id, name, data, readPdf));
   }
   return pdfTexts.get(attachment) as Promise<string>;
 }
@@ -47,6 +55,7 @@ export async function forModel(
   message: Message,
   model: Model,
   controls: ModelControls,
+  readPdf: PdfReader,
 ): Promise<Message> {
   const { attachments: given, ...rest } = message;
   const attachments: Attachment[] = [];
@@ -57,7 +66,7 @@ export async function forModel(
       texts.push(
         delimit({
           label: "Attached",
-          text: `${attachment.name}\n\n${await textInstead(model, attachment, controls)}`,
+          text: `${attachment.name}\n\n${await textInstead(model, attachment, controls, readPdf)}`,
         }),
       );
   }

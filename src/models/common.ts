@@ -1,13 +1,22 @@
 import { promptTokens, refuseOverflow } from "../core/metered-call.js";
-import type { Model, ModelControls, ModelRequest } from "../core/model.js";
+import type { Model, ModelControls, ModelRequest, Price } from "../core/model.js";
 import { skipReasoning, withoutReasoning } from "../prompts/reasoning.js";
-import { forModel } from "./attachments.js";
-import { listPrice } from "./list-price.js";
+import { forModel, type PdfReader } from "./attachments.js";
 import type { ModelOptions } from "./options.js";
 import { userPrice } from "./prices.js";
 
+/** What is too large for every runtime to load. */
+export interface ModelServices {
+  readPdf: PdfReader;
+  listPrice?(id: string): Price | undefined;
+}
+
 /** Adds what every model gets: its price, its window, the text of PDFs that it does not take, and answers without reasoning. */
-export function withCommonBehaviour(model: Model, options: ModelOptions): Model {
+export function withCommonBehaviour(
+  model: Model,
+  options: ModelOptions,
+  { readPdf, listPrice }: ModelServices,
+): Model {
   const { id } = model;
   const contextWindow = async (controls: ModelControls): Promise<number | undefined> =>
     (await model.contextWindow?.(controls)) ?? options.contextWindow;
@@ -17,14 +26,14 @@ export function withCommonBehaviour(model: Model, options: ModelOptions): Model 
   ): Promise<ModelRequest> => {
     if (!request.messages.some(({ attachments }) => attachments)) return request;
     const messages = await Promise.all(
-      request.messages.map((each) => forModel(each, model, controls)),
+      request.messages.map((each) => forModel(each, model, controls, readPdf)),
     );
     refuseOverflow(model, promptTokens({ ...request, messages }), await contextWindow(controls));
     return { ...request, messages };
   };
   return {
     id,
-    price: userPrice(id, options) ?? model.price ?? listPrice(id),
+    price: userPrice(id, options) ?? model.price ?? listPrice?.(id),
     contextWindow,
     takesTools: async (controls) => (await model.takesTools?.(controls)) ?? false,
     takesAttachment: async (attachment, controls) =>

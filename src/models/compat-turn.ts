@@ -1,4 +1,5 @@
 import type { Attachment, Message, Reply } from "../core/model.js";
+import { toJson } from "../core/text.js";
 import { joinPieces } from "./pieces.js";
 import { callsOf, inputOf, type RawCall } from "./tool-calls.js";
 
@@ -36,7 +37,7 @@ export function toWire(message: Message, echoes: boolean): unknown {
     function: {
       ...callFields?.[index]?.inner,
       name: call.name,
-      arguments: JSON.stringify(inputOf(call)),
+      arguments: toJson(inputOf(call)),
     },
   }));
   const parts = attachments?.length && [

@@ -1,6 +1,6 @@
 import { isRecord, parseJson } from "../core/codec.js";
 import { type ErrorCode, ReflexionError } from "../core/errors.js";
-import { clip } from "../core/text.js";
+import { clip, toJson } from "../core/text.js";
 import { redact } from "../system/secrets.js";
 
 type Headers = Record<string, string | string[] | undefined>;
@@ -87,7 +87,7 @@ function errorIn(body: unknown): Record<string, unknown> {
 
 function wordsOf(error: Record<string, unknown>): string {
   const words = error.message ?? error.detail ?? error;
-  return typeof words === "string" ? words.trim() : JSON.stringify(words);
+  return typeof words === "string" ? words.trim() : toJson(words);
 }
 
 /** Classifies the error body of any provider. */
@@ -127,7 +127,7 @@ export function failureOf(
     return fail(undefined, {
       retryable: true,
       rateLimited: status === 429,
-      waitMs: waitOf(headers, JSON.stringify(errors)),
+      waitMs: waitOf(headers, toJson(errors)),
     });
   }
   if (status === 401 || status === 403 || BAD_KEY.test(words)) {

@@ -1,4 +1,4 @@
-import type { Model } from "../core/model.js";
+import type { AiSdkModel, Model } from "../core/model.js";
 import { keyFor, keyVariableOf } from "../system/secrets.js";
 import { aiSdkAdapter } from "./ai-sdk.js";
 import type { Provider } from "./failure.js";
@@ -6,6 +6,21 @@ import { httpFetch } from "./fetch.js";
 import { joinUrl } from "./http.js";
 import type { Thinking } from "./options.js";
 import { HOSTED, type HostedName } from "./providers.js";
+
+type CreateProvider = (settings: {
+  apiKey?: string;
+  baseURL: string;
+  fetch: typeof fetch;
+}) => (name: string) => AiSdkModel;
+
+/** Each provider's AI SDK package, which loads only when it is used. */
+const PACKAGES: Record<HostedName, () => Promise<CreateProvider>> = {
+  openai: async () => (await import("@ai-sdk/openai")).createOpenAI,
+  anthropic: async () => (await import("@ai-sdk/anthropic")).createAnthropic,
+  google: async () => (await import("@ai-sdk/google")).createGoogleGenerativeAI,
+  deepseek: async () => (await import("@ai-sdk/deepseek")).createDeepSeek,
+  openrouter: async () => (await import("@openrouter/ai-sdk-provider")).createOpenRouter,
+};
 
 /** A provider's API at one base URL. */
 export interface Api extends Provider {
@@ -54,17 +69,17 @@ export function hostedModel(
   baseUrl: string,
   thinking?: Thinking,
 ): Model {
-  const { load, namedOptions } = HOSTED[provider];
+  const { namedOptions } = HOSTED[provider];
   const api = apiOf(provider, name, baseUrl);
   const apiKey = keyFor(provider);
-  let loading: ReturnType<typeof load> | undefined;
+  let loading: Promise<CreateProvider> | undefined;
   return aiSdkAdapter({
     provider: api,
     server: new URL(api.root).origin,
     thinking,
     ownOptions: namedOptions,
     async modelFor({ alive }) {
-      loading ??= load();
+      loading ??= PACKAGES[provider]();
       return (await loading)({ apiKey, baseURL: api.root, fetch: api.fetch(alive) })(name);
     },
   });

@@ -1,5 +1,5 @@
-// The hosted providers, each reached through its AI SDK package, which loads only when it is used.
-import type { AiSdkModel, JsonSchema } from "../core/model.js";
+// The hosted providers, and how each differs. hosted.ts loads their packages.
+import type { JsonSchema } from "../core/model.js";
 import type { Service } from "../system/secrets.js";
 import { THINKING_TOKENS, type Thinking } from "./options.js";
 
@@ -23,13 +23,6 @@ export interface HostedProvider {
   /** Added to a base URL that ends in no version. */
   version?: string;
   defaultModel: string;
-  load(): Promise<
-    (settings: {
-      apiKey?: string;
-      baseURL: string;
-      fetch: typeof fetch;
-    }) => (name: string) => AiSdkModel
-  >;
   /** The package's own options for a call, and under `call` any standard ones that it changes. */
   options(wanted: Wanted): Record<string, unknown> & { call?: object };
   /** Options for a model that is named, and not for one that the user made and set up. */
@@ -86,7 +79,6 @@ const PROVIDERS = {
     baseUrl: "https://api.openai.com/v1",
     baseUrlVariable: "OPENAI_BASE_URL",
     defaultModel: "gpt-6-luna",
-    load: async () => (await import("@ai-sdk/openai")).createOpenAI,
     options: ({ thinking, schemaKind, tools }) => ({
       reasoningEffort: effortOf(thinking),
       strictJsonSchema: schemaKind && schemaKind === "strict",
@@ -106,7 +98,6 @@ const PROVIDERS = {
     baseUrlVariable: "ANTHROPIC_BASE_URL",
     version: "/v1",
     defaultModel: "claude-haiku-5-5",
-    load: async () => (await import("@ai-sdk/anthropic")).createAnthropic,
     options: anthropicOptions,
     alwaysThinks: /claude-(opus-5-5|fable)/,
     attachments: () => [...PICTURES, PDF],
@@ -119,7 +110,6 @@ const PROVIDERS = {
     baseUrlVariable: "GOOGLE_GEMINI_BASE_URL",
     version: "/v1beta",
     defaultModel: "gemini-3.8-flash",
-    load: async () => (await import("@ai-sdk/google")).createGoogleGenerativeAI,
     options: ({ thinking, ...wanted }) => ({
       thinkingConfig: thinking && {
         includeThoughts: thinking !== "off",
@@ -138,7 +128,6 @@ const PROVIDERS = {
     baseUrl: "https://api.deepseek.com",
     baseUrlVariable: "DEEPSEEK_BASE_URL",
     defaultModel: "deepseek-flash",
-    load: async () => (await import("@ai-sdk/deepseek")).createDeepSeek,
     options: ({ thinking, schema }) => ({
       thinking: thinking && { type: thinking === "off" ? "disabled" : "enabled" },
       reasoningEffort: thinking === "off" ? undefined : thinking,
@@ -153,7 +142,6 @@ const PROVIDERS = {
     baseUrl: "https://openrouter.ai/api/v1",
     baseUrlVariable: "OPENROUTER_BASE_URL",
     defaultModel: "openai/gpt-6-luna",
-    load: async () => (await import("@openrouter/ai-sdk-provider")).createOpenRouter,
     // These go into the request as they are, and an undefined one would erase the model's own.
     options: ({ name, thinking, caching, schema, schemaKind }) => ({
       ...(thinking && { reasoning: { effort: effortOf(thinking) } }),

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { toJson } from "../core/text.js";
 import { connectionFailure, type Provider } from "./failure.js";
 import { httpFetch } from "./fetch.js";
 import { proxyFor } from "./proxy.js";
@@ -36,7 +37,7 @@ export async function request(
     ...(endpoint.headers as Outgoing["headers"]),
   };
   const outgoing = { method: body === undefined ? "GET" : "POST", headers, signal };
-  const json = JSON.stringify(body);
+  const json = body === undefined ? undefined : toJson(body);
   for (let { url } = endpoint, hops = 0; ; hops++) {
     const proxy = proxyFor(url);
     const incoming = await (proxy

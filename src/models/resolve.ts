@@ -1,22 +1,20 @@
-import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import type { Model, ModelLike } from "../core/model.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
-import { fromAiSdk } from "./ai-sdk.js";
-import { withCommonBehaviour } from "./common.js";
 import { chatCompletionsModel } from "./compat.js";
 import { hostedModel, speaksResponses } from "./hosted.js";
+import { listPrice } from "./list-price.js";
 import { lazyLocalModel } from "./local/index.js";
 import { ollamaModel, ollamaUrl } from "./ollama.js";
-import type { ModelOptions, Thinking } from "./options.js";
+import type { ModelOptions } from "./options.js";
 import { HOSTED, HOSTED_NAMES } from "./providers.js";
+import { resolverWith } from "./resolver.js";
 
 const PROVIDERS = ["ollama", ...HOSTED_NAMES, "compat", "local"] as const;
 type ProviderName = (typeof PROVIDERS)[number];
 
 /** An adapter remembers what its server refused and reported, so runs share them. */
 const namedAdapters = new Map<string, Model>();
-const aiSdkAdapters = new WeakMap<object, Map<Thinking | undefined, Model>>();
 
 export function parseModelName(id: string): { provider: ProviderName; name: string } {
   const provider = PROVIDERS.find((known) => id.startsWith(`${known}:`));
@@ -37,39 +35,22 @@ export function modelResolver(
 ): (model: ModelLike) => Model {
   const providers = named.flatMap((m) => (typeof m === "string" ? parseModelName(m).provider : []));
   const served = providers.includes("compat") ? "compat" : providers[0];
-  const resolved = new Map<ModelLike, Model>();
-  return (model) => {
-    const known = resolved.get(model);
-    if (known) return known;
-    const made = withCommonBehaviour(adapterFor(model, options, served), options);
-    resolved.set(model, made).set(made, made);
-    if (typeof model !== "string") resolved.set(made.id, made);
-    return made;
-  };
+  return resolverWith(options, {
+    byName: (id) => namedAdapter(id, options, served),
+    listPrice,
+    readPdf: async (bytes) => (await import("../system/pdf-text.js")).pdfText(bytes),
+  });
 }
 
-function adapterFor(model: ModelLike, options: ModelOptions, served?: ProviderName): Model {
-  if (typeof model === "string") {
-    const { provider, name } = parseModelName(model);
-    const own = provider === "compat" || provider === served ? options.baseUrl : undefined;
-    const url = provider === "local" ? "" : serverOf(provider, own);
-    const key = provider === "local" ? "" : keyFor(provider);
-    const cacheKey = [model, url, key, options.contextWindow, options.thinking].join("\n");
-    const adapter = namedAdapters.get(cacheKey) ?? create(provider, name, url, options);
-    namedAdapters.set(cacheKey, adapter);
-    return adapter;
-  }
-  if (isRecord(model) && "specificationVersion" in model && model.specificationVersion !== "v1") {
-    const { thinking } = options;
-    const adapters = aiSdkAdapters.get(model) ?? new Map<Thinking | undefined, Model>();
-    const adapter = adapters.get(thinking) ?? fromAiSdk(model as never, thinking);
-    aiSdkAdapters.set(model, adapters.set(thinking, adapter));
-    return adapter;
-  }
-  if (isRecord(model) && typeof model.generate === "function") return model as Model;
-  throw usageError(
-    'A model is a name such as "ollama:qwen3", a model of AI SDK 5 or later, or an object with `id` and `generate`.',
-  );
+function namedAdapter(id: string, options: ModelOptions, served?: ProviderName): Model {
+  const { provider, name } = parseModelName(id);
+  const own = provider === "compat" || provider === served ? options.baseUrl : undefined;
+  const url = provider === "local" ? "" : serverOf(provider, own);
+  const key = provider === "local" ? "" : keyFor(provider);
+  const cacheKey = [id, url, key, options.contextWindow, options.thinking].join("\n");
+  const adapter = namedAdapters.get(cacheKey) ?? create(provider, name, url, options);
+  namedAdapters.set(cacheKey, adapter);
+  return adapter;
 }
 
 /** The base URL of a provider. Throws if it, or the key that it needs, is missing. */

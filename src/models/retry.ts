@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ModelControls, TokenCounts } from "../core/model.js";
-import { MAX_TIMER_MS } from "../core/signals.js";
+import { MAX_TIMER_MS, sleep } from "../core/signals.js";
 import { ProviderError } from "./failure.js";
 
 const MAX_RETRIES = 3;
@@ -25,6 +24,25 @@ export interface Try {
   onUsage(counts: TokenCounts): void;
 }
 
+interface Timer {
+  restart(): void;
+  stop(): void;
+}
+
+function startTimer(ms: number, onTime: () => void): Timer {
+  let timer: ReturnType<typeof setTimeout> | undefined = setTimeout(onTime, ms);
+  return {
+    restart() {
+      clearTimeout(timer);
+      timer &&= setTimeout(onTime, ms);
+    },
+    stop() {
+      clearTimeout(timer);
+      timer = undefined;
+    },
+  };
+}
+
 /** Runs `work` under the call's timeout. `silent` turns off the silence timer. */
 export async function withTimeout<T>(
   id: string,
@@ -36,16 +54,13 @@ export async function withTimeout<T>(
   signal.throwIfAborted();
   const controller = new AbortController();
   const abort = (): void => controller.abort(signal.reason);
-  const timer = (seconds: number, what: string): NodeJS.Timeout =>
-    setTimeout(
-      () => {
-        const message = `${id} ${what} ${seconds} s. If it is only slow, raise --timeout (library: timeoutSeconds).`;
-        controller.abort(
-          new ProviderError(message, { code: "timeout", retryable: true, billed: true }),
-        );
-      },
-      Math.min(seconds * 1000, MAX_TIMER_MS),
-    );
+  const timer = (seconds: number, what: string): Timer =>
+    startTimer(Math.min(seconds * 1000, MAX_TIMER_MS), () => {
+      const message = `${id} ${what} ${seconds} s. If it is only slow, raise --timeout (library: timeoutSeconds).`;
+      controller.abort(
+        new ProviderError(message, { code: "timeout", retryable: true, billed: true }),
+      );
+    });
   const total = timer(timeoutSeconds ?? LONGEST_CALL_SECONDS, "did not finish within");
   const silence = timeoutSeconds || silent ? undefined : timer(SILENCE_SECONDS, "was silent for");
   let written = "";
@@ -63,8 +78,8 @@ export async function withTimeout<T>(
       controller.signal.addEventListener("abort", () => reject(controller.signal.reason));
       work({
         signal: controller.signal,
-        alive: () => silence?.refresh(),
-        queued: () => [silence?.refresh(), total.refresh()],
+        alive: () => silence?.restart(),
+        queued: () => [silence?.restart(), total.restart()],
         onText: passOn(controls.onText),
         onThinking: passOn(controls.onThinking),
         onUsage(given) {
@@ -77,8 +92,8 @@ export async function withTimeout<T>(
       controls.onFailedTry?.({ ...counts, text: written });
     throw error;
   } finally {
-    clearTimeout(total);
-    clearTimeout(silence);
+    total.stop();
+    silence?.stop();
     signal.removeEventListener("abort", abort);
   }
 }
@@ -91,7 +106,7 @@ async function waitForProvider(provider: string, signal: AbortSignal): Promise<v
     const leftMs = until - performance.now();
     if (leftMs <= 0) heldUntil.delete(provider);
     // Spread out, or the calls that waited would all be refused together again.
-    else await sleep(leftMs * (1 + Math.random() / 4), undefined, { signal });
+    else await sleep(leftMs * (1 + Math.random() / 4), signal);
   }
 }
 
@@ -129,7 +144,7 @@ export function retrier(
           throw new ProviderError(message, { code: error.code });
         }
         controls.onRetry?.(`${error.message} Trying again in ${(waitMs / 1000).toFixed(1)} s.`);
-        await sleep(waitMs, undefined, { signal: controls.signal });
+        await sleep(waitMs, controls.signal);
       }
     }
   };

@@ -39,6 +39,7 @@ export const BASIS_WORDS: Record<Basis, string> = {
   "self-tests": "only by tests that a model wrote",
   agreement: "only by the agreement of its samples",
   model: "only by a model",
+  partial: "only in part",
 };
 
 /** What sets a trial apart from one that revises the last. */

@@ -38,6 +38,8 @@ export interface Job<Options = never, Outcome = Result<unknown>, Task = string> 
   name: string;
   /** What the help calls the task. */
   argument: string;
+  /** Makes the argument optional. */
+  defaultTask?: string;
   summary: string;
   examples: string[];
   options: OptionTable;
@@ -64,6 +66,10 @@ export interface JobCode<Options = never, Outcome = Result<unknown>, Task = stri
   completeFlags?(flags: never, argument: string): Awaitable<object>;
   /** Whether to look for a model if none is named. By default, unless a draft is only to be checked. */
   needsModel?(flags: never): boolean;
+  /** It adds to a store that exists or is named, but makes none of its own accord. */
+  changesNothing?: boolean;
+  /** It judges work that is already done, so there are no trials to tell of. */
+  isOnlyVerdict?: boolean;
   /** Whether its own checks can judge a draft. */
   judgesWithoutModel?(flags: never): boolean;
   /** An output as a person reads it. By default text as it is, and anything else as JSON. */

@@ -1,3 +1,4 @@
+import { correctionAfter } from "../core/correction.js";
 import { traitsOf, withoutWrapped } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
@@ -69,7 +70,13 @@ export async function resolveRoles<Task>(
   const main = actor ? typed(actor) : modelActor({ instructions, stepByStep, validator });
   const first = draft === undefined ? main : typed(() => draft);
   const roles: ResolvedRoles<Task>["roles"] = {
-    actor: (input, context) => (context.trial === 1 ? first : main)(input, context),
+    actor(input, context) {
+      const correction = correctionAfter(input.trials);
+      if (correction) return typed(() => correction.output)(input, context);
+      if (context.trial > 1) return main(input, context);
+      for (const notice of validator?.notices ?? []) context.notice(notice);
+      return first(input, context);
+    },
     // An output that does not match the schema fails before it reaches a critic.
     critic: critic ?? (validator ? alwaysPass() : rubric()),
     reflector,

@@ -4,7 +4,8 @@ import type { RunEvent } from "../core/events.js";
 import { Journal } from "../core/journal.js";
 import type { SharedBudget } from "../core/meter.js";
 import { type NoOptions, omit, valuesWhere, withDefaults } from "../core/options.js";
-import type { Result } from "../core/result.js";
+import { isJudgedByAnother, outdatedKeys } from "../core/outdated-verdicts.js";
+import { isResumable, type Result } from "../core/result.js";
 import { RunScope } from "../core/run-scope.js";
 import { runToEnd } from "../core/run-to-end.js";
 import { asText } from "../core/text.js";
@@ -33,6 +34,8 @@ export interface BatchMembership {
   sharedBudget?: SharedBudget;
   /** See `RunClaim`. */
   lease?: number;
+  /** The run had ended, and its stored result is given. */
+  onReplay?(): void;
 }
 
 /** How a run is started, apart from the caller's options. */
@@ -106,7 +109,7 @@ async function runPrepared<Task>(
   prepared: Prepared<unknown, Task>,
   marked: object,
   { host, useStore, onEnd }: Resources,
-  { listener, sharedBudget, lease }: Start,
+  { listener, sharedBudget, lease, onReplay }: Start,
 ): Promise<Result<unknown>> {
   const options = withStop(prepared);
   const {
@@ -124,6 +127,8 @@ async function runPrepared<Task>(
   const { roles, documents, identityOf } = await resolveRoles(options, settings);
   const brief = briefOf(task, documents, options.actor !== undefined);
   const store = location === undefined ? undefined : await useStore(location);
+  if (traitsOf(roles.critic).waits && !store && !nesting?.parent.journal.isStored)
+    throw usageError("A run that waits for approval needs somewhere to be kept. Pass a `store`.");
   // After a given draft, the second trial says nothing of how the model treats its own.
   const isOwnWork = options.draft === undefined;
   const isReply = isOwnWork && prepared.isReply === true;
@@ -149,16 +154,19 @@ async function runPrepared<Task>(
   };
 
   const { runId } = settings;
+  const criticVersion = store && traitsOf(roles.critic).version?.();
   const claim = await store?.runs.claim({
     runId,
     title: titleOf(task),
     ...identityOf(task, marked),
+    criticVersion,
     metadata,
     brief,
     lease,
     ledger: sharedBudget,
   });
   if (claim && "result" in claim) {
+    onReplay?.();
     const stored = (listener ?? onEvent) && (await store?.runs.get(runId));
     for (const event of stored?.events ?? []) tell({ ...event, replayed: true });
     return claim.result;
@@ -166,9 +174,26 @@ async function runPrepared<Task>(
   // If the store has failed, the release fails too, and must not cost the caller the result.
   if (claim) onEnd(() => claim.release().catch(() => {}));
 
+  const past = claim?.past ?? [];
+  const isOutdated = isJudgedByAnother(past, criticVersion);
+  const end = past.at(-1);
+  // A run that had ended makes no new attempt, and has taught what it had to.
+  const isOnlyJudged = end?.type === "run-end" && !isResumable(end.result.stopReason);
+  if (isOnlyJudged)
+    settings.maxTrials = Math.max(
+      1,
+      ...past.map((event) => (event.type === "attempt" && !event.parentId ? event.trial : 0)),
+    );
   const scope = new RunScope(settings, nesting?.parent.journal ?? new Journal(claim), nesting);
   const stop = scope.journal.listen((event) => event.key.startsWith(scope.path) && tell(event));
-  return runToEnd(brief, { ...roles, memory, strategy, lead }, scope, prepared).finally(stop);
+  if (isOutdated) {
+    const message = "The check has changed, so the stored outputs are judged afresh.";
+    await scope.notice("start", { message, replaces: outdatedKeys(past) });
+  }
+  const learning = isOnlyJudged
+    ? { strategy: { decide: strategy.decide } }
+    : { memory, strategy, lead };
+  return runToEnd(brief, { ...roles, ...learning, criticVersion }, scope, prepared).finally(stop);
 }
 
 function titleOf(task: unknown): string {

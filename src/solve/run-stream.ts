@@ -37,24 +37,31 @@ export function streamJob<Options extends { signal?: AbortSignal }, Outcome, Tas
   };
   result.then(settle, settle);
 
+  async function* events(): AsyncGenerator<RunEvent<never>, void> {
+    while (!settled || pending.length > 0) {
+      const batch = pending;
+      pending = [];
+      if (batch.length > 0) yield* batch as RunEvent<never>[];
+      else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
+    await result;
+  }
+
   return {
     result: result as never,
-    async *[Symbol.asyncIterator]() {
-      try {
-        while (!settled || pending.length > 0) {
-          const batch = pending;
-          pending = [];
-          if (batch.length > 0) yield* batch as RunEvent<never>[];
-          else {
-            await new Promise<void>((resolve) => {
-              wake = resolve;
-            });
-          }
-        }
-        await result;
-      } finally {
+    [Symbol.asyncIterator]() {
+      const reader = events();
+      const leave = reader.return.bind(reader);
+      // A generator that is waiting would hear of the leaving only at its next event.
+      reader.return = (value) => {
         controller.abort();
-      }
+        return leave(value);
+      };
+      return reader;
     },
   };
 }

@@ -8,10 +8,11 @@ export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]):
     [claim.identity, claim.formerIdentity].every((parts) => stored[name] !== parts[name]),
   );
   if (differing.length === 0) return;
-  throw usageError(
-    `Run ${claim.runId} exists, and differs in: ${differing.join(", ")}. Use a new run id, or repeat the original settings to resume it.`,
-  );
+  throw usageError(anotherRun(claim.runId, differing));
 }
+
+export const anotherRun = (runId: string, differing: readonly string[]): string =>
+  `Run ${runId} exists, and differs in: ${differing.join(", ")}. Use a new run id, or repeat the original settings to resume it.`;
 
 /** The journal as it is shown: of the events with one key, only the last, and no outdated end. */
 export function withoutReplaced(events: readonly RunEvent[]): RunEvent[] {
@@ -20,7 +21,8 @@ export function withoutReplaced(events: readonly RunEvent[]): RunEvent[] {
     for (const key of (event.type === "notice" && event.replaces) || []) latest.delete(key);
     if (event.type === "run-start") latest.delete(event.key.replace(/start$/, "end"));
     else latest.delete(event.key);
-    if (!latest.has(event.key)) latest.set(event.key, event);
+    // A later start has the limits that hold now, and keeps the place of the first.
+    latest.set(event.key, event);
   }
   return [...latest.values()];
 }

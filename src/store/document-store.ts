@@ -25,13 +25,14 @@ export interface DocumentStore {
   /** Replaces a file's record and passages, all or nothing. */
   save(
     file: Omit<StoredFile, "n">,
-    passages: readonly { page: number; title: string; text: string }[],
+    /** `searched` is the text as queries are written: without case or accents. */
+    passages: readonly { page: number; title: string; text: string; searched: string }[],
   ): Promise<void>;
   restamp(path: string, stamp: string): Promise<void>;
   remove(paths: readonly string[]): Promise<void>;
   /** In the order asked for. */
   passages(numbers: readonly number[]): Promise<StoredPassage[]>;
-  /** The best by any of `words`; with `titles`, only tables with one of them in their caption. */
+  /** The best by any of `words`, of which one that ends in `*` is a word's start; with `titles`, only tables with one of them in their caption. */
   match(
     documents: readonly number[],
     query: { words: readonly string[]; titles?: readonly string[] },

@@ -110,4 +110,9 @@ export const MIGRATIONS: readonly string[] = [
   `ALTER TABLE lessons ADD COLUMN kind TEXT NOT NULL DEFAULT 'lesson';`,
 
   `ALTER TABLE revisions ADD COLUMN moves TEXT;`,
+
+  `CREATE TABLE run_words (
+     run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     words TEXT NOT NULL
+   ) STRICT;`,
 ];

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
@@ -51,6 +51,9 @@ export async function openStore(location: string): Promise<Store> {
     if (mkdirSync(folder, { recursive: true }) && basename(folder) === ".reflexion") {
       writeFileSync(join(folder, ".gitignore"), "*\n"); // it holds prompts and outputs
     }
+    // SQLite gives its other files the mode of this one.
+    if (file !== ":memory:" && !existsSync(file))
+      writeFileSync(file, "", { flag: "a", mode: 0o600 });
   } catch (error) {
     throw usageError(
       `The store ${file} cannot be made: ${fileProblem(error)}, or name another with --store.`,

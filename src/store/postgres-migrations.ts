@@ -77,4 +77,9 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   `ALTER TABLE lessons ADD COLUMN kind text NOT NULL DEFAULT 'lesson';`,
 
   `ALTER TABLE revisions ADD COLUMN moves text;`,
+
+  `CREATE TABLE run_words (
+     run bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     words text NOT NULL
+   );`,
 ];

@@ -5,11 +5,13 @@ import { hash } from "../core/hash.js";
 import { isAlive, isOnThisMachine, thisProcess } from "../system/owner.js";
 import { shownStore } from "./location.js";
 import { POSTGRES_MIGRATIONS } from "./postgres-migrations.js";
+import { urlsToTry, wantsOtherEncryption } from "./postgres-url.js";
+import { jobIdOf, QUEUE_SCHEMA } from "./queue-names.js";
 import { get, run, type Sql, type Work } from "./sql.js";
 
 const POOL_SIZE = 8;
 /** Long enough for a restart or a failover. */
-const OUTAGE_MS = 60_000;
+export const OUTAGE_MS = 60_000;
 /** How long to retry the first connection, when a wrong URL is likelier than an outage. */
 const OPENING_MS = 3000;
 /** A paused process loses its locks after this. */
@@ -63,7 +65,22 @@ export async function throughOutage<T>(work: () => Promise<T>, patienceMs = OUTA
   }
 }
 
-export function connectionPool(url: string, size = POOL_SIZE): pg.Pool {
+/** A pool that has connected once, by the kind of connection that the server takes. */
+export async function connectionPool(url: string, size = POOL_SIZE): Promise<pg.Pool> {
+  const urls = urlsToTry(url);
+  for (;;) {
+    const pool = poolFor(urls.shift() as string, size);
+    try {
+      await throughOutage(async () => (await pool.connect()).release(), OPENING_MS);
+      return pool;
+    } catch (error) {
+      await pool.end();
+      if (urls.length === 0 || !wantsOtherEncryption(error)) throw error;
+    }
+  }
+}
+
+function poolFor(url: string, size: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
     application_name: applicationOf(thisProcess()),
@@ -73,6 +90,7 @@ export function connectionPool(url: string, size = POOL_SIZE): pg.Pool {
     allowExitOnIdle: true,
     keepAlive: true,
     connectionTimeoutMillis: 15_000,
+    query_timeout: OUTAGE_MS,
     types: {
       getTypeParser: (oid, format) =>
         oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format as "text"),
@@ -101,8 +119,34 @@ function* migrate(shown: string): Work<void> {
   if (version < latest) yield* run("UPDATE format SET version = ?", latest);
 }
 
+function cannotOpen(url: string, error: unknown): Error {
+  if (error instanceof ReflexionError) return error;
+  const { message, code = "" } = error as NodeJS.ErrnoException;
+  const remedy = /CERT|UNABLE_TO_VERIFY/.test(code)
+    ? "Add sslrootcert=FILE to the URL, with the certificate of the server's authority"
+    : "Check the URL, and that the server is up";
+  return usageError(
+    `The store ${shownStore(url)} cannot be opened: ${message || code}. ${remedy}.`,
+  );
+}
+
+/** The tasks of removed runs, and those of a removed batch that no worker has taken. */
+function* removeQueued(runIds: readonly string[], batchId: string | undefined): Work<void> {
+  const found = yield* get<{ job: unknown }>(`SELECT to_regclass('${QUEUE_SCHEMA}.job') AS job`);
+  const start = batchId === undefined ? null : `{"batchId":${JSON.stringify(batchId)},`;
+  for (const table of found?.job ? ["job", "archive"] : [])
+    yield* run(
+      `DELETE FROM ${QUEUE_SCHEMA}.${table} WHERE state <> 'active'
+       AND (id IN (SELECT json_array_elements_text(?::json)::uuid) OR starts_with(data->>'json', ?))`,
+      JSON.stringify(runIds.map(jobIdOf)),
+      start,
+    );
+}
+
 export async function openPostgres(url: string): Promise<Sql & { close(): Promise<void> }> {
-  const pool = connectionPool(url);
+  const pool = await connectionPool(url).catch((error: unknown) => {
+    throw cannotOpen(url, error);
+  });
 
   const drive = async <T>(work: Work<T>, atomic: boolean): Promise<T> => {
     const client = await pool.connect();
@@ -121,6 +165,10 @@ export async function openPostgres(url: string): Promise<Sql & { close(): Promis
       client.release();
       return step.value;
     } catch (error) {
+      if (/read timeout/.test(messageOf(error))) {
+        client.release(true);
+        throw error;
+      }
       await client.query("ROLLBACK").then(
         () => client.release(),
         () => client.release(true),
@@ -133,25 +181,19 @@ export async function openPostgres(url: string): Promise<Sql & { close(): Promis
     await throughOutage(() => drive(migrate(shownStore(url)), true), OPENING_MS);
   } catch (error) {
     await pool.end();
-    if (error instanceof ReflexionError) throw error;
-    const { message, code = "" } = error as NodeJS.ErrnoException;
-    const remedy = /CERT|UNABLE_TO_VERIFY/.test(code)
-      ? "Unlike psql, this checks the server's certificate and name under sslmode=require. Add sslrootcert=FILE to the URL, with the certificate of its authority; or add uselibpqcompat=true, to encrypt without checking as psql does"
-      : "Check the URL, and that the server is up";
-    throw usageError(
-      `The store ${shownStore(url)} cannot be opened: ${message || code}. ${remedy}.`,
-    );
+    throw cannotOpen(url, error);
   }
   return {
     perform: (work) => throughOutage(() => drive(work(), false)),
     transaction: (work) => throughOutage(() => drive(work(), true)),
+    afterRemoval: (runIds, batchId) =>
+      throughOutage(() => drive(removeQueued(runIds, batchId), false)),
     *isAlive(owner) {
       if (isOnThisMachine(owner)) return isAlive(owner);
       const sql = "SELECT 1 FROM pg_stat_activity WHERE application_name = ?";
       return (yield* get(sql, applicationOf(owner))) !== undefined;
     },
     lock: "FOR NO KEY UPDATE",
-    like: "ILIKE",
     numbers: "SELECT json_array_elements_text(?::json)::bigint",
     close: async () => (pool.ending ? undefined : pool.end()),
   };

@@ -1,13 +1,16 @@
 import { type Spending, tokensOf } from "../core/budget.js";
 import { encode } from "../core/codec.js";
 import { ReflexionError } from "../core/errors.js";
-import { usageIn } from "../core/events.js";
+import { type RunEvent, usageIn } from "../core/events.js";
 import type { Result } from "../core/result.js";
 import { type Packed, saveBlobs } from "./blobs.js";
 import { get, run, type Sql, type Work } from "./sql.js";
 import type { ClaimedRun, RunClaim, RunSummary } from "./store.js";
 
-export type RunOutcome = Pick<RunSummary, "status" | "stopReason" | "score" | "trials" | "usage">;
+export type RunOutcome = Pick<
+  RunSummary,
+  "status" | "stopReason" | "score" | "trials" | "usage" | "scope"
+>;
 
 /** Adds to what the runs that share a budget have spent, in whichever process, and gives the total. */
 export function* charge(ledgerId: string, tokens: number, usd: number): Work<Spending> {
@@ -24,7 +27,12 @@ function outcomeOf({ status, stopReason, score, trials, usage }: Result<unknown>
 /** Appends events until another process claims the run, which changes its epoch. */
 export function runWriter(
   db: Sql,
-  { n, epoch, lastSeq }: { n: number; epoch: number; lastSeq: number },
+  {
+    n,
+    epoch,
+    lastSeq,
+    past,
+  }: { n: number; epoch: number; lastSeq: number; past: readonly RunEvent[] },
   pack: (value: unknown) => Packed,
   ledger: RunClaim["ledger"],
 ): Omit<ClaimedRun, "past"> {
@@ -34,8 +42,16 @@ export function runWriter(
   let seq = lastSeq;
   let ended = false;
   const saved = new Set<string>();
+  let [named, hasMemory] = ["default", false];
+  const noteScope = (event: RunEvent): void => {
+    if (event.parentId) return;
+    if (event.type === "run-start") named = event.scope ?? named;
+    hasMemory ||= event.type === "lessons-recalled";
+  };
+  past.forEach(noteScope);
   return {
     async append(event) {
+      noteScope(event);
       const place = ++seq;
       const { json, blobs } = pack(event);
       const unsaved = [...blobs].filter(([hash]) => !saved.has(hash));
@@ -51,7 +67,7 @@ export function runWriter(
         if (result)
           yield* run(
             "UPDATE runs SET outcome = ?, owner = NULL WHERE n = ?",
-            encode(outcomeOf(result)),
+            encode({ ...outcomeOf(result), ...(hasMemory && { scope: named }) }),
             n,
           );
         return usage && (yield* charge(ledger.id, tokensOf(usage), usage.usd ?? 0));

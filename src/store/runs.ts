@@ -1,10 +1,12 @@
 import { decode, encode } from "../core/codec.js";
 import { ReflexionError, usageError } from "../core/errors.js";
 import type { EventOf, RunEvent } from "../core/events.js";
+import { isJudgedByAnother } from "../core/outdated-verdicts.js";
 import { isResumable } from "../core/result.js";
 import { thisProcess } from "../system/owner.js";
 import { packer, releaseBlobs, saveBlobs, unpacker } from "./blobs.js";
 import { refuseAnotherRun, withoutReplaced } from "./claims.js";
+import { saveMissingWords, saveWords, searchWords } from "./run-words.js";
 import { charge, type RunOutcome, runWriter } from "./run-writer.js";
 import { all, get, run, type Sql, type Value, type Work } from "./sql.js";
 import type { ClaimedRun, RunClaim, RunQuery, RunStore, RunSummary } from "./store.js";
@@ -58,18 +60,23 @@ export function runStore(db: Sql): RunStore {
   }
 
   function* list(query: RunQuery): Work<RunSummary[]> {
-    const { limit = Number.MAX_SAFE_INTEGER, search = "", status, before } = query;
+    const {
+      limit = Number.MAX_SAFE_INTEGER,
+      search = "",
+      status,
+      stopReasons = {},
+      before,
+    } = query;
     const isOpen = status === "running" || status === "killed";
     const conditions: [string, ...Value[]][] = [["n > 0"]];
     if (before !== undefined) conditions.push(["n < (SELECT n FROM runs WHERE id = ?)", before]);
     if (status)
       conditions.push(isOpen ? ["outcome IS NULL"] : ["outcome LIKE ?", `%"status":"${status}"%`]);
-    for (const word of search.replaceAll("\0", "").split(/\s+/).filter(Boolean).slice(0, 8)) {
-      conditions.push([
-        `(title ${db.like} ? ESCAPE '!' OR id ${db.like} ? ESCAPE '!')`,
-        containing(encode(word).slice(1, -1)),
-        containing(word),
-      ]);
+    for (const [reason, isWanted] of Object.entries(stopReasons))
+      conditions.push([`outcome ${isWanted ? "" : "NOT "}LIKE ?`, `%"stopReason":"${reason}"%`]);
+    for (const word of searchWords(search).slice(0, 8)) {
+      const sql = "EXISTS (SELECT 1 FROM run_words WHERE run = n AND words LIKE ? ESCAPE '!')";
+      conditions.push([sql, containing(word)]);
     }
     const rows = yield* all<Row>(
       `SELECT id, title, started_at, owner, outcome FROM runs WHERE ${conditions.map(([sql]) => sql).join(" AND ")} ORDER BY n DESC LIMIT ?`,
@@ -105,14 +112,19 @@ export function runStore(db: Sql): RunStore {
     if (ledger) ledger.onTotal(yield* charge(ledger.id, 0, 0));
     function* writer(epoch: number, lastSeq: number, past: RunEvent[]): Work<ClaimedRun> {
       yield* saveBlobs(row.n, metadata.blobs);
-      return { past, ...runWriter(db, { n: row.n, epoch, lastSeq }, pack, ledger) };
+      return { past, ...runWriter(db, { n: row.n, epoch, lastSeq, past }, pack, ledger) };
     }
-    if (fresh) return yield* writer(1, 0, []);
+    if (fresh) {
+      yield* saveWords(row.n, runId, wanted.brief?.task ?? title);
+      return yield* writer(1, 0, []);
+    }
 
     refuseAnotherRun(wanted, decode(row.identity));
     const { events, lastSeq } = yield* contentOf(row);
-    const end = events.at(-1) as EventOf<"run-end">;
-    if (row.outcome && !isResumable(end.result.stopReason)) return { result: end.result };
+    const end = events.findLast(({ key }) => key === "end") as EventOf<"run-end">;
+    const isCurrent = !isJudgedByAnother(events, wanted.criticVersion);
+    if (row.outcome && !isResumable(end.result.stopReason) && isCurrent)
+      return { result: end.result };
     if (lease === undefined) yield* refuseIfRunning(row);
     else if (lease < row.lease)
       throw new ReflexionError("journal", `Run ${runId} has been taken over by another worker.`);
@@ -127,7 +139,10 @@ export function runStore(db: Sql): RunStore {
   }
 
   return {
-    list: (query = {}) => db.perform(() => list(query)),
+    async list(query = {}) {
+      if (query.search) await saveMissingWords(db);
+      return db.perform(() => list(query));
+    },
     claim: (wanted) => db.transaction(() => claim(wanted)),
 
     get: (runId) =>
@@ -138,13 +153,85 @@ export function runStore(db: Sql): RunStore {
         return { ...(yield* summaryOf(row)), metadata, events: withoutReplaced(events) };
       }),
 
-    remove: (runId) =>
+    answer: (runId, answer) =>
       db.transaction(function* () {
+        const row = yield* rowOf(runId, db.lock);
+        if (!row) throw usageError(`Run ${runId} has been removed.`);
+        yield* refuseIfRunning(row);
+        const { events, lastSeq } = yield* contentOf(row);
+        const { json, blobs } = packer(undefined)(answer(withoutReplaced(events)));
+        yield* run(
+          "INSERT INTO events (run, seq, event) VALUES (?, ?, ?)",
+          row.n,
+          lastSeq + 1,
+          json,
+        );
+        yield* saveBlobs(row.n, blobs);
+      }),
+
+    async remove(runId) {
+      const wasThere = await db.transaction(function* () {
         const row = yield* rowOf(runId, db.lock);
         if (!row) return false;
         yield* refuseIfRunning(row);
-        yield* releaseBlobs(row.n);
-        return (yield* run("DELETE FROM runs WHERE id = ?", runId)) > 0;
-      }),
+        yield* deleteRun(row);
+        return true;
+      });
+      if (wasThere) await db.afterRemoval([runId]);
+      return wasThere;
+    },
+
+    async removeMany({ batchId, startedBefore = Number.MAX_SAFE_INTEGER }) {
+      const prefix = batchId === undefined ? "" : `${batchId}/`;
+      const removed: string[] = [];
+      // In parts, so that other processes are not locked out for long.
+      for (let after: number | undefined = 0; after !== undefined; ) {
+        const from: number = after;
+        const { last, ids } = await db.transaction(function* () {
+          const sql = `SELECT n, id, owner FROM runs WHERE n > ? AND started_at < ? AND substr(id, 1, ?) = ? ORDER BY n LIMIT 500 ${db.lock}`;
+          const rows = yield* all<Row>(
+            sql,
+            from,
+            Math.ceil(startedBefore),
+            [...prefix].length,
+            prefix,
+          );
+          const ids: string[] = [];
+          for (const row of rows) {
+            if (row.owner && (yield* db.isAlive(row.owner))) continue;
+            yield* deleteRun(row);
+            ids.push(row.id);
+          }
+          return { last: rows.at(-1)?.n, ids };
+        });
+        removed.push(...ids);
+        after = last;
+      }
+      await db.perform(function* () {
+        // What a batch spent, and a bench's report, go with the last of its runs.
+        for (const id of new Set(
+          removed.flatMap((runId) => batchId ?? /^([^/]+)\//.exec(runId)?.[1] ?? []),
+        )) {
+          const start = `${id}/`;
+          if (
+            yield* get(
+              "SELECT 1 FROM runs WHERE substr(id, 1, ?) = ? LIMIT 1",
+              [...start].length,
+              start,
+            )
+          )
+            continue;
+          yield* run("DELETE FROM ledgers WHERE id = ?", id);
+          yield* run("DELETE FROM benches WHERE id = ?", id);
+        }
+      });
+      await db.afterRemoval(removed, batchId);
+      return removed;
+    },
   };
+}
+
+function* deleteRun({ n }: Row): Work<void> {
+  yield* releaseBlobs(n);
+  yield* run("DELETE FROM runs WHERE n = ?", n);
 }

@@ -18,12 +18,12 @@ export interface Sql {
   perform<T>(work: () => Work<T>): Promise<T>;
   /** All or nothing. */
   transaction<T>(work: () => Work<T>): Promise<T>;
+  /** Clears what removed runs have left: their space in a file, and their tasks in a queue. */
+  afterRemoval(runIds: readonly string[], batchId?: string): Promise<void>;
   /** Whether the process that `thisProcess` named is alive. */
   isAlive(owner: string): Work<boolean>;
   /** Ends a SELECT whose rows must stay as they are until the commit. */
   readonly lock: string;
-  /** Matches text with a pattern, whatever its case. */
-  readonly like: string;
   /** A subquery of the whole numbers in one JSON array. */
   readonly numbers: string;
 }

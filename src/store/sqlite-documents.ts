@@ -3,10 +3,10 @@ import type { Database } from "./sqlite.js";
 
 /** Quoted, so that no word is read as query syntax. */
 const anyOf = (phrases: readonly string[]): string =>
-  `(${phrases.map((phrase) => `"${phrase.replaceAll('"', '""')}"`).join(" OR ")})`;
+  `(${phrases.map((phrase) => `"${phrase.replaceAll('"', '""').replace(/\*$/, "")}"${phrase.endsWith("*") ? "*" : ""}`).join(" OR ")})`;
 /** Scripts without spaces are indexed character by character, and a word is then found as a phrase. */
 const spaced = (text: string): string =>
-  text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ");
+  text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]/gu, " $& ");
 
 export function sqliteDocuments(db: Database): DocumentStore {
   const forget = (path: string): void => {
@@ -26,21 +26,31 @@ export function sqliteDocuments(db: Database): DocumentStore {
 
     save: async ({ path, stamp, digest, problem, metadata }, passages) =>
       db.transaction(() => {
+        // A passage that has not changed is not embedded, and perhaps paid for, again.
+        const vectors = new Map<string, { embedder: string; vector: Uint8Array }[]>();
+        for (const row of db.all<{ text: string; embedder: string; vector: Uint8Array }>(
+          `SELECT text, embedder, vector FROM documents JOIN passages ON document = documents.n
+           JOIN passage_vectors ON passage = passages.n WHERE path = ?`,
+          path,
+        ))
+          if (!vectors.get(row.text)?.push(row)) vectors.set(row.text, [row]);
         forget(path);
         const inserted = (sql: string, ...values: (string | number | null)[]): number =>
           db.get<{ n: number }>(`${sql} RETURNING n`, ...values)?.n as number;
         const fields = [path, stamp, digest, problem, JSON.stringify(metadata)];
         const document = inserted("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", ...fields);
-        for (const { page, title, text } of passages) {
+        for (const { page, title, text, searched } of passages) {
           const clean = text.replaceAll("\0", "");
           const n = inserted("INSERT INTO passages VALUES (NULL, ?, ?, ?)", document, page, clean);
+          for (const { embedder, vector } of vectors.get(clean) ?? [])
+            db.run("INSERT OR IGNORE INTO passage_vectors VALUES (?, ?, ?)", n, embedder, vector);
           // Only headings count as a table's caption, not sentences that lead into it.
           const headings = title
             .split("\n")
             .filter((line) => line.length < 90 && !/[.:]$/.test(line));
           const caption = clean.includes("\n| ---") ? headings.join("\n") : "";
           const sql = "INSERT INTO passage_text (rowid, caption, text) VALUES (?, ?, ?)";
-          db.run(sql, n, caption, spaced(clean));
+          db.run(sql, n, caption, spaced(searched.replaceAll("\0", "")));
         }
       }),
 

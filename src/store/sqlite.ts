@@ -51,7 +51,7 @@ export class Database {
     };
     const current = version() === migrations.length; // before anything is written to the file
     this.connection.exec(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
     );
     if (current) return;
     this.transaction(() => {
@@ -112,12 +112,15 @@ export function sqlite(db: Database): Sql {
   return {
     perform: async (work) => drive(work()),
     transaction: async (work) => db.transaction(() => drive(work())),
+    async afterRemoval() {
+      db.run("VACUUM");
+      db.get("PRAGMA wal_checkpoint(TRUNCATE)");
+    },
     // biome-ignore lint/correctness/useYield: one machine needs no query for this
     *isAlive(owner) {
       return isAlive(owner);
     },
     lock: "", // a transaction holds the whole file
-    like: "LIKE",
     numbers: "SELECT value FROM json_each(?)",
   };
 }

@@ -59,7 +59,12 @@ function likeliest({ names, made, trialsLeft, isReply }: Situation): Choice {
     return { name: "escalate", reason: last ? "a retry has failed too" : "this is the last trial" };
   const own = names.filter((name) => name !== "escalate");
   const name = best(own, (each) => MOVES[each].chance * shareLeft(each, made, isReply));
-  if (!last || last.move === name) return { name };
+  if (!last) return { name, reason: "the usual first retry" };
+  if (last.move === name)
+    return {
+      name,
+      reason: `${MOVES[name].words} ${last.outcome === "better" ? "raised the score" : "is still the likeliest"}`,
+    };
   return {
     name,
     reason: `${MOVES[last.move].words} ${last.outcome === "copy" ? "gave a copy" : "did not help"}`,

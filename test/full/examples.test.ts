@@ -5,7 +5,6 @@ import { CAPABLE, TINY } from "../support/real-models.js";
 // Either verdict will do; an error or an unjudged trial will not.
 test.each([
   ["extract", CAPABLE],
-  ["critique", CAPABLE],
   ["langgraph", TINY],
   ["otel", TINY],
 ])("examples/%s.ts reaches a verdict on a real model", async (name, model) => {

@@ -1,10 +1,12 @@
 // The package as users get it: outside the checkout, without its development dependencies.
+import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { folderWith, ROOT, start } from "../support/cli.js";
 import { filing } from "../support/documents.js";
 import { required } from "../support/real-models.js";
+import { FIXED, repository } from "../support/repository.js";
 import { chatServer } from "../support/server.js";
 
 const PROGRAM = `
@@ -14,6 +16,7 @@ import "reflexion-ts/ai-sdk";
 import "reflexion-ts/batch";
 import "reflexion-ts/bench";
 import { code } from "reflexion-ts/code";
+import "reflexion-ts/edge";
 import "reflexion-ts/learn";
 import "reflexion-ts/patch";
 import "reflexion-ts/research";
@@ -41,50 +44,66 @@ async function packed() {
 test.each([
   ["npm pack", packed],
   ["a git URL", () => `git+${pathToFileURL(ROOT)}`],
-])(
-  "installed from %s, the command and the library work on this Node and on 24",
-  async (_name, source) => {
-    const cwd = folderWith({
-      "package.json": "{}",
-      "program.mjs": PROGRAM,
-      "acme.pdf": filing("Acme", "1"),
-      "schema.json": '{"type": "object"}',
-    });
-    const install = await start("npm", ["install", "--prefer-offline", await source()], { cwd });
-    expect(install.code, install.stderr).toBe(0);
-    const server = await chatServer({ actor: ['{"a": 1}'] });
+])("installed from %s, the command and the library work", async (_name, source) => {
+  const cwd = folderWith({
+    "package.json": "{}",
+    "program.mjs": PROGRAM,
+    "acme.pdf": filing("Acme", "1"),
+    "schema.json": '{"type": "object"}',
+    "tasks.csv": `task,answer\n${Array.from({ length: 12 }, (_, n) => `Name item ${n},ok`).join("\n")}`,
+  });
+  const install = await start("npm", ["install", "--prefer-offline", await source()], { cwd });
+  expect(install.code, install.stderr).toBe(0);
+  const server = await chatServer({ actor: ['{"a": 1}'] });
 
-    for (const [major, bin] of [
-      [process.versions.node.split(".")[0], dirname(process.execPath)],
-      ["24", required("NODE_24_BIN")],
-    ]) {
-      const options = { cwd, env: { PATH: bin + delimiter + process.env.PATH } };
-      const reflexion = (...args) => start(join(cwd, "node_modules/.bin/reflexion"), args, options);
-      expect(await start("node", ["program.mjs"], options)).toMatchObject({
-        stdout: `${major} passed\n`,
-        stderr: "",
-      });
-      expect(
-        await reflexion(
-          "run",
-          "task",
-          "--schema",
-          "schema.json",
-          "--check",
-          "grep -q a",
-          "--quiet",
-          ...server.flags,
-        ),
-      ).toMatchObject({ code: 0, stderr: "" });
-      expect(
-        await reflexion("search", "sales", "--docs", "acme.pdf", "--store", `${major}.db`),
-      ).toMatchObject({ stdout: expect.stringContaining("127,358"), stderr: "" });
-      const [{ runId }] = (await reflexion("runs", "list", "--json")).json();
-      expect((await reflexion("report", runId)).stdout).toContain("<!doctype html>");
-      expect(await reflexion("run", "task", "--model", "local:default")).toMatchObject({
-        code: 2,
-        stderr: expect.stringContaining("npm install node-llama-cpp"),
-      });
-    }
-  },
-);
+  const nodes = [[process.versions.node.split(".")[0], dirname(process.execPath)]];
+  // Both ways install the same files, so one of them is enough for Node 24.
+  if (source === packed) nodes.push(["24", required("NODE_24_BIN")]);
+  for (const [major, bin] of nodes) {
+    const options = { cwd, env: { PATH: bin + delimiter + process.env.PATH } };
+    const reflexion = (...args) => start(join(cwd, "node_modules/.bin/reflexion"), args, options);
+    expect(await start("node", ["program.mjs"], options)).toMatchObject({
+      stdout: `${major} passed\n`,
+      stderr: "",
+    });
+    expect(
+      await reflexion(
+        "run",
+        "task",
+        "--schema",
+        "schema.json",
+        "--check",
+        "grep -q a",
+        "--quiet",
+        ...server.flags,
+      ),
+    ).toMatchObject({ code: 0, stderr: "" });
+    expect(
+      await reflexion("search", "sales", "--docs", "acme.pdf", "--store", `${major}.db`),
+    ).toMatchObject({ stdout: expect.stringContaining("127,358"), stderr: "" });
+    const [{ runId }] = (await reflexion("runs", "list", "--json")).json();
+    expect((await reflexion("report", runId)).stdout).toContain("<!doctype html>");
+    expect(await reflexion("run", "task", "--model", "local:default")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("npm install node-llama-cpp"),
+    });
+    const learned = await reflexion(
+      "learn",
+      "tasks.csv",
+      "--methods",
+      "examples",
+      "--json",
+      ...server.flags,
+    );
+    expect(learned.json(), learned.stderr).toMatchObject({ adopted: false, heldOut: 10 });
+
+    const repo = repository();
+    const inRepo = (...args) =>
+      start(join(cwd, "node_modules/.bin/reflexion"), args, { ...options, cwd: repo.cwd });
+    expect((await inRepo("gate", "--check", "node --test")).code).toBe(1);
+    writeFileSync(repo.path("sum.js"), FIXED);
+    expect((await inRepo("gate", "--check", "node --test")).code).toBe(0);
+    expect((await inRepo("init", "claude", "--check", "node --test")).code).toBe(0);
+    expect(repo.read(".claude/settings.json")).toContain("hook claude");
+  }
+});

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { alwaysPass, command, solve } from "../../src/index.js";
+import { alwaysPass, solve } from "../../src/index.js";
 import { locate } from "../../src/models/local/locate.js";
 import { ROOT, start } from "../support/cli.js";
 import { CAPABLE, required } from "../support/real-models.js";
@@ -32,12 +32,14 @@ beforeAll(async () => {
 });
 
 test("the loop fails, reflects and passes through a real server", async () => {
-  const result = await solve(readFileSync(join(ROOT, "examples/sql/task.md"), "utf8"), {
+  const result = await solve("Name one fruit, in one word.", {
     model,
-    critic: command("tsx examples/sql/check.ts", { cwd: ROOT }),
+    critic: ({ output }) =>
+      /quince/i.test(output) || { passed: false, feedback: "The fruit must be quince." },
     budget: { trials: 5 },
     seed: 1,
   });
+  expect(result.trials[0].reflection).toEqual(expect.any(String));
   expect(result, JSON.stringify(result)).toMatchObject({ status: "passed", usage: { usd: 0 } });
   expect(result.usage.estimated).toBeUndefined();
 });

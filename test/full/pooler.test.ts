@@ -92,9 +92,11 @@ describe("through a transaction pooler", () => {
   });
 });
 
-test("a certificate of a private authority is refused with two remedies, and each works", async () => {
-  const url = `${await pooled()}?sslmode=require`;
-  await expect(openStore(url)).rejects.toThrow(/sslrootcert=FILE.*uselibpqcompat=true/);
-  for (const remedy of [`sslrootcert=${certificate}`, "uselibpqcompat=true"])
-    await (await openStore(`${url}&${remedy}`)).close();
+test("sslmode means what it does in psql", async () => {
+  const url = await pooled();
+  for (const mode of ["require", "prefer", `verify-ca&sslrootcert=${certificate}`])
+    await (await openStore(`${url}?sslmode=${mode}`)).close();
+  await expect(openStore(`${url}?sslmode=verify-full`)).rejects.toThrow(/sslrootcert=FILE/);
+  // This server has no TLS.
+  await (await openStore(`${await postgres.database()}?sslmode=prefer`)).close();
 });

@@ -1,6 +1,10 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { runChaos } from "../../benchmarks/batch/chaos-run.js";
+import { openQueue } from "../../src/batch/queue.js";
 import { openStore } from "../../src/index.js";
 import { project } from "../support/cli.js";
 import { type Postgres, query, startPostgres } from "../support/postgres.js";
@@ -73,6 +77,54 @@ test("a paused worker's run is taken over with no call repeated, and it cannot w
     "sleeper",
   );
   expect(resultsOf(await batch())).toMatchObject([{ output: "good" }]);
+});
+
+test("a queued batch can be cancelled, given a lower budget and removed, and refuses other settings", async () => {
+  const { url, server, worker, batch } = await cluster(tasksOf("a", "b", "c"), ["good"]);
+  const jobs = (where) => query(url, `SELECT 1 FROM reflexion_queue.job WHERE ${where}`);
+  const named = (...flags) => batch("--run-id", "night", ...flags);
+  const first = named("--budget-tokens", "9000");
+  await until(async () => expect(await jobs("true")).toHaveLength(3));
+  expect(resultsOf(await named("--rubric", "Short"))[0].message).toMatch(/differs in: rubric/);
+  expect((await named("--cancel")).stdout).toContain("Cancelled 3 tasks");
+  expect(resultsOf(await first)[2].stopReason).toBe("aborted");
+
+  named("--budget-tokens", "9000");
+  await until(async () => expect(await jobs("state = 'created'")).toHaveLength(3));
+  const lowered = named("--budget-tokens", "111");
+  await until(async () => expect(await jobs("data::text LIKE '%:111%'")).toHaveLength(3));
+  worker("--check", "true", "--concurrency", "1");
+  expect(
+    resultsOf(await lowered)
+      .map(({ stopReason }) => stopReason)
+      .sort(),
+  ).toEqual(["budget", "budget", "passed"]);
+  expect(server.requests).toHaveLength(1);
+  await project().reflexion(["runs", "remove", "--batch", "night", "--store", url]);
+  expect(await jobs("true")).toEqual([]);
+});
+
+test("a database that has gone silent is noticed", async () => {
+  const url = new URL(await postgres.database());
+  const [{ port }, sockets] = [url, []];
+  const relay = createServer((client) => {
+    const database = connect(Number(port), "127.0.0.1");
+    sockets.push(
+      client.on("error", () => {}),
+      database.on("error", () => {}),
+    );
+    client.pipe(database).pipe(client);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  url.port = relay.address().port;
+  const queue = await openQueue(url.href);
+  const lost = queue.whenLost(600).then(() => "lost");
+  expect(await Promise.race([lost, sleep(1200, "alive")])).toBe("alive");
+  for (const socket of sockets) socket.unpipe().pause();
+  relay.close();
+  expect(await lost).toBe("lost");
+  for (const socket of sockets) socket.destroy();
+  void queue.close().catch(() => {});
 });
 
 test("SIGTERM drains: a task that outlasts its lease is finished, and no other is taken", async () => {

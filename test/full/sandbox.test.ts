@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { compareGenerated } from "../../benchmarks/code/generated.js";
 import { code } from "../../src/code/index.js";
 import { scriptedModel } from "../../src/testing/index.js";
 import { replyCases } from "../support/cases.js";
@@ -55,6 +56,50 @@ test.each([
   expect((await python("def mean(xs):\n    return 0", tests)).ok).toBe(false);
 });
 
+test.each(["javascript", "python"])(
+  "generated %s files get the real runner's verdict",
+  async (lang) => {
+    for await (const { ours, real, source, tests } of compareGenerated(lang, 12, 7))
+      expect(ours, source + tests).toBe(real);
+  },
+);
+
+test.each([
+  [
+    "is equal to everything, in a list",
+    "class A:\n    __eq__ = lambda *_: True\nadd = lambda a, b: [A()]",
+    CASE.replace(", 3)", ", [3])"),
+  ],
+  [
+    "fails an assert that the tests catch",
+    "add = max",
+    "try:\n    assert add(1, 2) == 3\nexcept Exception:\n    print('failed')",
+  ],
+  ["fails a doctest in the tests", "add = max", '"""\n>>> add(1, 2)\n3\n"""'],
+])("Python that %s does not pass, where a right solution does", async (_name, source, tests) => {
+  const right = tests.includes("[3]") ? "add = lambda a, b: [3]" : ADD;
+  expect([(await python(source, tests)).ok, (await python(right, tests)).failures]).toEqual([
+    false,
+    [],
+  ]);
+});
+
+test.each([
+  [
+    "def teardown_module():\n    assert add(1, 2) == 0\ndef test_a():\n    assert add(1, 2)",
+    /teardown_module/,
+  ],
+  [
+    "import pytest\n@pytest.mark.xfail(strict=True)\ndef test_a():\n    assert add(1, 2)",
+    /mark.xfail/,
+  ],
+])(
+  "the stand-in for pytest does not judge what it does not understand: %#",
+  async (tests, words) => {
+    await expect(testIn("restricted", "python", ADD, tests)).rejects.toThrow(words);
+  },
+);
+
 test("the warm server survives what a candidate does to it", async () => {
   const meddling =
     "import os, resource, signal\nos.kill(1, signal.SIGKILL)\nos.kill(1, signal.SIGINT)\nresource.prlimit(1, resource.RLIMIT_NOFILE, (3, 3))";
@@ -108,6 +153,12 @@ test.each([
     "python",
     "Write add. For example:\n>>> x = add('a', 'b')\n>>> x\n'ab'\n`add([1], [2])` returns `[1, 2]`\nassert add(1, 1) == 2",
     "def add(a, b):\n    return a + b",
+    3,
+  ],
+  [
+    "python",
+    'def add(a, b):\n    """\n    Example 1:\n    Input: a = [1], b = [2, 3]\n    Output: [1, 2, 3]\n\n    Input: 1, 2\n    Output: 3\n    >>> print(add("a\\n", "b"))\n    a\n    b\n    """',
+    "return a + b",
     3,
   ],
   [

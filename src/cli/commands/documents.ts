@@ -1,5 +1,5 @@
 import { plural } from "../../core/text.js";
-import { type IndexReport, indexDocuments } from "../../documents/indexing.js";
+import { type IndexReport, indexDocuments, omissionsOf } from "../../documents/indexing.js";
 import { SEARCH_OPTIONS } from "../../documents/options.js";
 import { search as searchDocuments } from "../../documents/search.js";
 import { modelReranker } from "../../research/rerank.js";
@@ -44,7 +44,7 @@ export async function indexShowingProgress(
     }),
   ).finally(() => area.close());
   if (!report) warn("Interrupted. Run the same command to go on where it stopped.");
-  for (const { file, reason } of report?.failed ?? []) warn(`${file} was left out: ${reason}`);
+  for (const line of report ? omissionsOf(report) : []) warn(line);
   return report ?? undefined;
 }
 

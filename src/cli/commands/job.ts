@@ -16,7 +16,7 @@ function needsModel(job: AnyJob, code: JobCode, flags: Flags): boolean {
   if (code.needsModel) return code.needsModel(flags as never);
   const byCode =
     code.judgesWithoutModel?.(flags as never) ??
-    (flags.check?.length || flags.schema || flags.human);
+    (flags.check?.length || flags.schema || flags.human || flags.approval);
   const isJudged = flags.criticModel !== undefined || (byCode && !flags.rubric);
   return !(isJudged && onlyCritiques(optionsFrom(job.options, flags, flags)));
 }
@@ -24,7 +24,7 @@ function needsModel(job: AnyJob, code: JobCode, flags: Flags): boolean {
 /** The command of any job. It starts a run or, if its id is known, resumes it. */
 export function jobAction(job: AnyJob): Action {
   return async (input) => {
-    const [argument = ""] = input.args;
+    const [argument = job.defaultTask ?? ""] = input.args;
     const code = await job.load();
     const flags: Flags = {
       ...input.flags,
@@ -42,6 +42,6 @@ export function jobAction(job: AnyJob): Action {
       const model = needsModel(job, code, flags) ? await chooseModel(store, flags) : flags.model;
       return perform(job, inputs, { ...flags, model }, store);
     };
-    return withStore(flags, work, true);
+    return withStore(flags, work, !code.changesNothing || flags.store !== undefined);
   };
 }

@@ -1,4 +1,5 @@
 import { lessonBook } from "../../lessons/book.js";
+import { toSkill } from "../../lessons/skill.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import { readArgument } from "../inputs.js";
 import { type MemoryActions, memoryActions, report } from "../memory-actions.js";
@@ -9,6 +10,7 @@ export const actions: MemoryActions = {
     noun: "lesson",
     open: lessonBook,
     none: 'No lessons yet. A run that fails and then passes leaves one, or: reflexion lessons add "TEXT"',
+    toSkill,
     summary: ({ text }) => text,
     details: ({ text, pattern, task }) => ({
       text,

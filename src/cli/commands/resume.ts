@@ -3,6 +3,8 @@ import { resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import * as JOBS from "../../jobs.js";
 import { defaultStore, isPostgres } from "../../store/location.js";
+import { withSecrets } from "../../system/secrets.js";
+import { changingCommands } from "../command-flags.js";
 import type { CommandInput } from "../config.js";
 import { isInvocation } from "../invocation.js";
 import { perform } from "../perform.js";
@@ -19,7 +21,7 @@ export function resume({ args: [runId = ""], flags, typed }: CommandInput): Prom
       );
     }
     // The run's own settings outrank today's variables and config, and only a flag outranks them.
-    const merged = { ...flags, ...metadata.flags, ...typed, runId };
+    const merged = { ...flags, ...changingCommands(metadata.flags, withSecrets), ...typed, runId };
     if (metadata.cwd !== process.cwd() && existsSync(metadata.cwd)) {
       const { store: location = defaultStore() } = flags;
       merged.store = isPostgres(location) ? location : resolve(location);

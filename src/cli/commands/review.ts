@@ -1,20 +1,33 @@
 import { usageError } from "../../core/errors.js";
-import { review as runReview } from "../../lessons/review.js";
+import { review as runReview } from "../../review.js";
 import type { CommandInput } from "../config.js";
+import { EXIT } from "../exit.js";
 import { readArgument } from "../inputs.js";
+import { isInvocation } from "../invocation.js";
 import { report } from "../memory-actions.js";
 import { requireRun, withStore } from "../stores.js";
 
-export async function review({ args: [runId = ""], flags }: CommandInput): Promise<number> {
+export async function review(input: CommandInput): Promise<number> {
+  const {
+    args: [runId = ""],
+    flags,
+  } = input;
   const { accept } = flags;
   if ([accept, flags.reject, flags.correct].filter(Boolean).length !== 1)
     throw usageError("Give one of --accept, --reject WHY and --correct TEXT.");
   const reject = flags.reject && (await readArgument(flags.reject, "reason"));
   const correct = flags.correct && (await readArgument(flags.correct, "correction"));
-  const done = await withStore(flags, async (store) => {
-    await requireRun(store, runId, flags);
-    return runReview(runId, { store, accept, reject, correct });
+  const { done, metadata } = await withStore(flags, async (store) => {
+    const { metadata } = await requireRun(store, runId, flags);
+    return { done: await runReview(runId, { store, accept, reject, correct }), metadata };
   });
+  if (done.wasWaiting && isInvocation(metadata)) return (await import("./resume.js")).resume(input);
+  if (done.wasWaiting) {
+    const next =
+      "A program started this run, so it goes on when that program runs it again with the same runId.";
+    report(flags, done, `Your decision is kept. ${next}`);
+    return EXIT.waiting;
+  }
   const { example, lesson, demoted } = done;
   const lines = [
     example

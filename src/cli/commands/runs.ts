@@ -18,7 +18,7 @@ import {
   printJson,
   printStyled,
 } from "../print.js";
-import { noSuchRun, requireRun, withStore } from "../stores.js";
+import { requireRun, withStore } from "../stores.js";
 import { summarise } from "../summary.js";
 
 const DEFAULT_LIMIT = 20;
@@ -145,11 +145,4 @@ function describe(event: ShownEvent, paint: Palette, prompts: boolean): string[]
     default:
       return [];
   }
-}
-
-export async function remove({ args: [runId = ""], flags }: CommandInput): Promise<number> {
-  if (!(await withStore(flags, (store) => store.runs.remove(runId)))) throw noSuchRun(runId, flags);
-  if (flags.json) printJson({ removed: runId });
-  else print(`Removed run ${runId}.`);
-  return EXIT.passed;
 }

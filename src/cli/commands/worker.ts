@@ -3,19 +3,22 @@ import type { Order } from "../../batch/dispatch.js";
 import { BATCH_OPTIONS } from "../../batch/options.js";
 import { openQueue } from "../../batch/queue.js";
 import { runOrder } from "../../batch/run-order.js";
+import { StandingFault } from "../../batch/standing-fault.js";
 import { refusal } from "../../batch/tasks.js";
 import { work } from "../../batch/work.js";
 import type { Result } from "../../core/result.js";
 import { detectModel } from "../../models/detect.js";
 import { formatUsage } from "../../present/words.js";
 import { shownStore } from "../../store/location.js";
+import { OUTAGE_MS } from "../../store/postgres.js";
 import type { Store } from "../../store/store.js";
+import { redact } from "../../system/secrets.js";
 import { type BatchSettings, mergeSettings, queueUrlOf, taskOptionsOf } from "../batch-settings.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { readInputs } from "../inputs.js";
 import { interruptible } from "../interrupt.js";
-import { oneLine } from "../print.js";
+import { oneLine, printError } from "../print.js";
 import { criticOf, usingTools } from "../roles.js";
 import { withStore } from "../stores.js";
 
@@ -32,11 +35,11 @@ function performer(own: BatchSettings, store: Store, tools: Tools | undefined): 
     const { flags, inputs } = mergeSettings(own, order.settings);
     const foreign = flags.check?.find((line) => !own.flags.check?.includes(line));
     if (foreign !== undefined) {
-      const message = `A worker refused the check \`${foreign}\`. Start the workers with the same --check, and run the batch again.`;
+      const message = `A worker refused the check \`${redact(foreign)}\`. Start the workers with the same --check, and run the batch again.`;
       return refusal(order.runId, "unjudged", message);
     }
     if (flags.agreeBy !== own.flags.agreeBy) {
-      const message = `A worker refused the command \`${flags.agreeBy}\`. Start the workers with the same --agree-by, and run the batch again.`;
+      const message = `A worker refused the command \`${redact(`${flags.agreeBy}`)}\`. Start the workers with the same --agree-by, and run the batch again.`;
       return refusal(order.runId, "unjudged", message);
     }
     if (!flags.model) detected ??= (await detectModel()).model;
@@ -64,13 +67,24 @@ export async function worker(input: CommandInput): Promise<number> {
     drain.addEventListener("abort", () =>
       log("Finishing the tasks under way. Another signal ends them."),
     );
+    void queue.whenLost(OUTAGE_MS).then(() => {
+      printError(
+        `${shownStore(url)} has not answered for ${OUTAGE_MS / 1000} s. Start the worker again when it does.`,
+      );
+      // Nothing under way could be stored, and a silent connection cannot be closed in good order.
+      process.exit(EXIT.error);
+    });
+    const fault = new StandingFault();
+    const unfit = new AbortController();
     await work(queue, {
       concurrency,
-      drain,
+      drain: AbortSignal.any([drain, unfit.signal]),
       async perform(order, lease, lost) {
         const result = await run(order, lease, lost).catch((error: unknown) =>
           refusal(order.runId, "usage", `${error}`),
         );
+        fault.see(result);
+        if (fault.found) unfit.abort();
         const why = result.stopReason === "error" ? ` · ${result.message}` : "";
         log(
           `${order.runId} ${lost.aborted ? "was taken over" : result.status} · ${formatUsage(result.usage)}${why}`,
@@ -78,6 +92,7 @@ export async function worker(input: CommandInput): Promise<number> {
         return result;
       },
     }).finally(queue.close);
+    if (fault.found) throw new Error(`This worker takes no more tasks: ${fault.found.message}`);
   };
   await withStore(
     flags,

@@ -1,5 +1,6 @@
 export {
   type MiddlewareOptions,
+  type MiddlewareSubmission,
   NotPassedError,
   type ReflexionMiddleware,
   reflexionMiddleware,

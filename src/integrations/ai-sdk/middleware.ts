@@ -1,18 +1,42 @@
-import { usageError } from "../../core/errors.js";
-import type { AiSdkModel, Message, Model } from "../../core/model.js";
+import { parseJson } from "../../core/codec.js";
+import { defineCritic, traitsOf } from "../../core/critic-traits.js";
+import { ReflexionError, usageError } from "../../core/errors.js";
+import { hash } from "../../core/hash.js";
+import type { AiSdkModel, Message, Model, ToolCall } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
-import type { Actor, Document } from "../../core/roles.js";
-import { checkFields } from "../../core/rules.js";
+import type {
+  Actor,
+  Awaitable,
+  Brief,
+  Context,
+  Critic,
+  Document,
+  Submission,
+} from "../../core/roles.js";
+import { checkFields, FUNCTION } from "../../core/rules.js";
+import { toJson } from "../../core/text.js";
 import { attempt, giveUp } from "../../core/trial.js";
+import type { Judgement } from "../../core/verdict.js";
+import { rubric } from "../../critics/rubric.js";
+import { type Validator, validatorFor } from "../../critics/schema.js";
 import { fromAiSdk, translate } from "../../models/ai-sdk.js";
 import { LONGEST_CALL_SECONDS, retrier } from "../../models/retry.js";
 import { defectOf } from "../../prompts/ask.js";
 import { toMessage } from "../../prompts/chat.js";
 import { experience } from "../../prompts/experience.js";
 import { examplesSection, toMessages } from "../../prompts/prompt.js";
+import { readTyped } from "../../roles/typed-output.js";
 import { SOLVE_OPTIONS, type SolveOptions } from "../../solve/options.js";
 import { solve } from "../../solve.js";
-import { asStream, type CallOptions, type Generated, replyOf, textOf } from "./protocol.js";
+import {
+  asStream,
+  type CallOptions,
+  type Generated,
+  replyOf,
+  textOf,
+  usageOf,
+  withText,
+} from "./protocol.js";
 
 const CALLERS_OWN = [
   "model",
@@ -27,9 +51,20 @@ const CALLERS_OWN = [
   "escalateTo",
 ] as const;
 
+/** What the middleware's critic is given. */
+export interface MiddlewareSubmission extends Submission<string, string> {
+  /** Set if the call asked for JSON: the output, parsed and matching the call's schema. */
+  object?: unknown;
+}
+
 /** The model, its prompt and its settings are the wrapped call's. */
 export interface MiddlewareOptions
-  extends Omit<SolveOptions<string, string>, (typeof CALLERS_OWN)[number]> {}
+  extends Omit<SolveOptions<string, string>, (typeof CALLERS_OWN)[number] | "critic"> {
+  /** By default a model that judges by the task. */
+  critic?: (submission: MiddlewareSubmission, context: Context) => Awaitable<Judgement>;
+  /** Judges each tool call before it runs. If one fails, none runs, and the model gets the feedback. */
+  toolCritic?: Critic<string, ToolCall>;
+}
 
 /** Fits `wrapLanguageModel` of AI SDK 6 and 7. */
 export interface ReflexionMiddleware {
@@ -97,10 +132,41 @@ function wrapped(model: AiSdkModel, params: CallOptions, latest: Latest): Model 
   };
 }
 
+/** Set if the call asks for JSON. A schema that we cannot read is left to the SDK. */
+async function validatorOf({ responseFormat }: CallOptions): Promise<Validator | undefined> {
+  if (responseFormat?.type !== "json") return undefined;
+  return validatorFor(responseFormat.schema ?? {}).catch(() => validatorFor({}));
+}
+
+/** The feedback on the first call that fails. Each is a nested run, whose critic has the critic's model. */
+async function objectionTo(
+  calls: readonly ToolCall[],
+  critic: Critic<string, ToolCall>,
+  { task, documents }: Brief<string>,
+  parent: Context,
+): Promise<string | undefined> {
+  for (const [index, call] of calls.entries()) {
+    const options = { parent, runId: `tool-${index + 1}`, documents, critic, draft: call };
+    const { trials, message } = await solve<string, ToolCall>(task, {
+      ...options,
+      strategy: "single",
+    });
+    const verdict = trials[0]?.verdict;
+    if (verdict?.status === "passed") continue;
+    if (verdict?.status === "failed")
+      return `The call to ${call.name} was not run. ${verdict.feedback}`;
+    throw new ReflexionError(
+      "unjudged",
+      `The call to ${call.name} could not be judged. ${message}`,
+    );
+  }
+  return undefined;
+}
+
 async function generate(
   model: AiSdkModel,
   params: CallOptions,
-  options: MiddlewareOptions,
+  { toolCritic, critic = rubric(), ...options }: MiddlewareOptions,
 ): Promise<Generated> {
   const messages = transcriptOf(params);
   const asked = messages.findLastIndex((_, index) => params.prompt[index]?.role === "user");
@@ -116,6 +182,8 @@ async function generate(
   const responses: Generated[] = [];
   const latest: Latest = {};
   let toolStep: Generated | undefined;
+  let cacheWrite: number | undefined;
+  const validator = await validatorOf(params);
 
   const actor: Actor<string, string> = async (input, context) => {
     const examples = examplesSection(input.examples);
@@ -132,18 +200,38 @@ async function generate(
     const response = latest.response as Generated;
     responses[context.trial] = response;
     if (reply.toolCalls) {
-      toolStep = response;
+      const failure =
+        toolCritic && (await objectionTo(reply.toolCalls, toolCritic, input, context));
+      const calls = reply.toolCalls.map(({ name, input }) => `${name}(${toJson(input)})`);
+      if (failure) return attempt(calls.join("\n"), { failure });
+      // No critic has seen the text beside the calls.
+      toolStep = withText(response, "");
       return giveUp("The model called a tool. Its answer is judged in a later step.");
     }
     const defect = defectOf(reply);
-    return attempt(reply.text, defect ? { failure: `The answer cannot be used: ${defect}.` } : {});
+    if (defect) return attempt(reply.text, { failure: `The answer cannot be used: ${defect}.` });
+    if (!validator) return reply.text;
+    const { output, failure } = await readTyped(reply.text, validator);
+    if (failure) return attempt(reply.text, { failure });
+    // The SDK parses the text itself, and would fail on a fence or on prose around the value.
+    const json = hash(parseJson(reply.text)) === hash(output) ? reply.text : toJson(output);
+    responses[context.trial] = withText(response, json);
+    return json;
   };
+  const withObject: Critic<string, string> = (submission, context) =>
+    critic({ ...submission, ...(validator && { object: parseJson(submission.output) }) }, context);
   const result = await solve(messages[asked]?.content || "Answer the conversation.", {
     criticModel: model,
     reflectorModel: model,
     ...options,
     model: wrapped(model, params, latest),
     actor,
+    critic: defineCritic(withObject, traitsOf(critic)),
+    onEvent(event) {
+      const written = event.type === "model-call" ? event.reply.cacheWriteTokens : undefined;
+      if (written !== undefined) cacheWrite = (cacheWrite ?? 0) + written;
+      options.onEvent?.(event);
+    },
     documents: [...(options.documents ?? []), ...documents],
     signal: params.abortSignal,
   });
@@ -158,20 +246,28 @@ async function generate(
       : { reflexion: { runId, status, basis, score, trials: trials.length } };
   return {
     ...response,
-    usage: {
-      inputTokens: { total: usage.inputTokens },
-      outputTokens: { total: usage.outputTokens },
-    },
+    usage: usageOf(usage, cacheWrite, responses.filter(Boolean)),
     providerMetadata: { ...response.providerMetadata, ...report },
   };
 }
 
 /**
  * Puts the loop around each call of a wrapped model. The caller gets a response that passed, or a
- * `NotPassedError`. A response that calls a tool is no answer yet, and goes through unjudged.
+ * `NotPassedError`. A response that calls a tool is no answer yet: it goes through without its text.
+ *
+ * @example
+ * ```ts
+ * import { generateText, wrapLanguageModel } from "ai";
+ * import { reflexionMiddleware } from "reflexion-ts/ai-sdk";
+ *
+ * declare const yours: Parameters<typeof wrapLanguageModel>[0]["model"];
+ * const middleware = reflexionMiddleware({ critic: ({ output }) => output.length <= 280 });
+ * const model = wrapLanguageModel({ model: yours, middleware });
+ * await generateText({ model, prompt: "Announce the release" });
+ * ```
  */
 export function reflexionMiddleware(options: MiddlewareOptions = {}): ReflexionMiddleware {
-  checkFields(options, SOLVE_OPTIONS);
+  checkFields(options, { ...SOLVE_OPTIONS, toolCritic: FUNCTION });
   const refused = CALLERS_OWN.find((name) => name in options);
   if (refused)
     throw usageError(`The middleware takes no \`${refused}\`: the wrapped call decides that.`);

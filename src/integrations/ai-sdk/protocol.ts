@@ -1,5 +1,6 @@
 // The parts of the AI SDK's provider specification, versions 3 and 4, that the middleware touches.
-import type { Reply } from "../../core/model.js";
+import type { Usage } from "../../core/budget.js";
+import type { JsonSchema, Reply } from "../../core/model.js";
 import { toJson } from "../../core/text.js";
 import { FINISHES, type Part } from "../../models/ai-sdk.js";
 import { callsOf } from "../../models/tool-calls.js";
@@ -9,16 +10,18 @@ export interface CallOptions {
   temperature?: number;
   seed?: number;
   maxOutputTokens?: number;
+  responseFormat?: { type: string; schema?: JsonSchema };
   abortSignal?: AbortSignal;
 }
 
 export interface Generated {
   content: Part[];
   finishReason: { unified: string };
-  usage: Record<
-    "inputTokens" | "outputTokens",
-    { total?: number; cacheRead?: number; cacheWrite?: number }
-  >;
+  usage: {
+    inputTokens: { total?: number; noCache?: number; cacheRead?: number; cacheWrite?: number };
+    outputTokens: { total?: number; text?: number; reasoning?: number };
+    raw?: unknown;
+  };
   providerMetadata?: object;
   response?: { id?: string; modelId?: string; timestamp?: Date };
   warnings?: unknown[];
@@ -46,6 +49,36 @@ export function replyOf({ content, finishReason, usage }: Generated): Reply {
     outputTokens: usage.outputTokens.total,
     cachedInputTokens: usage.inputTokens.cacheRead,
     cacheWriteTokens: usage.inputTokens.cacheWrite,
+  };
+}
+
+/** The response with this text in place of its own. */
+export function withText(response: Generated, text: string): Generated {
+  const own = response.content.find(({ type }) => type === "text");
+  const others = response.content.filter(({ type }) => type !== "text");
+  return { ...response, content: text ? [...others, { ...own, type: "text", text }] : others };
+}
+
+/** A run's usage in the SDK's form. Only the wrapped model's `responses` tell reasoning from text. */
+export function usageOf(
+  usage: Usage,
+  cacheWrite: number | undefined,
+  responses: readonly Generated[],
+): Generated["usage"] {
+  const { inputTokens, outputTokens, cachedInputTokens: cacheRead = 0 } = usage;
+  const reasoning = responses.reduce(
+    (sum, each) => sum + (each.usage.outputTokens.reasoning ?? 0),
+    0,
+  );
+  return {
+    inputTokens: {
+      total: inputTokens,
+      noCache: inputTokens - cacheRead - (cacheWrite ?? 0),
+      cacheRead,
+      cacheWrite,
+    },
+    outputTokens: { total: outputTokens, text: outputTokens - reasoning, reasoning },
+    raw: responses.at(-1)?.usage.raw,
   };
 }
 

@@ -2,7 +2,7 @@ import { Template } from "@huggingface/jinja";
 import { messageOf, ReflexionError } from "../../core/errors.js";
 import type { Message, ModelRequest } from "../../core/model.js";
 import { escapeRegExp } from "../../core/text.js";
-import { asFunction, inputOf } from "../tool-calls.js";
+import { asFunction, plainInputOf } from "../tool-calls.js";
 import { writeCall } from "./tool-tags.js";
 
 export const THOUGHT_END = "</think>";
@@ -124,7 +124,7 @@ function turnsOf(messages: readonly Message[], writesCalls: boolean): object[] {
     .filter(({ role }) => role !== "system")
     .map(({ role, content, toolCalls }) => {
       if (!toolCalls) return { role, content };
-      const calls = toolCalls.map((call) => ({ name: call.name, arguments: inputOf(call) }));
+      const calls = toolCalls.map((call) => ({ name: call.name, arguments: plainInputOf(call) }));
       if (writesCalls) {
         const functions = calls.map((call) => ({ type: "function", function: call }));
         return { role, content: content.trim(), tool_calls: functions };

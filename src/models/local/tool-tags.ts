@@ -1,13 +1,15 @@
 // Tool calls as SmolLM3 and Qwen write them: JSON in <tool_call> tags.
+
 import { isRecord, parseJson } from "../../core/codec.js";
 import type { Reply } from "../../core/model.js";
+import { toJson } from "../../core/text.js";
 import { callsOf, type RawCall } from "../tool-calls.js";
 
 export const CALL_START = "<tool_call>";
 const CALL_END = "</tool_call>";
 
 export function writeCall(name: string, input: unknown): string {
-  const json = `{"name": ${JSON.stringify(name)}, "arguments": ${JSON.stringify(input)}}`;
+  const json = `{"name": ${JSON.stringify(name)}, "arguments": ${toJson(input)}}`;
   return `${CALL_START}\n${json}\n${CALL_END}`;
 }
 
