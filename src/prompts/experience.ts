@@ -3,13 +3,21 @@ import { asText } from "../core/text.js";
 import { isUndecided } from "../core/votes.js";
 import { bullets, type Prompt } from "./prompt.js";
 
+/** Whether the actor is shown anything of a trial that failed. */
+export function isRetry({
+  feedback,
+  reflections,
+  lastAttempt,
+}: ActorInput<unknown, unknown>): boolean {
+  return feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
+}
+
 /** What earlier trials and runs have to say, and how to use it. For every model actor's prompt. */
 export function experience(
   input: ActorInput<unknown, unknown>,
   again = "Write a corrected answer to the task.",
 ): Prompt {
   const { instruction, lessons, reflections, lastAttempt, feedback, sampleNumber } = input;
-  const retrying = feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
   const elastic = (label: string, text?: string): Prompt[number] => ({
     label,
     text: text || undefined,
@@ -23,7 +31,7 @@ export function experience(
     elastic("Feedback", feedback),
     sampleNumber !== undefined && `This is attempt ${sampleNumber}.`,
     lessons.length > 0 && "Apply every lesson that bears on the task.",
-    retrying && again,
+    isRetry(input) && again,
   ];
 }
 

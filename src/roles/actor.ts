@@ -6,7 +6,7 @@ import { type Act, attempt, giveUp } from "../core/trial.js";
 import type { Validator } from "../critics/schema.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../prompts/answer.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
-import { experience, giveUpOffer } from "../prompts/experience.js";
+import { experience, giveUpOffer, isRetry } from "../prompts/experience.js";
 import { withoutFence } from "../prompts/fenced-answer.js";
 import { briefSections, withoutExampleLabel } from "../prompts/prompt.js";
 import { answerForm, readTyped } from "./typed-output.js";
@@ -15,6 +15,9 @@ const STEP_BY_STEP =
   "Think step by step, briefly. Then give the answer alone, once, between <answer> and </answer>.";
 
 const ALONE = "Reply with the answer alone.";
+// Asked for a "corrected" answer, a small model talks about its mistake, and the check gets the talk.
+const AGAIN = "Answer the task again, with a different answer that mends the failure.";
+const ALONE_AGAIN = "Reply with the new answer alone, with no remarks or explanation of it.";
 const AS_EXAMPLES =
   "Reply with the answer alone, in the same form as those right answers, and add nothing.";
 
@@ -34,16 +37,16 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
     const startPreview = (): ((text: string) => void) =>
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
-    const learned = experience(input);
+    const alone = isRetry(input) ? ALONE_AGAIN : ALONE;
     return ask(context, {
       name: "answer",
       system: instructions,
       prompt: [
         ...briefSections(input, true),
         giveUpOffer(input),
-        ...learned,
+        ...experience(input, AGAIN),
         form,
-        stepByStep ? STEP_BY_STEP : !form && (input.examples ? AS_EXAMPLES : ALONE),
+        stepByStep ? STEP_BY_STEP : !form && (input.examples ? AS_EXAMPLES : alone),
       ],
       schema: stepByStep ? undefined : validator?.json,
       onText(text) {

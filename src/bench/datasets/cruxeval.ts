@@ -41,7 +41,7 @@ export function cruxevalDataset(rows: readonly Row[], options: DatasetOptions): 
       return (
         ok || {
           passed: false,
-          feedback: failures.join("\n").replaceAll("predicted()", () => output.trim()),
+          feedback: failures.join("\n").replace(job.tests, () => output.trim()),
         }
       );
     };
