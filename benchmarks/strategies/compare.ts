@@ -1,32 +1,23 @@
-// `bench` on a real model: compare.ts DATA SUITE TASKS [STRATEGIES]. It resumes after a kill.
+// `single`, `retry` and `auto` on a real model: compare.ts DATA SUITE:TASKS… It resumes after a kill.
 import { writeFileSync } from "node:fs";
-import { type BenchOptions, bench, toMarkdown } from "reflexion-ts/bench";
-import { dataPath } from "../data.js";
-import { remembered } from "./remembered.js";
+import { type TaskOutcome, toMarkdown } from "reflexion-ts/bench";
+import { compare } from "../../src/bench/analysis.js";
+import { benchSuite } from "./suites.js";
 
-const SUITES: Record<string, [file: string, options: BenchOptions]> = {
-  humaneval: ["code/HumanEval.jsonl.gz", { selfTests: 0 }],
-  mbpp: ["code/sanitized-mbpp.json", {}],
-  hotpotqa: ["qa/hotpot_distractor_sample100.json", { qaMode: "supporting" }],
-  "hotpotqa-oracle": [
-    "qa/hotpot_distractor_sample100.json",
-    { qaMode: "supporting", oracle: true },
-  ],
-};
-const ALL = "single,retry,last-attempt,reflexion,last-attempt-and-reflexion,auto";
+const outcomes: TaskOutcome[] = [];
+for (const suite of process.argv.slice(3)) {
+  const report = await benchSuite(suite, "test");
+  writeFileSync(`.cache/${suite.replace(":", "-")}.json`, JSON.stringify(report));
+  console.log(toMarkdown(report));
+  outcomes.push(...report.results);
+}
 
-const [suite = "", limit = "20", strategies = ALL] = process.argv.slice(3);
-const [file, options] = SUITES[suite] ?? [];
-if (!file) throw new Error(`The suites are ${Object.keys(SUITES).join(", ")}.`);
-
-const report = await bench(dataPath(file), {
-  ...options,
-  model: remembered("local:HuggingFaceTB/SmolLM2-1.7B-Instruct"),
-  strategies: strategies.split(","),
-  limit: Number(limit),
-  seed: 1,
-  maxOutputTokens: 512,
-  onProgress: ({ done, total }) => console.error(`${done} of ${total}`),
-});
-writeFileSync(`.cache/${suite}-${limit}.json`, JSON.stringify(report));
-console.log(toMarkdown(report));
+const byStrategy = new Map(
+  ["single", "retry", "auto"].map((name) => [
+    name,
+    outcomes.filter(({ strategy }) => strategy === name),
+  ]),
+);
+console.log("All together:");
+for (const comparison of compare(byStrategy))
+  if (comparison.strategy === "auto") console.log(JSON.stringify(comparison));

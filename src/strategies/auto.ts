@@ -58,8 +58,13 @@ function likeliest({ names, made, trialsLeft, isReply }: Situation): Choice {
   if (names.includes("escalate") && mayEscalate)
     return { name: "escalate", reason: last ? "a retry has failed too" : "this is the last trial" };
   const own = names.filter((name) => name !== "escalate");
-  const name = best(own, (each) => MOVES[each].chance * shareLeft(each, made, isReply));
-  if (!last) return { name, reason: "the usual first retry" };
+  // The move that shows most: an actor may need its draft, and lessons are written from reflections.
+  if (!last) return { name: own[0] as MoveName, reason: "the usual first retry" };
+  const isWorking = last.move !== "escalate" && shareLeft(last.move, [last], isReply) === 1;
+  const name =
+    isWorking && names.includes(last.move)
+      ? last.move
+      : best(own, (each) => MOVES[each].chance * shareLeft(each, made, isReply));
   if (last.move === name)
     return {
       name,

@@ -13,6 +13,10 @@ import type { TrackedMove } from "./track-record.js";
 const FORGETTING = 0.99;
 /** How many tries the prior counts as. */
 const PRIOR_TRIES = 2;
+/** How many passes its overall level counts as. */
+const PRIOR_PASSES = 1;
+/** However well the others do, a move is not expected to pass more often than this until it has. */
+const MOST_EXPECTED = 0.4;
 
 /** What is left of a move's chance on a task after it has had this outcome there. */
 const AFTER_OWN: Record<MoveOutcome, number> = {
@@ -81,8 +85,16 @@ export function estimate(runs: readonly (readonly TrackedMove[])[], isReply: boo
   const priced = tries.filter(({ cost }) => cost);
   const unit = sum(priced, ({ cost = 0 }) => cost) / sum(priced, ({ move }) => MOVES[move].tokens);
 
+  // How often a retry passes depends on the model and the tasks, so the prior's chances are scaled too.
+  const retries = tries.filter(({ move }) => move !== "escalate");
+  const level =
+    (PRIOR_PASSES + sum(retries, ({ won }) => won)) /
+    (PRIOR_PASSES + sum(retries, ({ move, exposure }) => exposure * MOVES[move].chance));
+
   const entries = MOVE_NAMES.map((name): [MoveName, Estimate] => {
     const prior = MOVES[name];
+    const expected =
+      name === "escalate" ? prior.chance : Math.min(MOST_EXPECTED, level * prior.chance);
     const own = tries.filter(({ move }) => move === name);
     // A model that copies its draft in one kind of revision does so in the other.
     const copies = tries.filter(
@@ -93,10 +105,7 @@ export function estimate(runs: readonly (readonly TrackedMove[])[], isReply: boo
         shows(name, "last-attempt"),
     );
     const evidence = PRIOR_TRIES + sum([...own, ...copies], ({ exposure }) => exposure);
-    const chance = Math.min(
-      0.98,
-      (PRIOR_TRIES * prior.chance + sum(own, ({ won }) => won)) / evidence,
-    );
+    const chance = Math.min(0.98, (PRIOR_TRIES * expected + sum(own, ({ won }) => won)) / evidence);
     const ownPriced = own.filter(({ cost }) => cost);
     const tokens =
       (prior.tokens + sum(ownPriced, ({ cost = 0, weight }) => (weight * cost) / unit)) /

@@ -11,17 +11,18 @@ interface MoveKind {
   tokens: number;
 }
 
+/** The figures are from benchmarks/strategies/moves.ts, except those of `escalate`, which are assumed. */
 export const MOVES = {
   "reflect-and-revise": {
     show: ["last-attempt", "feedback", "reflections"],
     words: "a revision after a reflection",
-    chance: 0.4,
-    tokens: 3.5,
+    chance: 0.15,
+    tokens: 3,
   },
-  revise: { show: ["last-attempt", "feedback"], words: "a revision", chance: 0.39, tokens: 1.4 },
-  reflect: { show: ["feedback", "reflections"], words: "a reflection", chance: 0.37, tokens: 3.2 },
-  feedback: { show: ["feedback"], words: "the feedback alone", chance: 0.36, tokens: 1.2 },
-  sample: { show: [], words: "a fresh sample", chance: 0.35, tokens: 1 },
+  revise: { show: ["last-attempt", "feedback"], words: "a revision", chance: 0.2, tokens: 1.3 },
+  reflect: { show: ["feedback", "reflections"], words: "a reflection", chance: 0.22, tokens: 3 },
+  feedback: { show: ["feedback"], words: "the feedback alone", chance: 0.22, tokens: 1.5 },
+  sample: { show: [], words: "a fresh sample", chance: 0.2, tokens: 1 },
   escalate: { show: ["feedback"], words: "the stronger model", chance: 0.6, tokens: 1.2 },
 } as const satisfies Record<string, MoveKind>;
 

@@ -34,7 +34,7 @@ test("after three copies, auto shows no draft and pays for no reflection, and sa
   const { result, moves } = await run("wrong", { budget: { trials: 3 } });
   expect(moves).toMatchObject([
     { show: [], temperature: 0.8, reason: expect.stringContaining("a fresh sample") },
-    { show: ["feedback"] },
+    { show: expect.not.arrayContaining(["last-attempt"]) },
   ]);
   expect(result.status).toBe("passed");
   expect(result.trials.filter(({ reflection }) => reflection)).toEqual([]);
