@@ -1,4 +1,4 @@
-// Us beside Ax on GeoQuery, with serve.ts running: peer.ts DATA TRAINING_TASKS TEST_TASKS METHOD...
+// Us beside Ax on GeoQuery, with serve.ts running: peer.ts DATA TRAINING_TASKS TEST_TASKS [METHOD...]
 // Each has the same model, instructions and training tasks, with their right answers. Ax is
 // installed in .cache/peers.
 import { execFileSync } from "node:child_process";
@@ -97,7 +97,8 @@ const TRAINERS: Record<string, () => Promise<Answerer>> = {
   playbook: () => peer("playbook"),
 };
 
-for (const name of process.argv.slice(5)) {
+const wanted = process.argv.slice(5);
+for (const name of wanted.length > 0 ? wanted : Object.keys(TRAINERS)) {
   const train = TRAINERS[name];
   if (!train) throw new Error(`The methods are ${Object.keys(TRAINERS).join(", ")}.`);
   tokens = 0;
