@@ -24,7 +24,7 @@ const EXPLORATION = 0.3;
 /** A pass is worth this many times what the most economical move pays for one. */
 const WORTH = 2;
 /** Whoever names a stronger model has chosen to pay for it: a pass is then worth this many of its calls. */
-const WORTH_IN_ESCALATIONS = 8;
+const WORTH_IN_ESCALATIONS = 6;
 /** How many trials are planned for. */
 const HORIZON = 3;
 /** The stronger model's price as a multiple of the run's own model's, if either is unknown. */
