@@ -15,8 +15,7 @@ const STEP_BY_STEP =
   "Think step by step, briefly. Then give the answer alone, once, between <answer> and </answer>.";
 
 const ALONE = "Reply with the answer alone.";
-// Asked for a "corrected" answer, a small model talks about its mistake, and the check gets the talk.
-const AGAIN = "Answer the task again, with a different answer that mends the failure.";
+// After a failure a small model talks about its mistake, and the check would get the talk.
 const ALONE_AGAIN = "Reply with the new answer alone, with no remarks or explanation of it.";
 const AS_EXAMPLES =
   "Reply with the answer alone, in the same form as those right answers, and add nothing.";
@@ -44,7 +43,7 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       prompt: [
         ...briefSections(input, true),
         giveUpOffer(input),
-        ...experience(input, AGAIN),
+        ...experience(input),
         form,
         stepByStep ? STEP_BY_STEP : !form && (input.examples ? AS_EXAMPLES : alone),
       ],
