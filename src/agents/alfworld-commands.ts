@@ -1,10 +1,13 @@
-// What an agent is told of ALFWorld's commands. None of it depends on the state of a game.
+// What an agent is told of ALFWorld's commands. None of it reveals the state of a game.
 
 /** The engine's whole answer to any command that it cannot read or carry out. */
 const REFUSAL = "Nothing happens.";
 /** A thing or a place, as the engine names it. */
 const NAME = "[a-z]+ \\d+";
 const PUTTING = new RegExp(`^(?:put|move|place) (${NAME}) (?:in/on|in|on|into|onto|to) (${NAME})$`);
+const TAKING = new RegExp(`^(?:take|pick up|get|grab) (${NAME})(?: from (${NAME}))?$`);
+/** Articles, remarks in brackets, punctuation and Markdown marks. No command has any of them. */
+const IGNORED = /\b(?:the|an?)\b|\([^()]*\)|[.,!"`*]/g;
 
 /** The command that puts a thing down, which differs between releases of the games. */
 export type PutForm = "put THING in/on PLACE" | "move THING to PLACE";
@@ -48,12 +51,21 @@ export function rulesFor(put: PutForm): string {
 ${[...examples, "inventory"].map((example) => `Action: ${example}`).join("\n")}`;
 }
 
-/** The engine reads only lower case, and only one of the wordings with which models put a thing down. */
-export function forEngine(action: string, put: PutForm): string {
-  const command = action.toLowerCase();
+/**
+ * The engine reads only one exact wording of each command, and refuses others as if they could not
+ * be done. `here` is where the agent last went: a thing is taken from there if no place is named.
+ */
+export function forEngine(action: string, put: PutForm, here?: string): string {
+  const command = action.toLowerCase().replace(IGNORED, " ").replace(/\s+/g, " ").trim();
+  const [, taken, from = here] = TAKING.exec(command) ?? [];
+  if (taken && from) return `take ${taken} from ${from}`;
   const [, thing, place] = PUTTING.exec(command) ?? [];
   return thing && place ? filled(put, thing, place) : command;
 }
+
+/** The place that a command took the agent to, if it did. */
+export const placeReached = (text: string, command: string): string | undefined =>
+  text === REFUSAL ? undefined : /^go to (.+)/.exec(command)?.[1];
 
 const withoutNames = (command: string): string =>
   command.replace(new RegExp(`\\b(?:${NAME}|THING|PLACE)`, "g"), "_");

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { readJson } from "../system/files.js";
-import { explainRefusal, forEngine, rulesFor } from "./alfworld-commands.js";
+import { explainRefusal, forEngine, placeReached, rulesFor } from "./alfworld-commands.js";
 import { type BridgedEnvironment, bridge } from "./bridge.js";
 
 const SCRIPT = fileURLToPath(new URL("./alfworld_bridge.py", import.meta.url));
@@ -23,12 +23,18 @@ export async function alfworld(
   if (!goal) throw usageError(`${file} is not a game of ALFWorld. Name a game.tw-pddl file.`);
   const put = grammar.includes("in/on") ? "put THING in/on PLACE" : "move THING to PLACE";
   const engine = bridge(python, [SCRIPT, file], { rules: rulesFor(put) });
+  let here: string | undefined;
   return {
     ...engine,
     goal,
+    reset(...given) {
+      here = undefined;
+      return engine.reset(...given);
+    },
     async step(action, controls) {
-      const command = forEngine(action, put);
+      const command = forEngine(action, put, here);
       const observation = await engine.step(command, controls);
+      here = placeReached(observation.text, command) ?? here;
       return { ...observation, text: explainRefusal(observation.text, command, put) };
     },
   };

@@ -40,5 +40,15 @@ test.each(["pick_and_place", "pick_clean", "pick_heat", "pick_cool", "look_at", 
     });
     expect(result.trials.map(({ verdict }) => verdict.status)).toEqual(["failed", "passed"]);
     expect(result.output).toEqual(right);
+
+    const sentences = right.map(
+      (action) => `Action: ${action.replace(/ from .*/, "").replace(/\w+ \d+/g, "the $&")}.`,
+    );
+    const reworded = await solve(game.goal, {
+      model: scriptedModel(sentences),
+      strategy: "single",
+      ...play(game, { maxSteps: right.length }),
+    });
+    expect(reworded.status).toBe("passed");
   },
 );
