@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ROOT, start } from "./support/cli.js";
-import { FIXED, NODE_PROJECT, put, repository, SUM } from "./support/repository.js";
+import { ROOT, start } from "../support/cli.js";
+import { FIXED, NODE_PROJECT, put, repository, SUM } from "../support/repository.js";
 
 const CHECK = ["--check", "node --test"];
 const TESTS = NODE_PROJECT["test/sum.test.js"];
