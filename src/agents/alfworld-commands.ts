@@ -9,6 +9,7 @@ const TAKING = new RegExp(`^(?:take|pick up|get|grab) (${NAME})(?: from (${NAME}
 /** Articles, remarks in brackets, punctuation and Markdown marks. No command has any of them. */
 const IGNORED = /\b(?:the|an?)\b|\([^()]*\)|[.,!"`*]/g;
 
+const TAKE_FORM = "take THING from PLACE";
 /** The command that puts a thing down, which differs between releases of the games. */
 export type PutForm = "put THING in/on PLACE" | "move THING to PLACE";
 
@@ -26,7 +27,7 @@ function commandsWith(put: PutForm): Command[] {
     { form: "go to PLACE", needs: "You are there already, or the room has no such place." },
     { form: "open PLACE", needs: "Go to it first. It must be closed." },
     {
-      form: "take THING from PLACE",
+      form: TAKE_FORM,
       needs: "Go to places until you see the thing, and take it there with empty hands.",
       synonyms: ["pick", "get", "grab"],
     },
@@ -58,7 +59,7 @@ ${[...examples, "inventory"].map((example) => `Action: ${example}`).join("\n")}`
 export function forEngine(action: string, put: PutForm, here?: string): string {
   const command = action.toLowerCase().replace(IGNORED, " ").replace(/\s+/g, " ").trim();
   const [, taken, from = here] = TAKING.exec(command) ?? [];
-  if (taken && from) return `take ${taken} from ${from}`;
+  if (taken && from) return filled(TAKE_FORM, taken, from);
   const [, thing, place] = PUTTING.exec(command) ?? [];
   return thing && place ? filled(put, thing, place) : command;
 }

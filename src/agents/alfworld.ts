@@ -27,9 +27,9 @@ export async function alfworld(
   return {
     ...engine,
     goal,
-    reset(...given) {
+    reset(controls) {
       here = undefined;
-      return engine.reset(...given);
+      return engine.reset(controls);
     },
     async step(action, controls) {
       const command = forEngine(action, put, here);
