@@ -80,8 +80,8 @@ function intentOf(
 
 /** Journaled, as a server may answer otherwise after a resume. */
 function takesTools(context: Context): Promise<boolean> {
-  const { model, signal, controls } = context;
-  const askModel = (): Awaitable<boolean> => model?.takesTools?.({ signal, ...controls }) ?? false;
+  const { model, controls } = context;
+  const askModel = (): Awaitable<boolean> => model?.takesTools?.(controls) ?? false;
   return context.effect("native", undefined, askModel);
 }
 

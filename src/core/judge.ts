@@ -11,7 +11,7 @@ export async function judge<Task, Output>(
 ): Promise<Verdict> {
   try {
     const judgement = await critic(submission, context);
-    const basis = traitsOf(critic).basis ?? (context.replies?.length ? "model" : "check");
+    const basis = traitsOf(critic).basis ?? (context.replies.length > 0 ? "model" : "check");
     return toVerdict(judgement, context.threshold, basis);
   } catch (error) {
     context.signal.throwIfAborted();

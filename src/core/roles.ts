@@ -9,7 +9,7 @@ import type {
   ModelRequest,
   Reply,
 } from "./model.js";
-import type { RunScope } from "./run-scope.js";
+import type { RunFrame } from "./run-frame.js";
 import type { Act, Attempt, JudgedTrial, Trial } from "./trial.js";
 import type { Basis, Judgement } from "./verdict.js";
 
@@ -163,7 +163,7 @@ export interface ModelCall extends ModelRequest {
 export interface Nesting {
   runId: string;
   /** @internal */
-  parent: RunScope;
+  parent: RunFrame;
   /** @internal What the keys of its events start with. */
   path: string;
   /** @internal The role's, which is the nested actor's default. */
@@ -209,17 +209,18 @@ export interface Context {
   notice(message: string): void;
   /** The role's model, if it has one. */
   readonly model?: Model;
-
-  // A run always gives these. They are optional so that a context made for a test needs none.
-
+  /** Whether the run has a store, and so can wait for a person. */
+  readonly isStored: boolean;
+  /** False under `learn` and `bench`, unless they are told otherwise: nothing outside the run may be changed. */
+  readonly allowWrites: boolean;
   /** For a model's own methods, or an embedder: the signal, the timeout and where to report. */
-  readonly controls?: ModelControls;
+  readonly controls: ModelControls;
   /** The replies to this role's model calls so far, those within its effects included. */
-  readonly replies?: readonly Reply[];
+  readonly replies: readonly Reply[];
   /** Counts what the role spent outside `generate`, such as in another program, and tells the user. */
-  charge?(usage: Usage, message: string): void;
+  charge(usage: Usage, message: string): void;
   /** Stops the run if its tokens or dollars are spent. Call it before work that is to be charged. */
-  requireBudget?(): void;
+  requireBudget(): void;
   /** Reserves a place for a nested run. `solve` calls it when it is given this context as `parent`. */
-  nest?(name: string): Nesting;
+  nest(name: string): Nesting;
 }

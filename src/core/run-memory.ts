@@ -37,7 +37,7 @@ export class RunMemory<Task> {
 
   async recallExamples(step: Step): Promise<void> {
     const { brief, memory } = this;
-    const { journal, path } = step.scope;
+    const { journal, path } = step.frame;
     // A resumed run sees what it first saw: if it began without examples, it goes on without.
     const isDue =
       (memory?.recallExamples || memory?.instruction) && !journal.recorded(`${path}1/start`);
@@ -66,7 +66,7 @@ export class RunMemory<Task> {
     const { task } = this.brief;
     const { trial } = step;
     // A resumed run sees what it first saw, also if it now has no memory.
-    if (!memory && !step.scope.journal.recorded(step.key)) return;
+    if (!memory && !step.frame.journal.recorded(step.key)) return;
     const { lessons } = await step.once(async () => {
       try {
         const found = (await memory?.recall({ task, feedback, recalled }, step)) ?? [];
@@ -94,8 +94,8 @@ export class RunMemory<Task> {
     const { memory } = this;
     const { task, documents } = this.brief;
     const { examples } = this.given;
-    const { scope, key } = step;
-    if (!memory?.learn || trials.length === 0 || scope.journal.recorded(key)) return;
+    const { frame, key } = step;
+    if (!memory?.learn || trials.length === 0 || frame.journal.recorded(key)) return;
     try {
       const outcome: Outcome<Task> = {
         task,
@@ -105,9 +105,9 @@ export class RunMemory<Task> {
         ...(examples.length > 0 && { examples }),
         ...(escalatedTo && { escalatedTo }),
       };
-      const lessons = await scope.guard(() => memory.learn?.(outcome, step));
+      const lessons = await frame.guard(() => memory.learn?.(outcome, step));
       if (Array.isArray(lessons) && lessons.length > 0)
-        await scope.record(key, { type: "lessons-learned", lessons });
+        await frame.record(key, { type: "lessons-learned", lessons });
     } catch (error) {
       step.notice(`No lesson was kept: ${messageOf(error)}`);
     }

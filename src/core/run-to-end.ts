@@ -4,7 +4,7 @@ import { loop } from "./loop.js";
 import { type Ending, isResumable, type Result, toResult } from "./result.js";
 import type { Brief, Context } from "./roles.js";
 import { type Roles, Run } from "./run.js";
-import type { RunScope } from "./run-scope.js";
+import type { RunFrame } from "./run-frame.js";
 import { Step } from "./step.js";
 import type { Trial } from "./trial.js";
 
@@ -28,13 +28,13 @@ export interface Hooks<Output> {
 export async function runToEnd<Task, Output>(
   brief: Brief<Task>,
   roles: Roles<Task, Output>,
-  scope: RunScope,
+  frame: RunFrame,
   hooks: Hooks<Output> = {},
 ): Promise<Result<Output>> {
-  const { journal, path, settings } = scope;
-  const run = new Run(brief, roles, scope);
-  await replaceIfAnotherTask(scope, brief.task);
-  await scope.record(`${path}start`, {
+  const { journal, path, settings } = frame;
+  const run = new Run(brief, roles, frame);
+  await replaceIfAnotherTask(frame, brief.task);
+  await frame.record(`${path}start`, {
     type: "run-start",
     task: brief.task,
     ...(brief.documents.length > 0 && { documents: brief.documents }),
@@ -48,7 +48,7 @@ export async function runToEnd<Task, Output>(
   let outerStop: RunStopped | undefined;
   let given: Pick<Trial<Output>, "output" | "verdict"> | undefined;
   const proceed = async (): Promise<Ending> => {
-    const step = new Step(scope, `${path}before`, {
+    const step = new Step(frame, `${path}before`, {
       trial: 0,
       role: "critic",
       model: settings.models.critic,
@@ -71,13 +71,13 @@ export async function runToEnd<Task, Output>(
   if (!isResumable(ending.stopReason)) await run.learn();
 
   const { trials } = run;
-  const usage = { ...scope.meter.usage };
+  const usage = { ...frame.meter.usage };
   const result = toResult(settings.runId, ending, { trials, ...run.memory.shown, usage }, given);
   if (hooks.after) {
     const { report, error } = await hooks.after(result);
     Object.assign(result, { report }, error && endingOf(new Error(error)));
   }
-  await scope.record(`${path}end`, { type: "run-end", result });
+  await frame.record(`${path}end`, { type: "run-end", result });
   if (outerStop) throw outerStop;
   if (journal.fault && ending.errorCode !== "journal")
     result.message += ` ${journal.fault.message}`;
@@ -85,12 +85,12 @@ export async function runToEnd<Task, Output>(
 }
 
 /** A nested run's task may come from a reply that was asked for again. Its old trials are then void. */
-async function replaceIfAnotherTask(scope: RunScope, task: unknown): Promise<void> {
-  const { journal, path } = scope;
+async function replaceIfAnotherTask(frame: RunFrame, task: unknown): Promise<void> {
+  const { journal, path } = frame;
   const start = journal.recorded(`${path}start`);
   if (!path || start?.type !== "run-start" || hash(start.task) === hash(task)) return;
   const message = "The task of a nested run has changed, so that run starts again.";
-  await scope.notice(path.slice(0, -1), { message, replaces: journal.keysFrom(start.key, path) });
+  await frame.notice(path.slice(0, -1), { message, replaces: journal.keysFrom(start.key, path) });
 }
 
 function endingOf(error: unknown): Ending {

@@ -5,8 +5,8 @@ import type { EventBody } from "./events.js";
 import { fingerprint } from "./hash.js";
 import { judge } from "./judge.js";
 import type { Actor, ActorInput, Brief, Critic, Memory, Reflector, Role } from "./roles.js";
+import type { RunFrame } from "./run-frame.js";
 import { RunMemory } from "./run-memory.js";
-import type { RunScope } from "./run-scope.js";
 import { Step } from "./step.js";
 import { freshSample, type Move, type MoveMade, type Stop, type StrategyRole } from "./strategy.js";
 import { asText, estimateTokens } from "./text.js";
@@ -50,9 +50,9 @@ export class Run<Task, Output> {
   constructor(
     private readonly brief: Brief<Task>,
     private readonly roles: Roles<Task, Output>,
-    private readonly scope: RunScope,
+    private readonly frame: RunFrame,
   ) {
-    this.maxTrials = scope.settings.maxTrials;
+    this.maxTrials = frame.settings.maxTrials;
     this.memory = new RunMemory(brief, roles.memory);
   }
 
@@ -61,10 +61,10 @@ export class Run<Task, Output> {
   }
 
   private step(trial: number, role: Role, name: string = role, move?: Move): Step {
-    const { settings, path } = this.scope;
+    const { settings, path } = this.frame;
     const { models } = settings;
     const own = role === "actor" || role === "critic" ? models[role] : models.reflector;
-    return new Step(this.scope, `${path}${trial}/${name}`, {
+    return new Step(this.frame, `${path}${trial}/${name}`, {
       trial,
       role,
       model: move?.model ? settings.resolveModel(move.model) : own,
@@ -196,7 +196,7 @@ export class Run<Task, Output> {
     const trial = this.trials.length;
     const early = this.startedEarly.get(trial + 1);
     if (early) return early.move;
-    const { meter, settings } = this.scope;
+    const { meter, settings } = this.frame;
     const step = this.step(trial, "strategy");
     const { value } = await step.once(async () => {
       const value = await this.roles.strategy.decide(
@@ -238,7 +238,7 @@ export class Run<Task, Output> {
   }
 
   private movesMade(): MoveMade[] {
-    const { journal, path } = this.scope;
+    const { journal, path } = this.frame;
     const used = (trial: number, role: Role): number =>
       journal.tokensUnder(`${path}${trial}/${role}/`);
     // What follows a person's correction says nothing of the model's moves.

@@ -5,7 +5,7 @@ import { hash, hashAttachment } from "./hash.js";
 import { meteredCall, promptRoom, seedFor } from "./metered-call.js";
 import type { Message, Model, ModelControls, ModelLike, ModelRequest, Reply } from "./model.js";
 import type { Awaitable, Context, Nesting, Role } from "./roles.js";
-import type { RunScope } from "./run-scope.js";
+import type { RunFrame } from "./run-frame.js";
 import { plural } from "./text.js";
 
 /** Whose step it is, and the defaults for its model calls. */
@@ -27,46 +27,50 @@ export class Step implements Context {
   readonly threshold: number;
   readonly timeoutSeconds: number | undefined;
   readonly model: Model | undefined;
+  readonly isStored: boolean;
+  readonly allowWrites: boolean;
   readonly controls: ModelControls;
   readonly replies: Reply[] = [];
   private readonly names = new Set<string>();
   private stopped: RunStopped | undefined;
 
   constructor(
-    readonly scope: RunScope,
+    readonly frame: RunFrame,
     readonly key: string,
     private readonly defaults: StepDefaults,
     private readonly outer?: Step,
   ) {
-    this.runId = scope.settings.runId;
+    this.runId = frame.settings.runId;
     this.trial = defaults.trial;
-    this.signal = scope.signal;
-    this.threshold = scope.settings.threshold;
-    this.timeoutSeconds = scope.settings.timeoutSeconds;
+    this.signal = frame.signal;
+    this.threshold = frame.settings.threshold;
+    this.timeoutSeconds = frame.settings.timeoutSeconds;
     this.model = defaults.model;
+    this.isStored = frame.journal.isStored;
+    this.allowWrites = frame.settings.allowWrites;
     this.controls = {
       signal: this.signal,
       timeoutSeconds: this.timeoutSeconds,
       onNotice: this.notice,
-      onProgress: (progress) => scope.announce(key, { type: "progress", ...progress }),
+      onProgress: (progress) => frame.announce(key, { type: "progress", ...progress }),
     };
   }
 
   /** The event that this step recorded before the resume, or else the one that `work` makes now. */
   async once<Body extends EventBody>(work: () => Awaitable<Body>, input?: unknown): Promise<Body> {
-    const { scope, key } = this;
-    const inputHash = input !== undefined && scope.journal.isStored ? hash(input) : undefined;
-    const past = scope.journal.recorded(key);
+    const { frame, key } = this;
+    const inputHash = input !== undefined && frame.journal.isStored ? hash(input) : undefined;
+    const past = frame.journal.recorded(key);
     if (past && past.inputHash === inputHash) {
-      scope.journal.announce({ ...past, replayed: true });
+      frame.journal.announce({ ...past, replayed: true });
       return past as unknown as Body;
     }
     if (past) await this.replace(past);
     try {
-      const body = await scope.guard(work);
+      const body = await frame.guard(work);
       // The role may have caught the stop and answered anyway, without a call that it needed.
       if (this.stopped) throw this.stopped;
-      await scope.record(key, body, inputHash);
+      await frame.record(key, body, inputHash);
       return body;
     } catch (error) {
       if (error instanceof RunStopped) this.outer?.noteStop(error);
@@ -85,19 +89,19 @@ export class Step implements Context {
    * the role did after it is then out of date too.
    */
   private replace(past: RunEvent): Promise<void> {
-    const { scope, key, roleKey } = this;
+    const { frame, key, roleKey } = this;
     if (past.type === "model-call") {
       const message = `The prompt of step ${key} has changed, so its call is made again.`;
-      return scope.notice(key, { message, replaces: [key] });
+      return frame.notice(key, { message, replaces: [key] });
     }
-    if (!scope.journal.hasReplaced(`${roleKey}/`)) {
+    if (!frame.journal.hasReplaced(`${roleKey}/`)) {
       throw new ReflexionError(
         "journal",
         `Step ${key} of run ${this.runId} was recorded with another input. Resume with the code and settings that started it, or use a new run id.`,
       );
     }
     const message = `The new reply asks for something else, so the role goes on afresh from step ${key}.`;
-    return scope.notice(key, { message, replaces: scope.journal.keysFrom(key, `${roleKey}/`) });
+    return frame.notice(key, { message, replaces: frame.journal.keysFrom(key, `${roleKey}/`) });
   }
 
   private noteStop(stop: RunStopped): void {
@@ -112,24 +116,24 @@ export class Step implements Context {
       );
     }
     this.names.add(name);
-    return new Step(this.scope, `${this.key}/${encodeURIComponent(name)}`, this.defaults, this);
+    return new Step(this.frame, `${this.key}/${encodeURIComponent(name)}`, this.defaults, this);
   }
 
   private modelFor(model: ModelLike | undefined): Model {
-    const chosen = model ? this.scope.settings.resolveModel(model) : this.model;
+    const chosen = model ? this.frame.settings.resolveModel(model) : this.model;
     if (chosen) return chosen;
     throw usageError(`The ${this.defaults.role} needs a model. Pass one as \`model\`.`);
   }
 
   readonly nest = (name: string): Nesting => {
     const { key } = this.inner(name);
-    const runId = `${this.runId}/${key.slice(this.scope.path.length)}`;
-    return { runId, parent: this.scope, path: `${key}/`, temperature: this.defaults.temperature };
+    const runId = `${this.runId}/${key.slice(this.frame.path.length)}`;
+    return { runId, parent: this.frame, path: `${key}/`, temperature: this.defaults.temperature };
   };
 
   readonly generate: Context["generate"] = async (name, call) => {
     const step = this.inner(name);
-    const { meter, settings } = this.scope;
+    const { meter, settings } = this.frame;
     const { trial, role, temperature } = this.defaults;
     const { messages, schema, tools, stop, onText } = call;
     const model = this.modelFor(call.model);
@@ -147,10 +151,10 @@ export class Step implements Context {
       step.notice(message);
     };
     const onThinking = (reasoning: string): void =>
-      this.scope.announce(this.key, { type: "output-delta", trial, text: "", reasoning });
+      this.frame.announce(this.key, { type: "output-delta", trial, text: "", reasoning });
     const onCharge = (usage: Usage): void => {
       const message = `A call to ${model.id} gave no reply. It counts as ${plural(tokensOf(usage), "token")}.`;
-      void this.scope.notice(step.key, { message, usage });
+      void this.frame.notice(step.key, { message, usage });
     };
     const send = async (): Promise<Extract<EventBody, { type: "model-call" }>> => {
       const controls = { ...step.controls, onText, onThinking, onRetry };
@@ -158,7 +162,7 @@ export class Step implements Context {
       return { type: "model-call", trial, role, model: model.id, request, ...made };
     };
     const hashed = (message: Message): object =>
-      message.attachments && this.scope.journal.isStored
+      message.attachments && this.frame.journal.isStored
         ? { ...message, attachments: message.attachments.map(hashAttachment) }
         : message;
     const event = await step.once(send, [model.id, messages.map(hashed), schema]);
@@ -167,7 +171,7 @@ export class Step implements Context {
   };
 
   readonly promptRoom: Context["promptRoom"] = (model) =>
-    promptRoom(this.modelFor(model), this.controls, this.scope.settings.maxOutputTokens);
+    promptRoom(this.modelFor(model), this.controls, this.frame.settings.maxOutputTokens);
 
   readonly effect: Context["effect"] = async (name, input, work, kind = "other") => {
     const step = this.inner(name);
@@ -180,7 +184,7 @@ export class Step implements Context {
   };
 
   readonly oncePerRun: Context["oncePerRun"] = (name, work, kind) => {
-    const { shared, settings, path } = this.scope;
+    const { shared, settings, path } = this.frame;
     if (!shared.has(name)) {
       const defaults = {
         trial: this.trial,
@@ -189,7 +193,7 @@ export class Step implements Context {
       } as const;
       shared.set(
         name,
-        new Step(this.scope, `${path}0`, defaults).effect(name, undefined, work, kind),
+        new Step(this.frame, `${path}0`, defaults).effect(name, undefined, work, kind),
       );
     }
     return shared.get(name) as Promise<never>;
@@ -199,15 +203,15 @@ export class Step implements Context {
 
   readonly preview: Context["preview"] = (text) => {
     const delta = text === undefined ? { text: "", restart: true as const } : { text };
-    this.scope.announce(this.key, { type: "output-delta", trial: this.trial, ...delta });
+    this.frame.announce(this.key, { type: "output-delta", trial: this.trial, ...delta });
   };
 
   readonly charge = (usage: Usage, message: string): void => {
-    this.scope.meter.add(usage);
-    void this.scope.notice(this.key, { message, usage });
+    this.frame.meter.add(usage);
+    void this.frame.notice(this.key, { message, usage });
   };
 
-  readonly requireBudget = (): void => this.scope.meter.admit();
+  readonly requireBudget = (): void => this.frame.meter.admit();
 
-  readonly notice: Context["notice"] = (message) => void this.scope.notice(this.key, { message });
+  readonly notice: Context["notice"] = (message) => void this.frame.notice(this.key, { message });
 }

@@ -2,11 +2,14 @@ import { correctionAfter } from "../core/correction.js";
 import { defineCritic } from "../core/critic-traits.js";
 import { RunStopped } from "../core/errors.js";
 import type { EventOf, RunEvent } from "../core/events.js";
-import type { Critic } from "../core/roles.js";
+import type { Context, Critic } from "../core/roles.js";
 
 /** What the person is asked about. Part of the store's format. */
 interface Request {
+  /** The draft, or the input of the tool's call. */
   output: unknown;
+  /** Set if a tool waits to run. `key` is the call's own, and stays the same on a resume. */
+  call?: { tool: string; key: string };
   /** The attempt has more than its output, such as a patched tree, so no text can take its place. */
   hasState: boolean;
 }
@@ -19,6 +22,22 @@ export type Decision = { at: number } & (
 );
 
 export type ApprovalRequest = EventOf<"effect"> & { value: Request };
+
+/**
+ * A person's answer to `request`. Until `review` has written one into the journal, this stops the
+ * run as `waiting`, with `message`. `name` must be unique within the role's call.
+ */
+export async function askPerson(
+  { effect, runId }: Context,
+  name: string,
+  request: Request,
+  message: string,
+): Promise<Decision> {
+  await effect(`${name}-request`, undefined, () => request, "approval-request");
+  return effect<Decision>(name, undefined, () => {
+    throw new RunStopped("waiting", message, runId);
+  });
+}
 
 /**
  * Stops the run as `waiting` until a person answers through `review`, which may be days later and in
@@ -36,17 +55,11 @@ export type ApprovalRequest = EventOf<"effect"> & { value: Request };
  * ```
  */
 export function approval<Task = unknown, Output = unknown>(): Critic<Task, Output> {
-  const critic: Critic<Task, Output> = async (
-    { output, state, trials },
-    { effect, runId, trial },
-  ) => {
+  const critic: Critic<Task, Output> = async ({ output, state, trials }, context) => {
     if (correctionAfter(trials)) return true;
-    const request: Request = { output, hasState: state !== undefined };
-    await effect("approval-request", undefined, () => request, "approval-request");
-    // `review` writes this effect into the journal, and the resumed run reads it there.
-    const answer = await effect<Decision>("approval", undefined, () => {
-      throw new RunStopped("waiting", `Trial ${trial} waits for a person's approval.`, runId);
-    });
+    const request = { output, hasState: state !== undefined };
+    const message = `Trial ${context.trial} waits for a person's approval.`;
+    const answer = await askPerson(context, "approval", request, message);
     if (answer.decision === "accept") return true;
     if (answer.decision === "reject") return { passed: false, feedback: answer.reason };
     const details = { correction: answer.output };

@@ -29,9 +29,9 @@ export function agentLessons(store: Store, options: LessonOptions): AgentLessons
   return {
     async recall({ task, feedback }, signal) {
       const { recall } = scopedLessons(store, settings, (await readMemoryFile(options))?.lessons);
-      const recalled = await recall({ task, recalled: [] }, { ...outside, signal });
+      const recalled = await recall({ task, recalled: [] }, { ...outside, controls: { signal } });
       const again = feedback
-        ? await recall({ task, feedback, recalled }, { ...outside, signal })
+        ? await recall({ task, feedback, recalled }, { ...outside, controls: { signal } })
         : [];
       return again.length > 0 ? again : recalled;
     },
@@ -45,7 +45,10 @@ export function agentLessons(store: Store, options: LessonOptions): AgentLessons
         source: "run",
         runId,
       });
-      const { duplicate, kept = duplicate } = await keep(lesson, { ...outside, signal });
+      const { duplicate, kept = duplicate } = await keep(lesson, {
+        ...outside,
+        controls: { signal },
+      });
       if (kept) return { id: kept.id, text: kept.text, status: kept.status };
       throw usageError(
         `The scope ${settings.scope} is full. Remove lessons, or raise --lesson-cap.`,

@@ -42,14 +42,14 @@ const baselines = new Map<string, number>();
 export function byMeaning<Item extends MemoryItem>(
   table: MemoryTable<Item>,
   embedder: Embedder | undefined,
-  { signal, controls, notice }: Pick<Context, "signal" | "notice" | "controls">,
+  { controls, notice }: Pick<Context, "notice" | "controls">,
 ): ByMeaning<Item> {
   return async (entries, query) => {
     if (!embedder) return [];
     try {
-      return await nearest(table, entries(), query, embedder, { signal, ...controls });
+      return await nearest(table, entries(), query, embedder, controls);
     } catch (error) {
-      signal.throwIfAborted();
+      controls.signal.throwIfAborted();
       notice(`${messageOf(error)} Lessons and examples are matched by full text alone.`);
       return [];
     }

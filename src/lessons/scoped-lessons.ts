@@ -18,7 +18,7 @@ import { DUPLICATE, fingerprintOf } from "./similarity.js";
 const SAME_MEANING = 0.92;
 
 /** What recalling and keeping need of a run's context. */
-export type Caller = Pick<Context, "signal" | "notice" | "random" | "controls">;
+export type Caller = Pick<Context, "notice" | "random" | "controls">;
 
 /** `kept` if it was stored, `duplicate` if a stored lesson says the same, neither if there is no room. */
 type Kept = { kept?: StoredLesson; duplicate?: StoredLesson };

@@ -34,7 +34,7 @@ export function agentEditor(settings: AgentSettings): Editor {
       throw usageError(
         `An agent's prompt is text, and cannot hold ${file.name}. Name the file in the goal.`,
       );
-    context.requireBudget?.();
+    context.requireBudget();
 
     const env = {
       ...place.env,
@@ -56,7 +56,7 @@ export function agentEditor(settings: AgentSettings): Editor {
     }).finally(() => {
       reader.end();
       const { usage } = reader;
-      if (usage) context.charge?.(usage, `The agent used ${plural(tokensOf(usage), "token")}.`);
+      if (usage) context.charge(usage, `The agent used ${plural(tokensOf(usage), "token")}.`);
     });
     if (hasBudget && !reader.usage && context.trial === 1)
       context.notice("The agent reported no usage, so what it spends is not in the budget.");

@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import type { Memory } from "../core/roles.js";
-import type { Settings } from "../core/run-scope.js";
+import type { Settings } from "../core/run-frame.js";
 import { type LessonOptions, lessonSettings } from "../lessons/options.js";
 import type { Store } from "../store/store.js";
 import type { Tracker } from "../strategies/track-record.js";

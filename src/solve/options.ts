@@ -62,6 +62,8 @@ export interface RunOptions<Task = string> extends ModelOptions {
   maxOutputTokens?: number;
   /** For one model call or check. */
   timeoutSeconds?: number;
+  /** False ends the run at a call of a tool that is not read-only. That is the default of `learn` and `bench`. */
+  allowWrites?: boolean;
   /** Settings for the built-in memory, which is on if there is a store; your own memory; or false. */
   lessons?: LessonOptions | Memory<Task> | boolean;
   /**
@@ -187,6 +189,7 @@ export const SETTING_OPTIONS = {
     identity: ["run", "batch", "bench"],
     portable: true,
   },
+  allowWrites: { rule: FLAG },
   runId: {
     rule: RUN_ID,
     flag: "--run-id ID",

@@ -5,7 +5,7 @@ import { hash, hashAttachment } from "../core/hash.js";
 import type { NoOptions } from "../core/options.js";
 import type { Actor, Document } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
-import type { Settings } from "../core/run-scope.js";
+import type { Settings } from "../core/run-frame.js";
 import { plural } from "../core/text.js";
 import { alwaysPass } from "../critics/basic.js";
 import { rubric } from "../critics/rubric.js";

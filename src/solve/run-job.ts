@@ -6,7 +6,7 @@ import type { SharedBudget } from "../core/meter.js";
 import { type NoOptions, omit, valuesWhere, withDefaults } from "../core/options.js";
 import { isJudgedByAnother, outdatedKeys } from "../core/outdated-verdicts.js";
 import { isResumable, type Result } from "../core/result.js";
-import { RunScope } from "../core/run-scope.js";
+import { RunFrame } from "../core/run-frame.js";
 import { runToEnd } from "../core/run-to-end.js";
 import { asText } from "../core/text.js";
 import type { JudgedTrial } from "../core/trial.js";
@@ -122,7 +122,7 @@ async function runPrepared<Task>(
   }: OptionsIn<typeof JOURNAL_OPTIONS, Task> = options;
   unread satisfies NoOptions;
 
-  const nesting = options.parent?.nest?.(options.runId ?? "run");
+  const nesting = options.parent?.nest(options.runId ?? "run");
   const settings = { ...settingsOf(options, host, nesting), sharedBudget };
   const { roles, documents, identityOf } = await resolveRoles(options, settings);
   const brief = briefOf(task, documents, options.actor !== undefined);
@@ -184,16 +184,16 @@ async function runPrepared<Task>(
       1,
       ...past.map((event) => (event.type === "attempt" && !event.parentId ? event.trial : 0)),
     );
-  const scope = new RunScope(settings, nesting?.parent.journal ?? new Journal(claim), nesting);
-  const stop = scope.journal.listen((event) => event.key.startsWith(scope.path) && tell(event));
+  const frame = new RunFrame(settings, nesting?.parent.journal ?? new Journal(claim), nesting);
+  const stop = frame.journal.listen((event) => event.key.startsWith(frame.path) && tell(event));
   if (isOutdated) {
     const message = "The check has changed, so the stored outputs are judged afresh.";
-    await scope.notice("start", { message, replaces: outdatedKeys(past) });
+    await frame.notice("start", { message, replaces: outdatedKeys(past) });
   }
   const learning = isOnlyJudged
     ? { strategy: { decide: strategy.decide } }
     : { memory, strategy, lead };
-  return runToEnd(brief, { ...roles, ...learning, criticVersion }, scope, prepared).finally(stop);
+  return runToEnd(brief, { ...roles, ...learning, criticVersion }, frame, prepared).finally(stop);
 }
 
 function titleOf(task: unknown): string {

@@ -2,7 +2,7 @@ import { requirePrice } from "../core/budget.js";
 import type { Model, ModelLike } from "../core/model.js";
 import type { NoOptions } from "../core/options.js";
 import type { Nesting } from "../core/roles.js";
-import type { Settings } from "../core/run-scope.js";
+import type { Settings } from "../core/run-frame.js";
 import type { Host } from "./job.js";
 import { BUDGET_OPTIONS, type OptionsIn, SETTING_OPTIONS } from "./options.js";
 
@@ -28,6 +28,7 @@ export function settingsOf(
     seed = outer?.seed,
     maxOutputTokens = outer?.maxOutputTokens,
     timeoutSeconds = outer?.timeoutSeconds,
+    allowWrites = true,
     runId = crypto.randomUUID().replace("-", "").slice(0, 12),
     parent,
     signal,
@@ -58,6 +59,7 @@ export function settingsOf(
     models,
     resolveModel,
     threshold,
+    allowWrites: allowWrites && (outer?.allowWrites ?? true),
     temperature,
     seed,
     maxOutputTokens,

@@ -4,7 +4,7 @@ import { hash } from "../core/hash.js";
 import type { Model } from "../core/model.js";
 import { omit } from "../core/options.js";
 import type { Context } from "../core/roles.js";
-import type { Settings } from "../core/run-scope.js";
+import type { Settings } from "../core/run-frame.js";
 import type { StrategyRole } from "../core/strategy.js";
 import { LEAST_RUNS } from "./auto.js";
 import { STRATEGIES } from "./named.js";

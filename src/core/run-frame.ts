@@ -13,6 +13,7 @@ export interface Settings {
   budget: Budget;
   sharedBudget?: SharedBudget;
   threshold: number;
+  allowWrites: boolean;
   models: { actor?: Model; critic?: Model; reflector?: Model; escalateTo?: Model };
   resolveModel(model: ModelLike): Model;
   temperature?: number;
@@ -23,7 +24,7 @@ export interface Settings {
 }
 
 /** A run under way: its clock, its meter, its signal and its place in the journal. */
-export class RunScope {
+export class RunFrame {
   readonly path: string;
   readonly meter: Meter;
   /** The work of `oncePerRun`, by name. */
