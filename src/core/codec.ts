@@ -10,7 +10,7 @@ export const MAX_DEPTH = 200;
 /** In a string, it stands before the digits of a long integer. It is random, so that no data holds it. */
 const DIGITS_MARK = `digits${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
 const MARKED_DIGITS = new RegExp(`"${DIGITS_MARK}(-?\\d+)"`, "g");
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Whether a number would not give these digits back. */
 export const isLongInteger = (digits: string): boolean =>

@@ -44,11 +44,11 @@ test.each([
 });
 
 test.each([
-  ["Paris", " **paris.** ", true],
+  ["Paris", " paris. ", true],
   ["New  York", "new york.", true],
-  ["42", "42.0", true],
+  ["1.1", "1.10", false],
   ['{"a": 1, "b": [2]}', '```json\n{"b":[2],"a":1}\n```', true],
-  ['{"name": "Al"}', '{"name": "al"}', false],
+  ['{"name": "Al"}', '{"name": "al"}', true],
   ["[1, 2]", "[2, 1]", false],
   ["-5", "5", false],
   ["a - b", "a + b", false],
@@ -56,6 +56,17 @@ test.each([
   ["12345678901234567890", "12345678901234567891", false],
 ])("%j and %j agree: %s", async (a, b, agree) => {
   expect((await vote([a, b])).result.status).toBe(agree ? "passed" : "failed");
+});
+
+test("stored votes count, whatever form their keys have", async () => {
+  const votes = ['{"a": "X"}', '{"a": "x"}', "b"].map((output) => ({
+    output,
+    key: output,
+    count: 1,
+  }));
+  const trials = [{ verdict: { status: "failed", votes } }];
+  const verdict = await agreement()({ output: '{"a":"x"}', trials }, {});
+  expect([verdict.passed, verdict.votes.map(({ count }) => count)]).toEqual([true, [3, 1]]);
 });
 
 test("a key compares what outputs give, and one without a key has no vote", async () => {

@@ -1,11 +1,12 @@
-import { isRecord, parseJson } from "../core/codec.js";
+import { isRecord } from "../core/codec.js";
 import { defineCritic } from "../core/critic-traits.js";
+import { comparable, isEqual } from "../core/equality.js";
 import { usageError } from "../core/errors.js";
 import { fingerprint } from "../core/hash.js";
 import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { COUNT, checkFields, FUNCTION } from "../core/rules.js";
 import { plural } from "../core/text.js";
-import { type Judgement, unjudged } from "../core/verdict.js";
+import { type Judgement, unjudged, type Vote } from "../core/verdict.js";
 import { latestVotes, leadIn } from "../core/votes.js";
 
 /** After a model critic, so that only what it passes votes; before a person, who then sees one answer. */
@@ -18,18 +19,8 @@ export interface AgreementOptions<Task = unknown, Output = unknown> {
   key?(submission: Submission<Task, Output>, context: Context): Awaitable<unknown>;
 }
 
-/** A text's JSON value or, if it has none, the text without case, extra spaces, emphasis and a full stop. */
-function comparable(output: unknown): unknown {
-  if (typeof output !== "string") return output;
-  const bare = output
-    .normalize("NFC")
-    .trim()
-    .replace(/[.。]$/, "")
-    .replace(/^\*\*(.+?)\.?\*\*$/s, "$1");
-  // As JSON, long numbers that differ in their last digits would be the same.
-  const value = /\.\d{16}/.test(bare) ? undefined : parseJson(bare);
-  return value === undefined ? bare.toLowerCase().replace(/\s+/g, " ") : value;
-}
+const countOf = (votes: readonly Vote[]): number =>
+  votes.reduce((sum, { count }) => sum + count, 0);
 
 /**
  * Passes the first answer that leads every other by `lead` votes; until then each trial is a fresh
@@ -62,15 +53,17 @@ export function agreement<Task = unknown, Output = unknown>(
       );
     }
     const earlier = latestVotes(trials) ?? [];
-    const known = earlier.find((vote) => vote.key === key);
-    const own = { output, key, ...known, count: (known?.count ?? 0) + 1 };
+    // Stored votes may have keys of another form, so their outputs are compared too.
+    const same = earlier.filter(
+      (vote) => vote.key === key || (!options.key && isEqual(vote.output, output)),
+    );
+    const own = { output, key, ...same[0], count: countOf(same) + 1 };
     // Of answers with equal counts, the one that had that count first stays ahead.
-    const votes = [...earlier.filter((vote) => vote !== known), own].sort(
+    const votes = [...earlier.filter((vote) => !same.includes(vote)), own].sort(
       (a, b) => b.count - a.count,
     );
-    const total = votes.reduce((sum, { count }) => sum + count, 0);
     const passed = votes[0] === own && leadIn(votes) >= lead;
-    const tally = `This answer has ${own.count} of ${plural(total, "vote")}`;
+    const tally = `This answer has ${own.count} of ${plural(countOf(votes), "vote")}`;
     const feedback = passed ? `${tally}.` : `${tally}, and none leads by ${lead}.`;
     return { passed, feedback, votes, tiebreak: own.count };
   };

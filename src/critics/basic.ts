@@ -1,5 +1,6 @@
 import { circularDeepEqual } from "fast-equals";
 import { defineCritic } from "../core/critic-traits.js";
+import { isEqual } from "../core/equality.js";
 import { usageError } from "../core/errors.js";
 import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { asText, clip } from "../core/text.js";
@@ -40,29 +41,16 @@ export function scored<Task = unknown, Output = unknown>(
   return defineCritic(critic, { identity: ["scored", threshold] });
 }
 
-/** Without case, articles, punctuation and extra spaces. A number keeps its sign and its point. */
-function normalise(text: string): string {
-  const bare = text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/(?<=\d),(?=\d{3}\b)|['’]/g, "");
-  const words: string[] =
-    bare.match(
-      /(?<![\p{L}\p{N}])[-−]?\.?\d+(?:[.,:/]\d+)*|[\p{L}\p{M}\p{N}]+|[\p{Sm}\p{So}%#]/gu,
-    ) ?? [];
-  const significant = words.filter((word) => !["a", "an", "the"].includes(word));
-  return (significant.length > 0 ? significant : words).join(" ") || bare.trim();
-}
-
-/** Passes on the expected output. The feedback never gives it away. */
+/**
+ * Passes on the expected output, exactly. With `normalise`, JSON is compared as values, and text may
+ * differ in case, spacing and a final stop. The feedback never gives the answer away.
+ */
 export function equals<Task = unknown, Output = unknown>(
   expected: unknown,
   options: { normalise?: boolean } = {},
 ): Critic<Task, Output> {
   const critic: AnyCritic = ({ output }) =>
-    (options.normalise
-      ? normalise(asText(output)) === normalise(asText(expected))
-      : circularDeepEqual(output, expected)) || {
+    (options.normalise ? isEqual : circularDeepEqual)(output, expected) || {
       passed: false,
       feedback: `This is not the expected answer: ${clip(asText(output), 200)}`,
     };

@@ -62,8 +62,8 @@ test("scored has its own threshold, or the run's", async () => {
 });
 
 test.each([
-  ["The  Eiffel Tower.", "eiffel tower", "passed"],
-  ["1,234", "1234", "passed"],
+  ["The  Eiffel Tower.", "the eiffel tower", "passed"],
+  ['{"b": 2, "a": 1}', { a: 1, b: 2 }, "passed"],
   ["-5", "5", "failed"],
   ["3.14", "314", "failed"],
   ["C++", "C", "failed"],
