@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { RELEASES } from "./released/cases.js";
 import { flagsIn, QUICK_START } from "./released/setup.js";
 import { apiLosses } from "./support/api-losses.js";
 import { folderWith, project, ROOT, start } from "./support/cli.js";
@@ -67,11 +68,20 @@ test("the exported API is the one in the snapshot", async () => {
   await expect(currentApi()).toMatchFileSnapshot("api.snapshot.txt");
 });
 
-const RELEASED_API = readFileSync(join(ROOT, "test/released/api.txt"), "utf8");
+const released = (name) => readFileSync(join(ROOT, "test/released", name), "utf8");
+const linesOf = (name) => released(name).match(/^[^#\n].*/gm) ?? [];
+const distinct = (lines) => [...new Set(lines)].sort();
+const BREAKS = linesOf("breaks.txt");
+const isOfCommand = (loss) => loss.startsWith("reflexion ");
 
-test("nothing of the released API is lost", () => {
-  expect(apiLosses(RELEASED_API, currentApi())).toEqual([]);
+test("the released APIs have lost what breaks.txt lists, and nothing else", () => {
+  const api = currentApi();
+  const losses = RELEASES.flatMap((release) => apiLosses(released(`${release}/api.txt`), api));
+  expect(distinct(losses)).toEqual(distinct(BREAKS.filter((loss) => !isOfCommand(loss))));
 });
+
+/** The tests of `apiLosses` itself edit this one. */
+const RELEASED_API = released("493f240/api.txt");
 
 function lossesAfter(from, to) {
   const edited = RELEASED_API.replace(from, to);
@@ -134,18 +144,22 @@ test.for([
   expect(lossesAfter(from, to)).toEqual([]);
 });
 
-test("each command has the flags that it was released with", async () => {
+test("the released commands have lost the flags that breaks.txt lists, and no others", async () => {
   const { reflexion } = project({}, QUICK_START);
-  const lines = readFileSync(join(ROOT, "test/released/flags.txt"), "utf8").trim().split("\n");
-  const losses = lines.map(async (line) => {
-    const [command, flags] = line.split(": ");
+  const lines = RELEASES.flatMap((release) => linesOf(`${release}/flags.txt`));
+  const losses = distinct(lines.map((line) => line.split(": ")[0])).map(async (command) => {
     const { stdout } = await reflexion([command.split(" ").slice(1), "--help"]);
     // An unknown command gets the help of the one above it.
     if (!stdout.startsWith(`Usage: ${command} `)) return [command];
-    const lost = flags.split(" ").filter((flag) => !flagsIn(stdout).includes(flag));
-    return lost.map((flag) => `${command} ${flag}`);
+    return lines
+      .filter((line) => line.startsWith(`${command}: `))
+      .flatMap((line) => line.match(/--\S+/g))
+      .filter((flag) => !flagsIn(stdout).includes(flag))
+      .map((flag) => `${command} ${flag}`);
   });
-  expect((await Promise.all(losses)).flat()).toEqual([]);
+  expect(distinct((await Promise.all(losses)).flat())).toEqual(
+    distinct(BREAKS.filter(isOfCommand)),
+  );
 });
 
 test("without a store, the library needs no right to write, and does nothing on import", async () => {

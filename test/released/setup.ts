@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../support/cli.js";
 import { score, sendJson } from "../support/server.js";
-import { BRIDGE, FILES, fixHash, patchTo, SUMS } from "./cases.js";
+import { BRIDGE, DESK, FILES, fixHashes, patchTo, SUMS } from "./cases.js";
 
 /** Node reads these certificates as it starts, which can take longer than a whole command. */
 export const QUICK_START = { NODE_EXTRA_CA_CERTS: undefined };
@@ -38,7 +38,7 @@ export function makeRepository(folder) {
 /** What stands in the SQL for each value that depends on the machine. */
 export const placeholders = (folder) => ({
   "{{FOLDER}}": folder,
-  "{{FIX_HASH}}": fixHash(join(folder, "repository")),
+  ...fixHashes(join(folder, "repository")),
 });
 
 const findings = (answer, missing) =>
@@ -58,6 +58,10 @@ const MODELS = {
   writer: () => "Hello.",
   critic: () => score(9),
   reflector: () => "Open with a salutation, as the check looks for one.",
+  // It knows the desk only from its memory.
+  clerk: ({ messages }) =>
+    messages.some(({ content }) => content.includes(DESK)) ? DESK : "Nobody",
+  adviser: () => `Send every question on lost parcels to ${DESK}.`,
   extractor: () => '{"city":"Oslo"}',
   coder: () => "```js\nfunction double(n) {\n  return 2 * n;\n}\n```",
   patcher: () => patchTo(SUMS.fixed),

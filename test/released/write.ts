@@ -1,8 +1,8 @@
-// Has a built release write the files of this folder:
+// Has a built release write its folder here:
 //
-//   POSTGRES_BIN=… npx tsx test/released/write.ts RELEASE [FOLDER]
+//   POSTGRES_BIN=… npx tsx test/released/write.ts CHECKOUT RELEASE
 //
-// RELEASE is a checkout with its dist/ and node_modules/. FOLDER is by default this one.
+// CHECKOUT has the release's dist/ and node_modules/. RELEASE is its name in cases.ts.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -15,12 +15,16 @@ import { startPostgres } from "../support/postgres.js";
 import { required } from "../support/real-models.js";
 import { sendJson, serve } from "../support/server.js";
 import {
-  BATCH,
   BENCH,
+  batchesOf,
   FAILED,
+  has,
   KILL,
-  libraryBatch,
+  learnBy,
+  MEMORY_FILE,
+  METHODS,
   REFUSE,
+  RELEASES,
   runsOf,
   SUMS,
   shownRunsOf,
@@ -36,15 +40,16 @@ import {
   writeProject,
 } from "./setup.js";
 
-assert(process.argv[2], "Name the folder of a built release.");
-const release = resolve(process.argv[2]);
-const target = resolve(process.argv[3] ?? join(ROOT, "test/released"));
-const manifest = JSON.parse(readFileSync(join(release, "package.json"), "utf8"));
+const [folderGiven, release] = process.argv.slice(2);
+assert(RELEASES.includes(release), `Name a built checkout, and one of ${RELEASES.join(", ")}.`);
+const checkout = resolve(folderGiven);
+const target = join(ROOT, "test/released", release);
+const manifest = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
 const library = {};
 for (const entry of [".", "./patch", "./research", "./batch"])
   Object.assign(
     library,
-    await import(pathToFileURL(join(release, manifest.exports[entry].default))),
+    await import(pathToFileURL(join(checkout, manifest.exports[entry].default))),
   );
 
 const cleanUps = [];
@@ -61,10 +66,11 @@ const server = await serve(
 );
 process.env.OLLAMA_HOST = server.url;
 
-function reflexion(args, { cwd, env } = {}) {
-  const main = join(release, manifest.bin.reflexion);
+function reflexion(args, { cwd, env, input } = {}) {
+  const main = join(checkout, manifest.bin.reflexion);
   running = start(process.execPath, [main, ...args], {
     cwd,
+    input,
     env: { ...QUICK_START, OLLAMA_HOST: server.url, ...env },
   });
   return running;
@@ -76,20 +82,45 @@ async function outputOf(args, options) {
   return stdout;
 }
 
-/** Does every case. Gives the sections of `runs show` by run, and the lessons' export. */
+/** Two turns of a coding agent: one is sent back and then passes, and one is sent back and waits. */
+async function takeTurns(cwd, env) {
+  const send = (hook_event_name, prompt) => {
+    const input = JSON.stringify({ session_id: "s", cwd, hook_event_name, prompt });
+    return outputOf(["hook", "claude"], { cwd, env, input });
+  };
+  const stopAt = (text) => {
+    writeFileSync(join(cwd, "sum.js"), text);
+    return send("Stop");
+  };
+  const config = join(cwd, "reflexion.config.json");
+  writeFileSync(config, '{ "check": ["sh check.sh"] }');
+  writeFileSync(join(cwd, "sum.js"), SUMS.fixed);
+  await send("UserPromptSubmit", "Tidy the sum");
+  assert.match(await stopAt(SUMS.wrong), /block/);
+  assert.match(await stopAt(`${SUMS.fixed}\n`), /the checks pass/);
+  await send("UserPromptSubmit", "Shorten the sum");
+  assert.match(await stopAt(SUMS.broken), /block/);
+  rmSync(config);
+}
+
+/** Does every case. Gives the sections of `runs show` by run, and the files that users keep. */
 async function fill(kind, store, folder) {
   const env = { REFLEXION_STORE: store, TMPDIR: folder };
   const say = (...args) => outputOf(args, { cwd: folder, env });
   const perform = async (run) => {
     const cwd = join(folder, run.folder);
     script = [...(run.script ?? [])];
-    const outcome = run.call
+    const flags = [...(run.flags ?? []), ...(run.budget ?? []), "--run-id", run.id];
+    let outcome = run.call
       ? await run.call(library, { store, runId: run.id }, cwd)
-      : await reflexion([...run.args, ...(run.flags ?? []), "--run-id", run.id], { cwd, env });
+      : await reflexion([...run.args, ...flags], { cwd, env });
+    if (run.review) outcome = await reflexion(["review", run.id, ...run.review], { cwd, env });
     const why = `${run.id}: ${outcome.message ?? outcome.stderr}`;
     assert.equal(script.length, 0, `Replies were left over in ${why}`);
     const passed = outcome.code === 0 || outcome.status === "passed";
     assert.equal(passed, run.id.endsWith("-finished"), why);
+    const waits = outcome.code === 4 || outcome.stopReason === "waiting";
+    assert.equal(waits, /-(waiting|decided)$/.test(run.id), why);
     writeFileSync(join(folder, "repository/sum.js"), SUMS.broken);
   };
 
@@ -99,15 +130,31 @@ async function fill(kind, store, folder) {
   await say("lessons", "retire", await add("greetings", "Sign with the date."));
   await add("letters", "Greet a mayor warmly.", "--pattern", "The greeting is cold");
   if (kind === "sqlite") await say("index", "docs", "--embedder", "ollama:embedder");
-  for (const run of [...runsOf(kind, "finished"), FAILED, ...runsOf(kind, "stopped")])
+  const files = {};
+  if (has(release, "62d9fed")) {
+    await say("examples", "add", "Greet the cook", "Hello, cook.", "--scope", "hotel");
+    for (const method of METHODS)
+      await say(...learnBy(method), "--store", method === METHODS[0] ? store : "elsewhere.db");
+    files[MEMORY_FILE] = readFileSync(join(folder, MEMORY_FILE), "utf8");
+  }
+  const runs = (...states) => states.flatMap((state) => runsOf(release, kind, state));
+  for (const run of [...runs("finished"), FAILED, ...runs("stopped", "waiting", "decided")])
     await perform(run);
-  await say(...BATCH, "--concurrency", "1");
-  await libraryBatch(library, store, folder);
+  for (const { args, call } of batchesOf(release)) {
+    await say(...args, "--concurrency", "1");
+    await call(library, store, folder);
+  }
   await say(...BENCH);
+  if (has(release, "62d9fed")) {
+    await takeTurns(join(folder, "repository"), env);
+    files["examples.jsonl"] = await say("examples", "export", "--counts");
+  }
+  files["lessons.jsonl"] = await say("lessons", "export", "--counts");
 
   const shown = {};
-  for (const id of shownRunsOf(kind)) shown[id] = sectionsIn(await say("runs", "show", id));
-  return { shown, lessons: await say("lessons", "export", "--counts") };
+  for (const id of shownRunsOf(release, kind))
+    shown[id] = sectionsIn(await say("runs", "show", id));
+  return { shown, files };
 }
 
 function literal(value) {
@@ -146,7 +193,7 @@ function dumpPostgres(url) {
 }
 
 function save(name, text) {
-  for (const local of [release, ROOT, tmpdir(), "127.0.0.1", ` ${hostname()}'`])
+  for (const local of [checkout, ROOT, tmpdir(), "127.0.0.1", ` ${hostname()}'`])
     assert(!text.includes(local), `${name} would hold ${local}`);
   writeFileSync(join(target, name), text);
 }
@@ -162,10 +209,11 @@ async function writeStore(kind, storeIn, dump) {
   // The owner of a killed run: a process id, when it started, and a host.
   let sql = dump(store).replace(/'\d+ \d* [^' ]+'/g, "'1 1 another-machine'");
   for (const [placeholder, value] of Object.entries(placeholders(folder))) {
-    assert(sql.includes(value), `Nothing in the store matches ${placeholder}`);
+    const isExpected = has(release, "62d9fed") || /FOLDER|FIX_HASH/.test(placeholder);
+    assert.equal(sql.includes(value), isExpected, `Whether the store has ${placeholder}`);
     sql = sql.replaceAll(value, placeholder);
   }
-  save(`${kind}.sql`, `-- Written by reflexion-ts ${manifest.version}. See write.ts.\n${sql}`);
+  save(`${kind}.sql`, `-- Written by reflexion-ts at ${release}. See ../write.ts.\n${sql}`);
   return written;
 }
 
@@ -185,10 +233,10 @@ try {
   cleanUps.push(postgres.stop);
   const inSqlite = await writeStore("sqlite", (folder) => join(folder, "store.db"), dumpSqlite);
   const inPostgres = await writeStore("postgres", postgres.database, dumpPostgres);
-  save("lessons.jsonl", inSqlite.lessons);
+  for (const [name, text] of Object.entries(inSqlite.files)) save(name, text);
   save("shown.json", `${JSON.stringify({ ...inPostgres.shown, ...inSqlite.shown }, null, 2)}\n`);
   save("flags.txt", (await flagLines([])).join(""));
-  save("api.txt", readFileSync(join(release, "test/api.snapshot.txt"), "utf8"));
+  save("api.txt", readFileSync(join(checkout, "test/api.snapshot.txt"), "utf8"));
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();
 }
