@@ -9,7 +9,7 @@ const JOB_FOLDERS = "(jobs)";
 /** The folders and top-level files of src/. Each imports only itself and those before it. */
 const LAYERS =
   `core strategies measure prompts system models store search sandbox critics roles documents lessons
-  solve host solve.ts review edge ${JOB_FOLDERS} jobs hooks present batch bench learn viewer integrations testing index cli`.split(
+  solve host solve.ts review forget edge ${JOB_FOLDERS} jobs hooks present batch bench learn viewer integrations testing index cli`.split(
     /\s+/,
   );
 

@@ -1,6 +1,7 @@
 export { approval } from "./critics/approval.js";
 export { type CommandOptions, command } from "./critics/command.js";
 export { human } from "./critics/human.js";
+export { type ForgetOptions, forget } from "./forget.js";
 export { type LessonBook, type LessonReport, lessonBook } from "./lessons/book.js";
 export type { Effect } from "./lessons/effect.js";
 export { type ExampleBook, type ExampleReport, exampleBook } from "./lessons/example-book.js";
@@ -17,4 +18,12 @@ export * from "./solve/exports.js";
 export { solve, stream, type TypedOptions } from "./solve.js";
 export type { LessonStatus, StoredExample, StoredLesson } from "./store/lesson-store.js";
 export { openStore } from "./store/open.js";
-export type { RunQuery, RunStore, RunSummary, Store, StoredRun } from "./store/store.js";
+export type {
+  Forgotten,
+  RunFilter,
+  RunQuery,
+  RunStore,
+  RunSummary,
+  Store,
+  StoredRun,
+} from "./store/store.js";

@@ -6,17 +6,23 @@ import { hash } from "../core/hash.js";
 import { SharedBudget } from "../core/meter.js";
 import { valuesWhere } from "../core/options.js";
 import type { Result } from "../core/result.js";
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import { followSignal } from "../core/signals.js";
 import { NODE_HOST } from "../host.js";
 import { solveJob } from "../jobs.js";
+import { contentOf, readMemoryFile } from "../lessons/memory-file.js";
 import { checkOptions } from "../solve/check-call.js";
 import type { LoopOptions } from "../solve/job.js";
 import type { SolveOptions } from "../solve/options.js";
 import { resolveRoles } from "../solve/roles.js";
 import { type BatchMembership, runJob } from "../solve/run-job.js";
+import { scopeNamedIn } from "../solve/scope.js";
 import { settingsOf } from "../solve/settings.js";
 import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import { hasBatch } from "../store/upgrade/identity.js";
 import { inOrder } from "./in-order.js";
+import { openLedger } from "./ledger.js";
 import { BATCH_OPTIONS, type BatchOptions } from "./options.js";
 import { StandingFault } from "./standing-fault.js";
 import {
@@ -44,13 +50,12 @@ export function batchIdOf(
   return `batch-${typeof source === "string" ? hash([basename(source), identity]).slice(0, 8) : randomBytes(4).toString("hex")}`;
 }
 
-export function sharedBudgetOf(
-  batchId: string,
-  { tokens, usd }: Budget = {},
-): SharedBudget | undefined {
-  return tokens === undefined && usd === undefined
-    ? undefined
-    : new SharedBudget(batchId, { tokens, usd });
+export const isShared = ({ tokens, usd }: Budget = {}): boolean =>
+  tokens !== undefined || usd !== undefined;
+
+export function sharedBudgetOf(ledgerId: string, budget: Budget = {}): SharedBudget | undefined {
+  const { tokens, usd } = budget;
+  return isShared(budget) ? new SharedBudget(ledgerId, { tokens, usd }) : undefined;
 }
 
 /**
@@ -66,6 +71,21 @@ async function identityOf(
   const marked = valuesWhere(options, BATCH_OPTIONS, ({ identity }) => identity?.includes("run"));
   // Stored batches are found by this value, so its form never changes.
   return resolved.identityOf("task", marked).formerIdentity;
+}
+
+/** With another scope or memory file it is another batch, or it would only repeat the first one's results. */
+async function idOf(
+  source: BatchSource,
+  options: SolveOptions<unknown, unknown>,
+  identity: unknown,
+  { store, scope }: { store?: Store; scope: string },
+): Promise<string> {
+  const { runId, lessons, program } = options;
+  const file = typeof lessons === "object" && "file" in lessons ? lessons.file : undefined;
+  const learned = await readMemoryFile({ file, scope, program });
+  const former = batchIdOf(source, runId, identity);
+  if (runId || (!learned && !program && (await hasBatch(store, former, scope)))) return former;
+  return batchIdOf(source, runId, [identity, scope, program, learned && contentOf(learned)]);
 }
 
 /** One task of a batch. Never rejects. */
@@ -96,19 +116,38 @@ export async function* batch<Output = string>(
   options: BatchOptions<Output>,
 ): AsyncGenerator<BatchResult<Output>> {
   checkOptions(options, BATCH_OPTIONS);
-  const {
-    concurrency = BATCH_OPTIONS.concurrency.default,
-    criticFor,
-    ...given
-  } = options as BatchOptions<unknown>;
-  const shared: LoopOptions<BatchOptions, unknown> = given;
+  const { concurrency: _, criticFor, ...shared } = options as BatchOptions<unknown>;
   const identity = await identityOf(shared, criticFor !== undefined);
-  const batchId = batchIdOf(source, options.runId, identity);
-  const { trials, seconds } = options.budget ?? {};
-
-  const membership = { sharedBudget: sharedBudgetOf(batchId, options.budget) };
-  const deadline = seconds && performance.now() + 1000 * seconds;
+  const scope = scopeNamedIn(shared) ?? DEFAULT_SCOPE;
   const store = typeof options.store === "string" ? await openStore(options.store) : options.store;
+  try {
+    const batchId = await idOf(source, shared, identity, { store, scope });
+    // Rows that come one by one cannot be read ahead, so their batch has one count for good.
+    const isWhole = typeof source === "string" || Array.isArray(source);
+    const ledgerId =
+      store && isWhole && isShared(options.budget)
+        ? await openLedger(store, { batchId, scope }, tasksIn(source, batchId))
+        : `${batchId}/${scope}`;
+    const all = { ...(options as BatchOptions<unknown>), store };
+    yield* runAll(
+      tasksIn(source, batchId),
+      all,
+      sharedBudgetOf(ledgerId, options.budget),
+    ) as AsyncGenerator<BatchResult<Output>>;
+  } finally {
+    if (store !== options.store) await store?.close();
+  }
+}
+
+async function* runAll(
+  tasks: AsyncIterable<BatchTask>,
+  options: BatchOptions<unknown>,
+  sharedBudget: SharedBudget | undefined,
+): AsyncGenerator<BatchResult<unknown>> {
+  const { concurrency = BATCH_OPTIONS.concurrency.default, criticFor, ...given } = options;
+  const shared: LoopOptions<BatchOptions, unknown> = given;
+  const { trials, seconds } = options.budget ?? {};
+  const deadline = seconds && performance.now() + 1000 * seconds;
   const controller = new AbortController();
   const unfollow = options.signal && followSignal(options.signal, () => controller.abort());
   // A row that comes twice is one run, which must not be started while it is under way.
@@ -133,28 +172,27 @@ export async function* batch<Output = string>(
     };
     const result = await runTask(
       row,
-      { ...shared, store, runId, budget, critic, signal },
-      { ...membership, onReplay },
+      { ...shared, runId, budget, critic, signal },
+      { sharedBudget, onReplay },
     );
     if (isReplayed) replayedResults.add(result);
     else fault.see(result);
     return result;
   };
-  const resultOf = async (task: BatchTask): Promise<BatchResult<Output>> => {
+  const resultOf = async (task: BatchTask): Promise<BatchResult<unknown>> => {
     const { id, runId } = task;
     if ("problem" in task) return { id, ...refusal(runId, "usage", task.problem) };
     const run =
       running.get(runId) ??
       start(task.row, runId).catch((error: unknown) => refusal(runId, "usage", messageOf(error)));
     running.set(runId, run);
-    const result = (await run) as Result<Output>;
+    const result = await run;
     running.delete(runId);
     return withId(id, result);
   };
   try {
-    yield* inOrder(tasksIn(source, batchId), concurrency, resultOf, controller);
+    yield* inOrder(tasks, concurrency, resultOf, controller);
   } finally {
     unfollow?.();
-    if (store !== options.store) await store?.close();
   }
 }

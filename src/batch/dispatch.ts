@@ -22,6 +22,8 @@ export interface Order<Settings> {
   runId: string;
   row: BatchRow;
   settings: Settings;
+  /** Where the spending of its file's rows is counted. Unset: under the batch's id. */
+  ledgerId?: string;
   /** Of the checks' scripts, as the process that queued it saw them. */
   checkVersion?: string;
 }
@@ -30,7 +32,10 @@ interface Dispatch<Settings> {
   path: string;
   batchId: string;
   settings: Settings;
+  ledgerId?: string;
   checkVersion?: string;
+  /** The results of runs that a person has reviewed since, by their ids. */
+  reviewed: ReadonlyMap<string, Result<unknown>>;
   /** The names of the settings that are not as they were, among those that a run may not change. */
   differences(queued: Settings): string[];
   leaseSeconds: number;
@@ -44,11 +49,13 @@ interface Dispatch<Settings> {
  */
 export async function* dispatch<Settings>(
   queue: Queue<Order<Settings>, Result<unknown>>,
-  { path, batchId, settings, checkVersion, differences, leaseSeconds, signal }: Dispatch<Settings>,
+  given: Dispatch<Settings>,
 ): AsyncGenerator<BatchResult<unknown>> {
+  const { path, batchId, settings, ledgerId, checkVersion, reviewed } = given;
+  const { differences, leaseSeconds, signal } = given;
   const jobOf = (runId: string, row: BatchRow): { runId: string; payload: Order<Settings> } => ({
     runId,
-    payload: { batchId, runId, row, settings, checkVersion },
+    payload: { batchId, runId, row, settings, ledgerId, checkVersion },
   });
   const finished = new Set<string>();
   let jobs: ReturnType<typeof jobOf>[] = [];
@@ -80,7 +87,7 @@ export async function* dispatch<Settings>(
       const job = await queue.stateOf(runId);
       const differing = job.state === "missing" ? [] : differences(job.payload.settings);
       if (differing.length > 0) result = refusal(runId, "usage", anotherRun(runId, differing));
-      else if (job.state === "done") result = { ...job.outcome, runId };
+      else if (job.state === "done") result = reviewed.get(runId) ?? { ...job.outcome, runId };
       else if (job.state === "set-aside") {
         const message = `Set aside: ${MAX_LOSSES} workers died or went silent while they ran it, the last two with no other task. See how far it came with \`reflexion runs show\`. To try it again, change its row or the batch's --run-id.`;
         result = refusal(runId, "role", message);

@@ -13,13 +13,13 @@ const budgets = new Map<string, SharedBudget>();
 
 /** Runs a queued task in a worker. Tokens and dollars are the whole batch's, across workers. */
 export async function runOrder(
-  { batchId, runId, row }: Order<unknown>,
+  { batchId, ledgerId = batchId, runId, row }: Order<unknown>,
   { budget, ...options }: SolveOptions<unknown, unknown>,
   lease: number,
 ): Promise<Result<unknown>> {
   const own = { ...options, runId, budget: { trials: budget?.trials } };
-  const key = JSON.stringify([batchId, budget]);
-  const sharedBudget = budgets.get(key) ?? sharedBudgetOf(batchId, budget);
+  const key = JSON.stringify([ledgerId, budget]);
+  const sharedBudget = budgets.get(key) ?? sharedBudgetOf(ledgerId, budget);
   if (sharedBudget) budgets.set(key, sharedBudget);
   const run = (): Promise<Result<unknown>> => runTask(row, own, { lease, sharedBudget });
   let result = await run();

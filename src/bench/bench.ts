@@ -4,6 +4,7 @@ import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { valuesWhere } from "../core/options.js";
 import { checkFields } from "../core/rules.js";
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import { NODE_HOST } from "../host.js";
 import type { LoopOptions } from "../solve/job.js";
 import { BUDGET_OPTIONS, RUN_OPTIONS } from "../solve/options.js";
@@ -75,12 +76,13 @@ export async function bench(
     reflectorModel: models.reflector?.id,
     escalateTo: models.escalateTo?.id,
   };
+  const { scope = DEFAULT_SCOPE } = options;
   const benchId = runId ?? `bench-${hash([name, trials, identity]).slice(0, 8)}`;
   const tasks = choose(dataset.tasks, limit, options.seed);
   return withResources(NODE_HOST, async ({ useStore, onEnd }) => {
     onEnd(async () => dataset.close?.());
     const store = await useStore(options.store ?? ":memory:");
-    const taskOptions = { ...shared, store };
+    const taskOptions = { ...shared, allowWrites: shared.allowWrites ?? false, store };
     const contests: Contest[] = [];
     const startedAt = performance.now();
     let [done, timed] = [0, 0];
@@ -126,7 +128,13 @@ export async function bench(
       recommendation: recommend(reports, comparisons, contenders),
       results: finished.flatMap(({ outcomes }) => outcomes),
     };
-    if (finished.length > 0) await store.benches.save(benchId, titleOf(report), report);
-    return report;
+    if (finished.length === 0) return report;
+    const content = hash([
+      scope,
+      tasks.map(({ id, content }) => [id, content]),
+      contenders.map(({ name }) => name),
+    ]);
+    const about = { id: benchId, scope, content, title: titleOf(report) };
+    return store.benches.save(about, (id) => ({ ...report, benchId: id }));
   });
 }

@@ -143,10 +143,10 @@ export async function contest(
   for (const { name, strategy, lessons, only } of contenders) {
     let run = first as FinishedRun;
     let shared: FinishedRun | undefined;
-    const scope = `${benchId}/${name}`;
+    const track = `${benchId}/${name}`;
     const models = modelsFor(only, options);
     if (lessons || only === "strong") {
-      const memory = lessons ? { lessons: { scope } } : { trackRecord: scope };
+      const memory = lessons ? { lessons: true, program: track } : { trackRecord: track };
       run = await runAs(name, { ...models, ...memory, strategy }, first);
     } else {
       const [firstTrial] = run.result.trials;
@@ -156,7 +156,7 @@ export async function contest(
       const left = remainder(budget, run);
       if (isOpen && left && strategy !== "single" && budget.trials !== 1) {
         shared = run;
-        const own = { ...models, strategy, trackRecord: scope, budget: left };
+        const own = { ...models, strategy, trackRecord: track, budget: left };
         run = await runAs(name, { ...own, firstTrial: firstTrial as Trial<never> }, shared);
       }
     }

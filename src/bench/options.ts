@@ -33,7 +33,7 @@ export type QaMode = (typeof QA_MODES)[number];
 export interface Contender {
   name: string;
   strategy: StrategyName | Strategy;
-  /** It learns from task to task, in a scope of its own, and so makes its own first attempts. */
+  /** It learns from task to task, in a memory of its own, and so makes its own first attempts. */
   lessons?: boolean;
   /** With `escalateTo`: it uses only the run's own model, or only the stronger. */
   only?: "cheap" | "strong";
@@ -126,6 +126,14 @@ export const DATASET_OPTIONS = {
   embedder: SEARCH_OPTIONS.embedder,
 } as const satisfies OptionTable<DatasetOptions>;
 
+/** For work that only measures. */
+export const ALLOW_WRITES = {
+  rule: FLAG,
+  flag: "--allow-writes",
+  heading: "Tools",
+  help: "also run the tools that are not read-only",
+} as const;
+
 export const BENCH_OPTIONS = {
   ...under("Bench", {
     strategies: {
@@ -150,6 +158,7 @@ export const BENCH_OPTIONS = {
   concurrency: BATCH_OPTIONS.concurrency,
   ...DATASET_OPTIONS,
   ...omit(RUN_OPTIONS, "strategy", "lessons", "trackRecord", "metadata", "parent"),
+  allowWrites: ALLOW_WRITES,
 } satisfies OptionTable<BenchOptions>;
 
 export const GRADE_OPTIONS = {

@@ -54,7 +54,7 @@ export async function reportBatch(
       : [`${plural(done, "task")}${summary()}${earlier} · ${formatUsage(usage)} · ${batchId}`]),
     ...(starved > 0
       ? [
-          `${plural(starved, "task")} did not start, as the budget is spent. It counts all that this batch has used, also in earlier runs: raise it, or give new rows a --run-id of their own.`,
+          `${plural(starved, "task")} did not start, as the budget is spent. It counts all that these rows have cost, also in earlier runs: raise it.`,
         ]
       : []),
     ...(unfinished > 0

@@ -175,7 +175,7 @@ export const COMMANDS: CommandSpec[] = [
     usage: "bench <dataset>",
     summary: "Compare strategies on your tasks or a public dataset: does reflection pay?",
     flags: [
-      ...without(flagsIn(BENCH_OPTIONS), "context"),
+      ...without(flagsIn(BENCH_OPTIONS), "context", "allowWrites"),
       ...flagsNamed("report", "json", "quiet"),
     ],
     examples: [
@@ -199,7 +199,7 @@ export const COMMANDS: CommandSpec[] = [
     flags: [
       ...flagsIn(BUDGET_OPTIONS),
       ...flagsNamed("price", "timeout", "baseUrl", "contextWindow", "maxOutputTokens", "sandbox"),
-      ...flagsNamed("out", "store", "json", "events", "quiet"),
+      ...flagsNamed("out", "scope", "store", "json", "events", "quiet"),
     ],
     examples: ["resume 3f9c2a71b0de", "resume 3f9c2a71b0de --budget-tokens 50000"],
     load: async () => (await import("./commands/resume.js")).resume,
@@ -207,32 +207,42 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "runs list",
     summary: "List runs, newest first",
-    flags: flagsNamed("limit", "store", "json"),
+    flags: flagsNamed("limit", "scope", "store", "json"),
     examples: ["runs list --limit 5"],
     load: async () => (await import("./commands/runs.js")).list,
   },
   {
     usage: "runs show <id>",
     summary: "Show a run's attempts, critiques, reflections and prompts",
-    flags: flagsNamed("prompts", "store", "json", "events"),
+    flags: flagsNamed("prompts", "scope", "store", "json", "events"),
     examples: ["runs show 3f9c2a71b0de --prompts"],
     load: async () => (await import("./commands/runs.js")).show,
   },
   {
     usage: "runs remove [id]",
     summary: "Delete a run, a batch's runs or old runs, and give the space back",
-    flags: flagsNamed("batch", "olderThan", "withLessons", "store", "json"),
+    flags: flagsNamed("batch", "olderThan", "withLessons", "scope", "store", "json"),
     examples: [
       "runs remove 3f9c2a71b0de",
       "runs remove --older-than 30",
       "runs remove --batch batch-1c0ffee5 --with-lessons",
     ],
-    load: async () => (await import("./commands/remove-runs.js")).removeRuns,
+    load: async () => (await import("./commands/remove.js")).removeRuns,
+  },
+  {
+    usage: "forget",
+    summary: "Delete all that a scope holds: runs, queued tasks, memory, reports and documents",
+    flags: flagsNamed("scope", "memory", "store", "json"),
+    examples: ["forget --scope acme"],
+    load: async () => (await import("./commands/remove.js")).forget,
   },
   {
     usage: "review <id>",
     summary: "Accept, reject or correct a run: one that waits goes on, and a finished one teaches",
-    flags: flagsNamed("accept", "reject", "correct", "store", "out", "json", "events", "quiet"),
+    flags: [
+      ...flagsNamed("accept", "reject", "correct", "trial", "call"),
+      ...flagsNamed("scope", "store", "out", "json", "events", "quiet"),
+    ],
     examples: [
       "review 3f9c2a71b0de --correct @right.sql",
       'review 3f9c2a71b0de --reject "Amounts are in cents"',

@@ -22,6 +22,8 @@ const FLAG_ONLY = [
   "accept",
   "reject",
   "correct",
+  "trial",
+  "call",
 ];
 
 /** What a command was given. */

@@ -96,6 +96,12 @@ export const COMMAND_FLAGS = {
       flag: "--reject WHY",
       help: "the output is wrong; your reason is the feedback, or a lesson",
     },
+    trial: {
+      rule: COUNT,
+      flag: "--trial N",
+      help: "the trial that you saw; if another draft has taken its place, nothing is done",
+    },
+    call: { rule: TEXT, flag: "--call KEY", help: "the tool's call that you saw, likewise" },
     correct: { rule: TEXT, flag: "--correct TEXT", help: "the right output: text, @file or -" },
   }),
   ...under("Editing", {

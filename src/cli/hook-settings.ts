@@ -36,6 +36,7 @@ export async function hookSettings(folder: string): Promise<TurnSettings> {
   return {
     ...rules,
     cwd,
+    scope: flags.scope,
     store: isPostgres(store) ? store : resolve(storeFile(store)),
     lessons: flags.lessons !== false && {
       ...optionsFrom<LessonOptions>(LESSON_OPTIONS, flags),

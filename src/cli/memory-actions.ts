@@ -1,8 +1,10 @@
 // The commands that lessons and examples have in common.
+
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import { plural } from "../core/text.js";
 import { type Arm, type Effect, MIN_RUNS } from "../lessons/effect.js";
 import type { MemoryBook } from "../lessons/memory-book.js";
-import { DEFAULT_SCOPE } from "../lessons/options.js";
+import { removeItems, runsQuoting } from "../lessons/removal.js";
 import type { Estimate } from "../measure/statistics.js";
 import { formatDate, formatShare } from "../present/words.js";
 import type { MemoryItem } from "../store/lesson-store.js";
@@ -42,6 +44,15 @@ export function report(flags: Flags, value: unknown, words: string): number {
   return EXIT.passed;
 }
 
+const SHOWN_RUNS = 10;
+
+/** Empty if there are none. */
+export function quotingRuns(runIds: readonly string[]): string {
+  if (runIds.length === 0) return "";
+  const more = runIds.length > SHOWN_RUNS ? ", and more that --json lists" : "";
+  return `Other runs were shown what was removed, and their prompts still quote it: ${runIds.slice(0, SHOWN_RUNS).join(", ")}${more}. \`reflexion runs remove ID\` removes one.`;
+}
+
 const statusOf = ({ status, pinned, effect }: MemoryItem & { effect: Effect }): string =>
   [status, pinned && "pinned", effect.finding === "harms" && "HARMS"].filter(Boolean).join(", ");
 
@@ -52,7 +63,7 @@ function describeArm({ runs, passes, rate }: Arm): string {
 
 function describeEffect({ finding, difference }: Effect): string {
   if (!difference) {
-    return `The data is too thin: ${MIN_RUNS} runs with it and ${MIN_RUNS} without are needed. They gather once it is shown often, or sooner with --withhold 0.2.`;
+    return `The data is too thin: ${MIN_RUNS} runs with it and ${MIN_RUNS} without are needed. They gather in runs with --withhold 0.2.`;
   }
   const points = (end: keyof Estimate): string =>
     `${difference[end] > 0 ? "+" : ""}${Math.round(difference[end] * 100)}`;
@@ -126,19 +137,35 @@ export function memoryActions<Item extends MemoryItem>({
       );
     },
 
-    remove: changing("Removed", (book, id) => book.remove(id)),
+    remove: ({ args: [id = ""], flags }) =>
+      withStore(flags, async (store) => {
+        const item = await open(store, { scope: flags.scope }).remove(id);
+        const quotedBy = await runsQuoting(store, [item]);
+        return report(
+          flags,
+          { ...item, quotedBy },
+          `Removed ${noun} ${id}. ${quotingRuns(quotedBy)}`.trim(),
+        );
+      }),
     retire: changing("Retired", (book, id) =>
       book.update(id, { status: "retired", pinned: false }),
     ),
     pin: changing("Pinned", (book, id) => book.update(id, { status: "active", pinned: true })),
     unpin: changing("Unpinned", (book, id) => book.update(id, { pinned: false })),
 
-    async clear({ flags }) {
-      const scope = flags.all ? undefined : (flags.scope ?? DEFAULT_SCOPE);
-      const removed = await withBook({ ...flags, scope }, (book) => book.clear());
-      const where = scope ? `the scope ${scope}. For every scope, add --all` : "every scope";
-      return report(flags, { removed }, `Removed ${plural(removed, noun)} from ${where}.`);
-    },
+    clear: ({ flags }) =>
+      withStore(flags, async (store) => {
+        const scope = flags.all ? undefined : (flags.scope ?? DEFAULT_SCOPE);
+        const items = await open(store, { scope }).list();
+        const quotedBy = await removeItems(store, items);
+        const where = scope ? `the scope ${scope}. For every scope, add --all` : "every scope";
+        const words = `Removed ${plural(items.length, noun)} from ${where}. ${quotingRuns(quotedBy)}`;
+        return report(
+          flags,
+          { removed: items.length, ...(quotedBy.length > 0 && { quotedBy }) },
+          words.trim(),
+        );
+      }),
 
     // `out` in the config is where `run` writes, so only the flag counts here.
     async export({ flags, typed: { out } }) {

@@ -2,8 +2,10 @@ import type { Tools } from "../agents/tools.js";
 import { messageOf } from "../core/errors.js";
 import { omit } from "../core/options.js";
 import { isResumable, type Result } from "../core/result.js";
+import { openRequest } from "../core/review.js";
 import { asText, shellWord, toJson } from "../core/text.js";
 import { NODE_HOST } from "../host.js";
+import { reviewCommand } from "../present/words.js";
 import type { AnyJob } from "../solve/job.js";
 import { streamJob } from "../solve/run-stream.js";
 import { shownStore } from "../store/location.js";
@@ -32,7 +34,19 @@ export async function perform(
   if (flags.out) checkWritable(flags.out);
   const { json, events, quiet } = flags;
   const kept = changingCommands(
-    omit(flags, "json", "events", "quiet", "store", "runId", "accept", "reject", "correct"),
+    omit(
+      flags,
+      "json",
+      "events",
+      "quiet",
+      "store",
+      "runId",
+      "accept",
+      "reject",
+      "correct",
+      "trial",
+      "call",
+    ),
     redact,
   );
   const metadata: Invocation = { command: job.name, cwd: process.cwd(), flags: kept, inputs };
@@ -71,7 +85,7 @@ export async function perform(
         paletteFor(process.stderr),
       ),
       ...(code.report?.(result) ?? []).map(printable),
-      ...resumeHint(result, flags),
+      ...(await resumeHint(result, flags, store)),
     ];
     process.stderr.write(
       `${view ? "\n" : ""}${lines.join("\n")}\n${view && process.stdout.isTTY ? "\n" : ""}`,
@@ -93,13 +107,18 @@ export async function perform(
   return exitStatus(result);
 }
 
-function resumeHint({ runId, stopReason }: Result<unknown>, flags: Flags): string[] {
+async function resumeHint(
+  { runId, stopReason }: Result<unknown>,
+  flags: Flags,
+  store: Store,
+): Promise<string[]> {
   if (!isResumable(stopReason)) return [];
-  const store = flags.store ? ` --store ${shellWord(shownStore(flags.store))}` : "";
-  if (stopReason === "waiting")
-    return [
-      `To answer: reflexion review ${shellWord(runId)}${store} --accept | --reject WHY | --correct TEXT`,
-    ];
+  const where = [
+    flags.store ? ` --store ${shellWord(shownStore(flags.store))}` : "",
+    flags.scope ? ` --scope ${shellWord(flags.scope)}` : "",
+  ].join("");
+  const request = openRequest((await store.runs.get(runId))?.events ?? []);
+  if (request) return [`To answer: ${reviewCommand(runId, request, where)}`];
   const how = stopReason === "budget" ? "To go on, add a larger budget to" : "To go on";
-  return [`${how}: reflexion resume ${shellWord(runId)}${store}`];
+  return [`${how}: reflexion resume ${shellWord(runId)}${where}`];
 }

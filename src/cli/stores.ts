@@ -19,7 +19,8 @@ export async function withStore<T>(
 }
 
 export function noSuchRun(runId: string, flags: Flags): Error {
-  const where = shownStore(flags.store ?? defaultStore());
+  const store = shownStore(flags.store ?? defaultStore());
+  const where = flags.scope ? `the scope ${flags.scope} of ${store}` : store;
   return usageError(
     `There is no run ${runId} in ${where}. See \`reflexion runs list\`, or name another --store.`,
   );
@@ -27,6 +28,6 @@ export function noSuchRun(runId: string, flags: Flags): Error {
 
 export async function requireRun(store: Store, runId: string, flags: Flags): Promise<StoredRun> {
   const run = await store.runs.get(runId);
-  if (run) return run;
+  if (run && (flags.scope ?? run.scope) === run.scope) return run;
   throw noSuchRun(runId, flags);
 }

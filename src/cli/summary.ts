@@ -49,6 +49,8 @@ function outcomeOf(result: Result<unknown>, elapsedMs: number, paint: Palette): 
   const why = stopReason === "passed" ? [] : [prefix + printable(message)];
   if (stopReason === "waiting")
     return [`${paint.yellow("◷ Waiting.")} ${printable(message)}${cost}`];
+  if (result.review)
+    return [(status === "passed" ? paint.green : paint.red)(printable(message)) + cost];
   if (bestTrial === null && status !== "unjudged") return [printable(message)];
   if (status === "passed") {
     const headline = paint.green(`✓ Passed on trial ${bestTrial}`);

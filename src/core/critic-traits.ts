@@ -1,11 +1,10 @@
-import { isRecord } from "./codec.js";
 import { usageError } from "./errors.js";
 import type { Critic, CriticTraits } from "./roles.js";
 import { ANYTHING, COUNT, checkFields, FLAG, FUNCTION, oneOf } from "./rules.js";
 import { BASES } from "./verdict.js";
 
 /**
- * Traits are kept as properties of the function, where a caller may also have put them. They are no
+ * Traits are kept as properties of the function. They are no
  * part of the type `Critic`, as TypeScript infers an output through `allOf` only for a plain function.
  */
 export function traitsOf(critic: Critic<never, never>): CriticTraits {
@@ -34,10 +33,4 @@ export function defineCritic<Task = unknown, Output = unknown>(
 /** The identity of a critic that wraps the user's own, so that a change to either shows. */
 export function wrapperIdentity(own: unknown, wrapped: Critic<never, never> | undefined): unknown {
   return wrapped ? { $wrapper: own, wrapped: traitsOf(wrapped).identity } : own;
-}
-
-/** An identity as version 0.1 stored it, which was without the wrapped critics. */
-export function withoutWrapped(identity: unknown): unknown {
-  if (Array.isArray(identity)) return identity.map(withoutWrapped);
-  return isRecord(identity) && "$wrapper" in identity ? identity.$wrapper : identity;
 }

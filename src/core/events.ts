@@ -1,26 +1,35 @@
 import type { Usage } from "./budget.js";
 import type { RecalledExample } from "./examples.js";
-import type { ModelRequest, Progress, Reply } from "./model.js";
+import type { JsonSchema, ModelRequest, Progress, Reply } from "./model.js";
 import type { Result } from "./result.js";
 import type { Document, Lesson, RecalledLesson, Role } from "./roles.js";
 import type { Move } from "./strategy.js";
 import type { Attempt } from "./trial.js";
 import type { Verdict } from "./verdict.js";
 
+/** What a reader of a stored run needs, to check a correction or to try its task again. */
+export interface RunSetUp {
+  /** The kind of work, such as `code`. Unset for plain work. */
+  job?: string;
+  program?: string;
+  instructions?: string;
+  schema?: JsonSchema;
+}
+
 export type EventBody<Output = unknown> =
-  | {
+  | ({
       type: "run-start";
       task: unknown;
       /** Set if it has any. */
       documents?: readonly Document[];
-      /** That of its memory, unless it is `default`. */
+      /** Whose data it is, unless that is `default`. */
       scope?: string;
       model?: string;
       /** Set if its critic has one. */
       criticVersion?: string;
       maxTrials: number;
       resumed: boolean;
-    }
+    } & RunSetUp)
   | { type: "lessons-recalled"; trial: number; lessons: readonly RecalledLesson[] }
   | { type: "examples-recalled"; examples: readonly RecalledExample[]; instruction?: string }
   | { type: "lessons-learned"; lessons: readonly Lesson[] }

@@ -37,6 +37,8 @@ interface Account<Output> extends Ending {
   examples?: Example[];
   /** Set if agreement was sought: each answer with its count, the most frequent first. */
   votes?: Vote[];
+  /** Set if a person reviewed the run after its end. The rest of the result then follows their word. */
+  review?: "accept" | "reject" | "correct";
   usage: Usage;
 }
 
@@ -68,7 +70,7 @@ export function toResult<Output>(
   runId: string,
   { stopReason, ...ending }: Ending,
   rest: Pick<Account<Output>, "trials" | "lessons" | "examples" | "usage">,
-  /** For a run that needed no trial. */
+  /** In place of the best trial: what a run that needed none gives, or the one that a person chose. */
   given?: Pick<Trial<Output>, "output" | "verdict">,
 ): Result<Output> {
   const awaited = rest.trials.find(

@@ -130,7 +130,7 @@ export interface Outcome<Task> {
 
 /** Lessons and examples across runs. If a method throws, the run says so in a notice and goes on. */
 export interface Memory<Task = string> {
-  /** Stored with each run, so that a later review teaches the same scope. Unset: `default`. */
+  /** Whose memory it is. A run that is given it has that scope, and one of another scope refuses it. */
   readonly scope?: string;
   /** Shown to every trial, after the task. */
   readonly instruction?: string;

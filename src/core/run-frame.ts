@@ -5,9 +5,10 @@ import type { Journal } from "./journal.js";
 import { Meter, type SharedBudget } from "./meter.js";
 import type { Model, ModelLike } from "./model.js";
 import type { Nesting } from "./roles.js";
+import type { Owner } from "./scope.js";
 import { allowManyListeners, followSignal, MAX_TIMER_MS } from "./signals.js";
 
-export interface Settings {
+export interface Settings extends Owner {
   runId: string;
   maxTrials: number;
   budget: Budget;

@@ -5,6 +5,7 @@ import { type Ending, isResumable, type Result, toResult } from "./result.js";
 import type { Brief, Context } from "./roles.js";
 import { type Roles, Run } from "./run.js";
 import type { RunFrame } from "./run-frame.js";
+import { DEFAULT_SCOPE } from "./scope.js";
 import { Step } from "./step.js";
 import type { Trial } from "./trial.js";
 
@@ -38,7 +39,8 @@ export async function runToEnd<Task, Output>(
     type: "run-start",
     task: brief.task,
     ...(brief.documents.length > 0 && { documents: brief.documents }),
-    ...(roles.memory?.scope && { scope: roles.memory.scope }),
+    ...(settings.scope !== DEFAULT_SCOPE && { scope: settings.scope }),
+    ...roles.setUp,
     model: settings.models.actor?.id,
     ...(roles.criticVersion && { criticVersion: roles.criticVersion }),
     maxTrials: run.maxTrials,

@@ -1,7 +1,7 @@
 import { isRecord } from "./codec.js";
 import { correctionAfter } from "./correction.js";
 import { ReflexionError } from "./errors.js";
-import type { EventBody } from "./events.js";
+import type { EventBody, RunSetUp } from "./events.js";
 import { fingerprint } from "./hash.js";
 import { judge } from "./judge.js";
 import type { Actor, ActorInput, Brief, Critic, Memory, Reflector, Role } from "./roles.js";
@@ -29,6 +29,7 @@ export interface Roles<Task, Output> {
   /** The lead in votes that the critic asks for, if the samples that it needs may be made side by side. */
   lead?: number;
   criticVersion?: string;
+  setUp: RunSetUp;
   reflectionWindow: number;
   /** A trial made elsewhere, taken as the first with its verdict. */
   firstTrial?: Attempt<Output> & { verdict: Verdict };

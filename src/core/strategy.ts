@@ -29,12 +29,9 @@ export interface RunSoFar {
   usage: Usage;
   /** The id of the stronger model, if the user named one. */
   escalateTo?: string;
-
-  // A run always gives these. They are optional so that an input made for a test needs none.
-
   /** The move that made each trial. */
-  moves?: readonly Move[];
-  maxTrials?: number;
+  moves: readonly Move[];
+  maxTrials: number;
 }
 
 /** A trial with the move that made it, and what that cost. */

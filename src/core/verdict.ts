@@ -45,6 +45,8 @@ export interface Judged {
   stagesPassed?: number;
   /** A pass that weaker evidence disputes: it stands, and the strategy may look for a better one. */
   provisional?: boolean;
+  /** The pass says only that the output fits a schema, so nothing is learned from it. */
+  formOnly?: boolean;
   /** Ranks trials of equal score: the higher, the better. */
   tiebreak?: number;
   /** Set if the output counted toward agreement: every answer so far, the most frequent first. */
@@ -81,6 +83,7 @@ const SCORE_ONLY_KEYS = [
   "basis",
   "stagesPassed",
   "provisional",
+  "formOnly",
   "tiebreak",
   "votes",
   "details",
@@ -117,6 +120,7 @@ export function toVerdict(judgement: Judgement, threshold: number, basis: Basis)
     ...(Array.isArray(judgement.votes) && { votes: judgement.votes }),
     ...(judgement.details && { details: judgement.details }),
     ...(passed && judgement.provisional && { provisional: true }),
+    ...(passed && judgement.formOnly && { formOnly: true }),
   };
 }
 
@@ -153,4 +157,14 @@ export function listIssues(issues: readonly Issue[]): string {
   return issues
     .map(({ problem, criterion }) => `- ${problem}${criterion ? ` (${criterion})` : ""}`)
     .join("\n");
+}
+
+/** A model's opinion, tests that it wrote itself, its votes and a schema confirm nothing. */
+export function isConfirmed(verdict: Verdict): boolean {
+  return (
+    verdict.status === "passed" &&
+    !verdict.provisional &&
+    !verdict.formOnly &&
+    ["check", "examples", "human"].includes(verdict.basis)
+  );
 }

@@ -1,27 +1,8 @@
 import { correctionAfter } from "../core/correction.js";
 import { defineCritic } from "../core/critic-traits.js";
 import { RunStopped } from "../core/errors.js";
-import type { EventOf, RunEvent } from "../core/events.js";
+import { type Decision, type Request, verdictBy } from "../core/review.js";
 import type { Context, Critic } from "../core/roles.js";
-
-/** What the person is asked about. Part of the store's format. */
-interface Request {
-  /** The draft, or the input of the tool's call. */
-  output: unknown;
-  /** Set if a tool waits to run. `key` is the call's own, and stays the same on a resume. */
-  call?: { tool: string; key: string };
-  /** The attempt has more than its output, such as a patched tree, so no text can take its place. */
-  hasState: boolean;
-}
-
-/** Their answer. Part of the store's format. */
-export type Decision = { at: number } & (
-  | { decision: "accept" }
-  | { decision: "reject"; reason: string }
-  | { decision: "correct"; output: unknown }
-);
-
-export type ApprovalRequest = EventOf<"effect"> & { value: Request };
 
 /**
  * A person's answer to `request`. Until `review` has written one into the journal, this stops the
@@ -59,26 +40,7 @@ export function approval<Task = unknown, Output = unknown>(): Critic<Task, Outpu
     if (correctionAfter(trials)) return true;
     const request = { output, hasState: state !== undefined };
     const message = `Trial ${context.trial} waits for a person's approval.`;
-    const answer = await askPerson(context, "approval", request, message);
-    if (answer.decision === "accept") return true;
-    if (answer.decision === "reject") return { passed: false, feedback: answer.reason };
-    const details = { correction: answer.output };
-    return { passed: false, feedback: "The reviewer corrected it.", details };
+    return verdictBy(await askPerson(context, "approval", request, message));
   };
   return defineCritic(critic, { basis: "human", identity: "approval", waits: true });
-}
-
-/** The request that a run has stopped at, if it has. */
-export function openRequest(events: readonly RunEvent[]): ApprovalRequest | undefined {
-  const end = events.findLast(({ key }) => key === "end");
-  if (end?.type !== "run-end" || end.result.stopReason !== "waiting") return undefined;
-  return events.findLast(
-    (event): event is ApprovalRequest =>
-      event.type === "effect" && event.kind === "approval-request",
-  );
-}
-
-/** It has the request's times, so that the wait does not count toward a budget of seconds. */
-export function answerTo(request: ApprovalRequest, value: Decision): RunEvent {
-  return { ...request, key: request.key.replace(/-request$/, ""), kind: "approval", value };
 }

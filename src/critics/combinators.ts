@@ -3,7 +3,14 @@ import { defineCritic, traitsOf } from "../core/critic-traits.js";
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
 import { judge } from "../core/judge.js";
 import type { Context, Critic, CriticTraits, Submission } from "../core/roles.js";
-import { BASES, type Basis, type Judged, unjudged, type Verdict } from "../core/verdict.js";
+import {
+  BASES,
+  type Basis,
+  isConfirmed,
+  type Judged,
+  unjudged,
+  type Verdict,
+} from "../core/verdict.js";
 
 const DEFAULT_ORDER: Partial<Record<Basis, number>> = { model: 1, human: 2 };
 
@@ -90,6 +97,7 @@ export function allOf<Task = unknown, Output = unknown>(
       issues: passes.flatMap(({ issues }) => issues),
       basis: bases.find((basis) => passes.some((pass) => pass.basis === basis)),
       provisional: passes.some(({ provisional }) => provisional),
+      formOnly: passes.some(({ formOnly }) => formOnly) && !passes.some(isConfirmed),
       tiebreak: passes.find(({ tiebreak }) => tiebreak !== undefined)?.tiebreak,
       stagesPassed,
       votes,

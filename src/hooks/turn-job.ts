@@ -68,6 +68,7 @@ const prepare: JobCode<TurnOptions, FixResult>["prepare"] = async (
     options: {
       runId,
       store,
+      scope: settings.scope,
       actor,
       critic: defineCritic(allOf(judge, ...limitCritics(trees, settings, async () => baseTree)), {
         identity: "turn",

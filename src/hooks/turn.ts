@@ -25,6 +25,7 @@ export interface TurnSettings extends PatchOptions {
   /** The folder that has the config, where the checks run. */
   cwd: string;
   store: string;
+  scope?: string;
   lessons: LessonOptions | false;
   maxTrials: number;
   timeoutSeconds?: number;

@@ -15,10 +15,10 @@ export interface HeldOutScore {
 
 export interface Candidate extends HeldOutScore {
   name: Method | "union";
-  /** The tasks that passed only with it, and only without memory. */
+  /** The tasks that passed only with it, and only with the memory in use. */
   wins: number;
   losses: number;
-  /** Its share of passes less that without memory. */
+  /** Its share of passes less that of the memory in use. */
   gain: Estimate;
   /** McNemar's, with Holm's correction for the number of candidates. */
   p: number;

@@ -1,12 +1,14 @@
 // Finds the tasks for `learn` in a store: what people corrected, and what passed a check.
 
 import { criticsOf } from "../bench/datasets/own.js";
-import { isRecord, parseJson } from "../core/codec.js";
+import { parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
+import { hash } from "../core/hash.js";
 import { returnedTrial } from "../core/result.js";
+import { isSameOwner, type Owner } from "../core/scope.js";
+import { isConfirmed } from "../core/verdict.js";
 import { exampleOutput, exampleTask, taskKey } from "../lessons/example.js";
 import { examplesOf } from "../lessons/example-recall.js";
-import { isConfirmed } from "../lessons/memory.js";
 import { MemoryIndex } from "../lessons/memory-index.js";
 import { finishedRun } from "../store/finished-run.js";
 import type { Store } from "../store/store.js";
@@ -16,15 +18,17 @@ import type { LearnTask } from "./tasks.js";
 /** Of the newest. */
 const MOST_RUNS = 5000;
 
-const fieldsOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+/** The id of the task that `learn` makes of a run, by which a removal finds what still quotes that run. */
+const taskIdOf = (runId: string): string => hash(runId).slice(0, 12);
 
-/** Those that the command stored with a run, unless the caller gives others. */
-function inputsOf(metadata: unknown, options: LearnOptions<unknown>): LearnTask["options"] {
-  const inputs = fieldsOf(fieldsOf(metadata).inputs);
-  const names = (["instructions", "schema"] as const).filter(
-    (name) => inputs[name] && !options[name],
-  );
-  return Object.fromEntries(names.map((name) => [name, inputs[name]]));
+/** The ids of the `learn`s that took any of these runs as a task. */
+export async function learnsFrom(store: Store, runIds: readonly string[]): Promise<string[]> {
+  const taskIds = new Set(runIds.map(taskIdOf));
+  const learns = (await store.runs.list()).flatMap(({ runId }) => {
+    const [, learnId = "", taskId = ""] = /^(.+)\/\w+\/(\w{12})\.\w{8}$/.exec(runId) ?? [];
+    return taskIds.has(taskId) ? learnId : [];
+  });
+  return [...new Set(learns)];
 }
 
 /**
@@ -33,13 +37,19 @@ function inputsOf(metadata: unknown, options: LearnOptions<unknown>): LearnTask[
  */
 export async function journalTasks(
   store: Store,
-  scope: string,
+  owner: Owner,
   options: LearnOptions<unknown>,
 ): Promise<LearnTask[]> {
-  const index = MemoryIndex.of(store.examples, scope);
+  const index = MemoryIndex.of(store.examples, owner);
   await index.refresh();
   const tasks = new Map<string, LearnTask>();
-  const add = (key: string, task: unknown, given: unknown, own: LearnTask["options"]): void => {
+  const add = (
+    key: string,
+    id: string,
+    task: unknown,
+    given: unknown,
+    own: LearnTask["options"],
+  ): void => {
     const isJson = typeof given === "string" && (own?.schema ?? options.schema);
     const answer = isJson ? (parseJson(given) ?? given) : given;
     const { visible = options.critic } = criticsOf({ task }, "The journal", options);
@@ -47,7 +57,7 @@ export async function journalTasks(
       !tasks.has(key) || (answer !== undefined && tasks.get(key)?.answer === undefined);
     if (isBetter && (visible || answer !== undefined))
       tasks.set(key, {
-        id: key.slice(0, 12),
+        id,
         task,
         answer,
         visible,
@@ -56,14 +66,21 @@ export async function journalTasks(
       });
   };
 
-  for (const { runId } of await store.runs.list({ limit: MOST_RUNS })) {
+  for (const { runId } of await store.runs.list({ scope: owner.scope, limit: MOST_RUNS })) {
     const stored = await store.runs.get(runId);
     const run = finishedRun(stored);
-    const { benchId, learnId, command = "run" } = fieldsOf(stored?.metadata);
+    const { benchId, learnId } = Object(stored?.metadata);
     // Another job's tasks cannot be tried again as plain ones.
-    if (run?.scope !== scope || benchId || learnId || command !== "run" || "report" in run.result)
+    if (
+      !run ||
+      !isSameOwner(run.owner, owner) ||
+      benchId ||
+      learnId ||
+      run.start.job ||
+      "report" in run.result
+    )
       continue;
-    const { task, documents } = run.start;
+    const { task, documents, instructions, schema } = run.start;
     const asked = exampleTask(run.start);
     const known = examplesOf(index, asked).map(({ item }) => item);
     const reviewed = known.find(({ source, status }) => source === "human" && status === "active");
@@ -71,18 +88,19 @@ export async function journalTasks(
     const isRejected = known.some(
       ({ status, output }) => status === "retired" && output === exampleOutput(trial?.output ?? ""),
     );
-    const passed = trial && isConfirmed(trial) && !isRejected ? trial.output : undefined;
-    add(taskKey(asked), task, reviewed?.output ?? passed, {
-      ...inputsOf(stored?.metadata, options),
+    const passed = trial && isConfirmed(trial.verdict) && !isRejected ? trial.output : undefined;
+    add(taskKey(asked), taskIdOf(runId), task, reviewed?.output ?? passed, {
+      ...(instructions && !options.instructions && { instructions }),
+      ...(schema && !options.schema && { schema }),
       ...(documents && { documents }),
     });
   }
   for (const { item } of index.all) {
     if (item.status === "active" && item.source === "human" && !item.runId && !item.documents)
-      add(taskKey(item), item.task, item.output, undefined);
+      add(taskKey(item), item.id, item.task, item.output, undefined);
   }
   if (tasks.size > 0) return [...tasks.values()];
   throw usageError(
-    `The store has no task of the scope ${scope} that passed a check or was reviewed. Review some runs, or give a file of tasks.`,
+    `The store has no task of the scope ${owner.scope} that passed a check or was reviewed. Review some runs, or give a file of tasks.`,
   );
 }

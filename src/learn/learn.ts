@@ -1,33 +1,27 @@
-import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { sharedBudgetOf } from "../batch/batch.js";
 import { tasksOf } from "../bench/datasets/dataset.js";
 import { NO_USAGE } from "../core/budget.js";
 import { isRecord } from "../core/codec.js";
+import { traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { omit, withDefaults } from "../core/options.js";
 import type { Result } from "../core/result.js";
+import { DEFAULT_SCOPE, ownerOf } from "../core/scope.js";
 import { NODE_HOST } from "../host.js";
-import { memoryOf } from "../lessons/memory.js";
-import {
-  learnedIn,
-  type MemoryLine,
-  readMemoryLines,
-  scopeOf,
-  toMemoryFile,
-} from "../lessons/memory-file.js";
-import { DEFAULT_SCOPE } from "../lessons/options.js";
+import { addToMemoryFile, learnedIn, type MemoryLine } from "../lessons/memory-file.js";
 import { checkOptions } from "../solve/check-call.js";
 import type { LoopOptions } from "../solve/job.js";
 import { resolveRoles } from "../solve/roles.js";
 import { withResources } from "../solve/run-job.js";
 import { settingsOf } from "../solve/settings.js";
 import type { Store } from "../store/store.js";
-import { checkWritable, writeWhole } from "../system/out-file.js";
+import { checkWritable } from "../system/out-file.js";
 import { type Row, readRows } from "../system/rows.js";
 import { addedInstruction, provenLessons } from "./advice.js";
 import { type Candidate, choose, compare, scoreOf } from "./choice.js";
+import { type MemoryInUse, memoryInUse } from "./in-use.js";
 import { journalTasks } from "./journal.js";
 import { LEARN_OPTIONS, type LearnOptions } from "./options.js";
 import { type LearnReport, outcomeInWords } from "./report.js";
@@ -45,7 +39,6 @@ const OWN_OPTIONS = [
   "embedder",
   "cap",
   "file",
-  "scope",
   "check",
   "rubric",
   "criticFor",
@@ -72,9 +65,10 @@ async function search(
   runner: Runner,
   tasks: ReturnType<typeof split>,
   settings: Settings,
+  inUse: MemoryInUse,
   report: LearnReport,
 ): Promise<MemoryLine[] | undefined> {
-  const { methods, examples, exampleTokens, embedder, cap, documents } = settings;
+  const { methods, examples, embedder, cap, documents } = settings;
   const checksDecide = await canChecksDecide(runner, tasks.training);
   if (
     tasks.training.some(({ answer, visible, truth }) => answer !== undefined && visible && !truth)
@@ -84,8 +78,7 @@ async function search(
     runner,
     checksDecide,
     documents,
-    memoryWith: (lines) =>
-      memoryOf(undefined, { examples, exampleTokens, embedder }, learnedIn(lines, DEFAULT_SCOPE)),
+    memoryWith: inUse.with,
   };
   const wants = {
     examples: methods.includes("examples"),
@@ -102,7 +95,7 @@ async function search(
       : [],
   };
   const all = Object.values(parts).flat();
-  const { lessons, instruction = null } = learnedIn(all, DEFAULT_SCOPE);
+  const { lessons, instruction = null } = learnedIn(all, {});
   report.learned = {
     examples: parts.examples.length,
     lessons: lessons.map(({ text }) => text),
@@ -119,14 +112,9 @@ async function search(
 
   const firstTrials = (name: string, lines: MemoryLine[]): Promise<Result<unknown>[]> => {
     const memory = workspace.memoryWith(lines);
-    const variant = hash([
-      lines,
-      examples,
-      exampleTokens,
-      typeof embedder === "string" ? embedder : "own",
-    ]);
+    const variant = hash(lines);
     return runner.each(
-      `Held-out tasks with ${name === "none" ? "no memory" : name}`,
+      `Held-out tasks with ${name === "none" ? "the memory in use" : name}`,
       tasks.heldOut,
       (task) =>
         runner.run(
@@ -176,7 +164,8 @@ export async function learn<Output = string>(
   checkOptions(given, LEARN_OPTIONS);
   const options = given as LearnOptions<unknown>;
   const settings: Settings = withDefaults(options, LEARN_OPTIONS);
-  const { file, scope } = settings;
+  const { file } = settings;
+  const owner = ownerOf({ ...options, scope: options.scope ?? DEFAULT_SCOPE });
   const { check, rubric, concurrency, onProgress, runId } = options;
   const shared = omit(options, ...OWN_OPTIONS);
   shared satisfies LoopOptions<LearnOptions, unknown>;
@@ -192,16 +181,21 @@ export async function learn<Output = string>(
       "`learn` needs a file to write its memory to. Name one, or leave the setting out.",
     );
   checkWritable(file);
-  const others = existsSync(file)
-    ? (await readMemoryLines(file)).filter((line) => scopeOf(line) !== scope)
-    : [];
-
   return withResources(NODE_HOST, async ({ useStore }) => {
     const all: LearnTask[] =
       typeof source === "object" && "journal" in source
-        ? await journalTasks(await useStore(source.journal), scope, options)
+        ? await journalTasks(await useStore(source.journal), owner, options)
         : tasksOf(await rowsOf(source), (row, at) => taskOfRow(row, at, options));
     const tasks = split(all, options);
+    if (
+      all.every(
+        ({ answer, truth, visible }) =>
+          answer === undefined && !truth && visible && traitsOf(visible).basis === "model",
+      )
+    )
+      throw usageError(
+        'Only a model would judge these tasks, and its opinion teaches nothing. Give them an "answer" or a check.',
+      );
     const { temperature, seed, maxOutputTokens, thinking } = options;
     const name = typeof source === "string" ? basename(source) : "tasks";
     const identity = [
@@ -214,15 +208,33 @@ export async function learn<Output = string>(
       seed,
       maxOutputTokens,
       thinking,
+      ...(owner.scope === DEFAULT_SCOPE && !owner.program ? [] : [owner]),
     ];
     const learnId = runId ?? `learn-${hash(identity).slice(0, 8)}`;
     const isLocal = loop.models.actor?.id.startsWith("local:");
     const store = shared.store === undefined ? undefined : await useStore(shared.store);
+    const memoryStore =
+      store ??
+      (typeof source === "object" && "journal" in source
+        ? await useStore(source.journal)
+        : undefined);
+    const inUse = await memoryInUse(memoryStore, { ...settings, ...owner }, tasks.heldOut);
+    const { methods, cap } = settings;
+    const content = hash([
+      owner,
+      all.map((task) => task.content),
+      tasks.heldOut.length,
+      methods,
+      cap,
+      inUse.version,
+    ]);
     const runner = new Runner({
       learnId,
-      options: { ...shared, store },
+      options: { ...shared, allowWrites: shared.allowWrites ?? false, store },
       concurrency: concurrency ?? (isLocal ? 1 : settings.concurrency),
-      sharedBudget: sharedBudgetOf(learnId, options.budget),
+      sharedBudget: sharedBudgetOf(`${learnId}/${content}`, options.budget),
+      memoryFile: file,
+      memoryVersion: inUse.version,
       onProgress,
     });
     const report: LearnReport = {
@@ -240,13 +252,9 @@ export async function learn<Output = string>(
       usage: NO_USAGE,
     };
     try {
-      const lines = await search(runner, tasks, settings, report);
+      const lines = await search(runner, tasks, settings, inUse, report);
       if (lines) {
-        const own = lines.map(
-          ({ kind, ...line }) =>
-            ({ kind, ...(scope !== DEFAULT_SCOPE && { scope }), ...line }) as MemoryLine,
-        );
-        await writeWhole(file, toMemoryFile([...others, ...own]));
+        await addToMemoryFile(file, inUse.owned(lines));
         Object.assign(report, { adopted: true, file });
       }
       report.message = outcomeInWords(report);
@@ -258,7 +266,7 @@ export async function learn<Output = string>(
       });
     }
     report.usage = runner.usage;
-    await store?.benches.save(learnId, `Learn · ${name}`, report);
-    return report;
+    const about = { id: learnId, scope: owner.scope, content, title: `Learn · ${name}` };
+    return (await store?.benches.save(about, (id) => ({ ...report, learnId: id }))) ?? report;
   });
 }

@@ -1,5 +1,5 @@
 import { BATCH_OPTIONS, type BatchOptions } from "../batch/options.js";
-import { DATASET_OPTIONS, type DatasetOptions } from "../bench/options.js";
+import { ALLOW_WRITES, DATASET_OPTIONS, type DatasetOptions } from "../bench/options.js";
 import { type OptionTable, omit, under } from "../core/options.js";
 import { COUNT, checked, FUNCTION, WORDS } from "../core/rules.js";
 import { LESSON_OPTIONS, type LessonOptions, MEMORY_FILE } from "../lessons/options.js";
@@ -20,7 +20,7 @@ export interface LearnProgress {
 export interface LearnOptions<Output = string>
   extends Omit<BatchOptions<Output>, "lessons" | "trackRecord" | "metadata">,
     Pick<DatasetOptions, "check" | "rubric">,
-    Pick<LessonOptions, "scope" | "embedder" | "exampleTokens" | "cap"> {
+    Pick<LessonOptions, "embedder" | "exampleTokens" | "cap"> {
   /** Default: all, and their union. */
   methods?: readonly Method[];
   /** How many tasks are kept from training, to choose by. Default: a third, from 10 to 100. */
@@ -68,10 +68,10 @@ export const LEARN_OPTIONS = {
     onProgress: { rule: FUNCTION },
     check: DATASET_OPTIONS.check,
     rubric: DATASET_OPTIONS.rubric,
-    scope: LESSON_OPTIONS.scope,
     embedder: LESSON_OPTIONS.embedder,
     exampleTokens: LESSON_OPTIONS.exampleTokens,
     cap: LESSON_OPTIONS.cap,
   }),
   ...omit(BATCH_OPTIONS, "lessons", "trackRecord", "metadata"),
+  allowWrites: ALLOW_WRITES,
 } as const satisfies OptionTable<LearnOptions>;

@@ -18,7 +18,7 @@ export interface LearnReport {
   heldOut: number;
   /** What decided where a row has both: its check, or equality with its answer. */
   judgedBy: "checks" | "answers" | null;
-  /** With no memory. */
+  /** With the memory that was in use. */
   baseline: HeldOutScore | null;
   /** A method that had nothing to offer is left out. */
   candidates: Candidate[];
@@ -38,11 +38,10 @@ export function outcomeInWords({
   const best = candidates.find(({ name }) => name === chosen);
   const tasks = plural(heldOut, "held-out task");
   if (best)
-    return `Adopted ${best.name === "union" ? "the union" : best.name}: ${best.passes} of ${tasks} passed at once, against ${baseline?.passes} with no memory. Review and commit ${file}.`;
+    return `Adopted ${best.name === "union" ? "the union" : best.name}: ${best.passes} of ${tasks} passed at once, against ${baseline?.passes} before. Review and commit ${file}.`;
   if (candidates.length === 0)
     return 'Nothing helped: training gave no example, and no advice that fixed a mistake. It learns most with the method "examples", from rows that have an "answer".';
-  if (baseline?.passes === heldOut)
-    return `Nothing helped: all ${tasks} already pass with no memory.`;
+  if (baseline?.passes === heldOut) return `Nothing helped: all ${tasks} already pass.`;
   const isAhead = candidates.some(({ wins, losses }) => wins > losses);
   return isAhead
     ? `Nothing helped by more than chance could on ${tasks}. More tasks would show a smaller gain.`

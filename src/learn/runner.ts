@@ -28,6 +28,9 @@ interface RunnerSettings {
   options: Options;
   concurrency: number;
   sharedBudget?: SharedBudget;
+  memoryFile: string;
+  /** Of the memory in use, on which every run that is given a memory depends. */
+  memoryVersion: string;
   onProgress?(progress: LearnProgress): void;
 }
 
@@ -49,18 +52,22 @@ export class Runner {
     own: Options,
     variant?: unknown,
   ): Promise<Result<unknown>> {
-    const { learnId, options, sharedBudget } = this.settings;
+    const { learnId, options, sharedBudget, memoryFile, memoryVersion } = this.settings;
     const seconds = this.deadline && Math.max(1e-9, (this.deadline - performance.now()) / 1000);
     const all: Options = {
       ...options,
       ...task.options,
       lessons: false,
       ...own,
-      runId: runIdOf(`${learnId}/${stage}`, task.id, [task.content, variant]),
+      runId: runIdOf(`${learnId}/${stage}`, task.id, [
+        task.content,
+        variant,
+        ...(own.lessons ? [memoryVersion] : []),
+      ]),
       budget: { trials: options.budget?.trials, seconds },
       metadata: { learnId },
     };
-    const result = await runJob(solveJob, task.task, all, NODE_HOST, { sharedBudget });
+    const result = await runJob(solveJob, task.task, all, NODE_HOST, { sharedBudget, memoryFile });
     this.usage = addUsage(this.usage, result.usage);
     const { stopReason, message, errorCode = "role" } = result;
     if (stopReason === "budget" || stopReason === "aborted")

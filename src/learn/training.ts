@@ -3,8 +3,10 @@ import { hash } from "../core/hash.js";
 import { type Result, returnedTrial } from "../core/result.js";
 import type { Memory } from "../core/roles.js";
 import { asText } from "../core/text.js";
+import type { Trial } from "../core/trial.js";
+import { isConfirmed } from "../core/verdict.js";
 import type { Correction } from "../lessons/corrections.js";
-import { exampleOutput, exampleSteps, exampleTask, fits } from "../lessons/example.js";
+import { exampleOutput, exampleSteps, exampleTask, fits, holdsSecret } from "../lessons/example.js";
 import type { MemoryLine } from "../lessons/memory-file.js";
 import { taskText } from "../prompts/chat.js";
 import { documentsOf } from "../solve/brief.js";
@@ -25,7 +27,7 @@ export interface Workspace {
   runner: Runner;
   checksDecide: boolean;
   documents: RunOptions["documents"];
-  /** A memory that holds these lines, as a file would give it. */
+  /** The memory that is in use, with these lines added. */
   memoryWith(lines: readonly MemoryLine[]): Memory<unknown>;
 }
 
@@ -53,13 +55,18 @@ export async function canChecksDecide(
   return 2 * results.filter(({ status }) => status === "failed").length > results.length;
 }
 
-/** The task's answer, or else the output that passed; none if it has neither, or is too long. */
+function confirmedIn(result?: Result<unknown>): Trial<unknown> | undefined {
+  const trial = result && returnedTrial(result);
+  return trial && isConfirmed(trial.verdict) ? trial : undefined;
+}
+
+/** The task's answer, or else the output that a check confirmed; none if it has neither, or is too long. */
 export function exampleOf(
   { documents }: Workspace,
   task: LearnTask,
   result?: Result<unknown>,
 ): ExampleLine[] {
-  const pass = result?.status === "passed" ? returnedTrial(result) : undefined;
+  const pass = confirmedIn(result);
   const output = task.answer ?? pass?.output;
   if (output === undefined) return [];
   // The documents that every task has are no part of any one example.
@@ -72,7 +79,8 @@ export function exampleOf(
     steps: (pass && hash(pass.output) === hash(output) && exampleSteps(pass.trace)) || undefined,
     documents: own.length > 0 ? asked.documents : undefined,
   };
-  return fits(line) && line.output.trim() ? [line] : [];
+  const isSafe = task.answer !== undefined || !holdsSecret(line.output);
+  return isSafe && fits(line) && line.output.trim() ? [line] : [];
 }
 
 export async function train(
@@ -85,7 +93,7 @@ export async function train(
   const take = (task: LearnTask, result?: Result<unknown>): void => {
     training.examples.push(...exampleOf(workspace, task, result));
     const [first] = result?.trials ?? [];
-    const right = task.answer ?? (result?.status === "passed" ? result.output : undefined);
+    const right = task.answer ?? confirmedIn(result)?.output;
     if (first?.verdict.status !== "failed" || right === undefined) return;
     const feedback = task.answer === undefined ? first.verdict.feedback : undefined;
     training.corrections.push({

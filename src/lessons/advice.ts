@@ -1,4 +1,5 @@
 import type { Lesson } from "../core/roles.js";
+import { clip } from "../core/text.js";
 import { termsOf, wordsOf } from "../search/terms.js";
 import { tidy } from "./lesson.js";
 import { DUPLICATE, type Fingerprint, fingerprintOf, saysTheSame, topicOf } from "./similarity.js";
@@ -6,6 +7,9 @@ import { DUPLICATE, type Fingerprint, fingerprintOf, saysTheSame, topicOf } from
 const MAX_LEARNED_CHARS = 500;
 /** A weak model that goes on past its point starts to invent rules. */
 const MAX_SENTENCES = 3;
+/** Advice that names this many things need share none with its run. */
+const FREE_SUBJECTS = 3;
+const MAX_COMPARED_CHARS = 20_000;
 const ATTEMPT =
   "attempts?|answers?|quer(?:y|ies)|outputs?|responses?|solutions?|code|version|fault|mistake|error|issue|problem|fix";
 /** A sentence that tells of attempts, which a later reader never sees. */
@@ -30,12 +34,22 @@ const VAGUE = new Set(
   termsOf(`careful carefully double verify review read understand think consider attention pay detail
   accurate accurately accuracy correctly properly proper appropriate question problem requirement
   instruction follow avoid mistake try better best good step thorough thoroughly work solution
-  submit submitting respond important lesson rule general provide given meet future`),
+  submit submitting respond important lesson rule general provide given meet future understood noted
+  acknowledged okay thank sorry apologize apologise confusion feedback keep mind`),
 );
 
+const subjectsOf = (advice: string): string[] =>
+  topicOf(advice).filter((term) => /\p{L}/u.test(term) && !VAGUE.has(term));
+
 /** Whether advice names something: a bare number or "check your work carefully" does not. */
-export function saysSomething(advice: string): boolean {
-  return topicOf(advice).some((term) => /\p{L}/u.test(term) && !VAGUE.has(term));
+export const saysSomething = (advice: string): boolean => subjectsOf(advice).length > 0;
+
+/** A word or two that the run never had, such as "Entendido.", is a model's manners and no advice. */
+export function bearsOn(advice: string, run: readonly string[]): boolean {
+  const subjects = subjectsOf(advice);
+  if (subjects.length >= FREE_SUBJECTS) return true;
+  const had = new Set(run.flatMap((text) => topicOf(clip(text, MAX_COMPARED_CHARS))));
+  return subjects.some((term) => had.has(term));
 }
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e)\.)\s+/);

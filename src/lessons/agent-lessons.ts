@@ -1,5 +1,6 @@
 import { usageError } from "../core/errors.js";
 import type { Lesson } from "../core/roles.js";
+import { ownerOf } from "../core/scope.js";
 import type { StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
@@ -37,7 +38,7 @@ export function agentLessons(store: Store, options: LessonOptions): AgentLessons
     },
     async record({ text, pattern = "", task = "", runId }, signal) {
       const lesson = newLesson({
-        scope: settings.scope,
+        ...ownerOf(settings),
         text: requireAdvice(redact(text)),
         pattern: patternExcerpt(pattern),
         task: taskExcerpt(task),

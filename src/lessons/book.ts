@@ -1,3 +1,4 @@
+import { type Owner, ownerOf } from "../core/scope.js";
 import type { StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { admit } from "./admit.js";
@@ -8,8 +9,7 @@ import { newLesson, requireAdvice, tidy } from "./lesson.js";
 import { findDuplicate } from "./lesson-index.js";
 import { type MemoryBook, memoryBook } from "./memory-book.js";
 import { editMemory, MemoryIndex } from "./memory-index.js";
-import { DEFAULT_SCOPE } from "./options.js";
-import { scopesRead } from "./scopes.js";
+import { lessonSettings } from "./options.js";
 import { DUPLICATE, fingerprintOf } from "./similarity.js";
 
 export interface LessonReport extends StoredLesson {
@@ -31,23 +31,22 @@ export interface LessonBook extends MemoryBook<StoredLesson> {
 
 /** Stores what a person wrote. */
 export function addWritten(store: Store, lesson: StoredLesson): Promise<StoredLesson> {
-  const index = MemoryIndex.of(store.lessons, lesson.scope);
+  const index = MemoryIndex.of(store.lessons, lesson);
   return editMemory([index], () =>
     admit(index, lesson, findDuplicate(index, fingerprintOf(lesson.text), DUPLICATE.written)),
   );
 }
 
 /** With a scope, the book holds only that one, and imports into it. Without, it holds them all. */
-export function lessonBook(store: Store, { scope }: { scope?: string } = {}): LessonBook {
+export function lessonBook(store: Store, whose: Partial<Owner> = {}): LessonBook {
   const table = store.lessons;
-  const scopes = (): Promise<string[]> => (scope ? scopesRead(store, scope) : table.scopes());
   return {
-    ...memoryBook({ noun: "lesson", table, scopes, parse: fromJsonLines, planImport }, scope),
+    ...memoryBook({ noun: "lesson", table, parse: fromJsonLines, planImport }, whose),
     add: async (text, { pattern = "" } = {}) =>
       addWritten(
         store,
         newLesson({
-          scope: scope ?? DEFAULT_SCOPE,
+          ...ownerOf(lessonSettings(whose)),
           text: requireAdvice(text),
           pattern: tidy(pattern),
         }),

@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.js";
+import { type Owner, ownerOf } from "../core/scope.js";
 import type { MemoryEdit, StoredExample } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import type { Effect } from "./effect.js";
@@ -32,7 +33,7 @@ function planImport(
   const given = new Map<string, StoredExample>();
   const active = new Map<string, StoredExample>();
   for (const line of lines) {
-    const example = newExample({ ...line, id: undefined, scope: index.scope });
+    const example = newExample({ ...line, id: undefined, ...index.owner });
     if (given.has(keyOf(example))) report.unchanged++;
     else if (example.status === "active" && active.has(taskKey(example)))
       throw usageError(
@@ -68,20 +69,20 @@ function planImport(
 }
 
 /** With a scope, the book holds only that one, and imports into it. Without, it holds them all. */
-export function exampleBook(store: Store, { scope }: { scope?: string } = {}): ExampleBook {
+export function exampleBook(store: Store, whose: Partial<Owner> = {}): ExampleBook {
   const table = store.examples;
-  const settings = lessonSettings({ scope });
-  const scopes = async (): Promise<string[]> => (scope ? [scope] : table.scopes());
+  const book = memoryBook(
+    { noun: "example", table, parse: examplesFromJsonLines, planImport },
+    whose,
+  );
+  const settings = lessonSettings(whose);
   return {
-    ...memoryBook(
-      { noun: "example", table, scopes, parse: examplesFromJsonLines, planImport },
-      scope,
-    ),
+    ...book,
     async add(task, output) {
       const draft = {
         ...exampleTask({ task: task ?? "" }),
         output: exampleOutput(output ?? ""),
-        scope: settings.scope,
+        ...ownerOf(settings),
       };
       requireExample(draft);
       return (await scopedExamples(store, settings).keep(newExample(draft))) as StoredExample;

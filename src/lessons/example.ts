@@ -1,6 +1,7 @@
 import { type Example, toExampleDocument } from "../core/examples.js";
 import { hash } from "../core/hash.js";
 import type { Brief } from "../core/roles.js";
+import { ownerKey, ownerOf } from "../core/scope.js";
 import { toJson } from "../core/text.js";
 import { describeTask } from "../prompts/chat.js";
 import { describeSteps } from "../roles/trajectory.js";
@@ -22,10 +23,10 @@ export function taskKey({ task, documents = [] }: ExampleTask): string {
 
 /** Unless the draft says otherwise, an active example that a person has just given. */
 export function newExample(draft: ExampleDraft): StoredExample {
-  const { scope, task, output, steps, documents, mistake } = draft;
+  const { task, output, steps, documents, mistake } = draft;
   return {
-    id: draft.id ?? hash([scope, taskKey(draft), output]).slice(0, 10),
-    scope,
+    id: draft.id ?? hash([ownerKey(draft), taskKey(draft), output]).slice(0, 10),
+    ...ownerOf(draft),
     task,
     output,
     ...(steps && { steps }),
@@ -52,8 +53,11 @@ export function exampleTask({
 
 /** An output as an example holds it: text as it is, and anything else as JSON on one line. */
 export function exampleOutput(output: unknown): string {
-  return redact(typeof output === "string" ? output.trimEnd() : toJson(output));
+  return typeof output === "string" ? output.trimEnd() : toJson(output);
 }
+
+/** A model's output that holds a secret is no example: whole it would spread the secret, and without it, it would be wrong. */
+export const holdsSecret = (output: string): boolean => redact(output) !== output;
 
 export function exampleSteps(trace: unknown): string | undefined {
   const steps = describeSteps(trace);

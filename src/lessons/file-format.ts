@@ -20,6 +20,7 @@ export type ExampleLine = Omit<ExampleDraft, "scope"> & { scope?: string };
 const ITEM_FIELDS: Record<keyof MemoryItem, Rule> = {
   id: RUN_ID,
   scope: RUN_ID,
+  program: RUN_ID,
   status: oneOf(LESSON_STATUSES),
   source: oneOf(["run", "human"]),
   pinned: FLAG,
@@ -72,6 +73,7 @@ export function toJsonLines(
     .map((item) => ({
       id: item.id,
       scope: item.scope,
+      program: item.program,
       status: item.status,
       ...wordingOf(item),
       source: item.source,

@@ -55,7 +55,7 @@ export function planImport(
       } else if (marked) update.push({ ...next, row: entry.row });
       report[reworded || marked ? "updated" : "unchanged"]++;
     } else {
-      const lesson = newLesson({ ...line, scope: index.scope });
+      const lesson = newLesson({ ...line, ...index.owner });
       const fresh = line.id ? lesson : withFreeId(lesson, (id) => ids.has(id));
       ids.add(fresh.id);
       insert.push(fresh);

@@ -1,5 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
+import { type Owner, ownerKey, ownerOf } from "../core/scope.js";
 import { clip } from "../core/text.js";
 import type { MemoryItem, StoredLesson } from "../store/lesson-store.js";
 import { redact } from "../system/secrets.js";
@@ -34,12 +35,12 @@ type Draft = Pick<StoredLesson, "scope" | "text"> & Partial<StoredLesson>;
 
 /** Unless the draft says otherwise, an active lesson that a person has just written. */
 export function newLesson(draft: Draft): StoredLesson {
-  const { scope, text, pattern = "", task = "", id = hash([scope, text]).slice(0, 10) } = draft;
-  return { id, scope, text, pattern, task, ...recordOf(draft) };
+  const { text, pattern = "", task = "", id = hash([ownerKey(draft), text]).slice(0, 10) } = draft;
+  return { id, ...ownerOf(draft), text, pattern, task, ...recordOf(draft) };
 }
 
 /** An item's origin and counts: unless the draft says otherwise, active, new and a person's. */
-export function recordOf(draft: Partial<MemoryItem>): Omit<MemoryItem, "id" | "scope"> {
+export function recordOf(draft: Partial<MemoryItem>): Omit<MemoryItem, "id" | keyof Owner> {
   return {
     status: draft.status ?? "active",
     source: draft.source ?? "human",

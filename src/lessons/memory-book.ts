@@ -1,4 +1,6 @@
 import { usageError } from "../core/errors.js";
+import { checkFields, RUN_ID } from "../core/rules.js";
+import { DEFAULT_SCOPE, isSameOwner, type Owner } from "../core/scope.js";
 import type {
   MemoryEdit,
   MemoryItem,
@@ -10,7 +12,6 @@ import { type Effect, effectOf } from "./effect.js";
 import { toJsonLines } from "./file-format.js";
 import type { ImportReport } from "./importing.js";
 import { type Entry, editMemory, MemoryIndex } from "./memory-index.js";
-import { lessonSettings } from "./options.js";
 
 /** What people can do with lessons and with examples alike. */
 export interface MemoryBook<Item extends MemoryItem> {
@@ -34,8 +35,6 @@ export interface MemoryBook<Item extends MemoryItem> {
 interface BookKind<Item extends MemoryItem, Line> {
   noun: "lesson" | "example";
   table: MemoryTable<Item>;
-  /** The scopes that the book holds. */
-  scopes(): Promise<string[]>;
   parse(text: string): Line[];
   /** The edit that brings one scope into line with a file. It adds to `report`. */
   planImport(
@@ -50,11 +49,17 @@ export function memoryBook<
   Item extends StoredLesson | StoredExample,
   Line extends Partial<MemoryItem>,
 >(
-  { noun, table, scopes, parse, planImport }: BookKind<Item, Line>,
-  scope: string | undefined,
+  { noun, table, parse, planImport }: BookKind<Item, Line>,
+  whose: Partial<Owner>,
 ): MemoryBook<Item> {
-  const home = lessonSettings({ scope }).scope;
-  const indexFor = (name: string): MemoryIndex<Item> => MemoryIndex.of(table, name);
+  checkFields(whose, { scope: RUN_ID, program: RUN_ID }, "", "filter");
+  const { scope, program } = whose;
+  const indexFor = (owner: Owner): MemoryIndex<Item> => MemoryIndex.of(table, owner);
+  const indexes = async (): Promise<MemoryIndex<Item>[]> =>
+    (await table.owners())
+      .filter((each) => (scope ?? each.scope) === each.scope)
+      .filter((each) => (program ?? each.program) === each.program)
+      .map(indexFor);
 
   const only = <T extends { item: Item }>(entries: T[], id: string): T => {
     const [found, ...others] = entries.filter(({ item }) => item.id === id);
@@ -67,11 +72,11 @@ export function memoryBook<
     return found;
   };
   const edit = async <T>(plan: (entries: Entry<Item>[]) => [MemoryEdit<Item>, T]): Promise<T> => {
-    const open = (await scopes()).map(indexFor);
+    const open = await indexes();
     return editMemory(open, () => plan(open.flatMap((index) => index.all)));
   };
   const list: MemoryBook<Item>["list"] = async () => {
-    const reports = (await scopes()).map(indexFor).map(async (index) => {
+    const reports = (await indexes()).map(async (index) => {
       await index.refresh();
       const experiments = await table.experiments(index.all.map(({ row }) => row));
       return index.all
@@ -106,19 +111,23 @@ export function memoryBook<
 
     export: async ({ counts = false } = {}) => toJsonLines(await list(), counts),
 
-    async import(text, { replace = false, defaultScope = home } = {}) {
-      const byScope = new Map<string, Line[]>();
+    async import(text, { replace = false, defaultScope = scope ?? DEFAULT_SCOPE } = {}) {
+      const byIndex = new Map<MemoryIndex<Item>, Line[]>();
       for (const line of parse(text)) {
-        const target = scope ?? line.scope ?? defaultScope;
-        const lines = byScope.get(target) ?? [];
-        // A copy in another scope is another item, with an id of its own.
-        lines.push((line.scope ?? target) === target ? line : { ...line, id: undefined });
-        byScope.set(target, lines);
+        const target = {
+          scope: scope ?? line.scope ?? defaultScope,
+          program: program ?? line.program,
+        };
+        const lines = byIndex.get(indexFor(target)) ?? [];
+        // A copy for another owner is another item, with an id of its own.
+        const isOwn = isSameOwner({ scope: target.scope, ...line }, target);
+        lines.push(isOwn ? line : { ...line, id: undefined });
+        byIndex.set(indexFor(target), lines);
       }
-      return editMemory([...byScope.keys()].map(indexFor), () => {
+      return editMemory([...byIndex.keys()], () => {
         const report: ImportReport = { added: 0, updated: 0, unchanged: 0, absent: 0 };
-        const edits = Array.from(byScope, ([name, lines]) =>
-          planImport(indexFor(name), lines, replace, report),
+        const edits = Array.from(byIndex, ([index, lines]) =>
+          planImport(index, lines, replace, report),
         );
         const remove = edits.flatMap((each) => each.remove);
         const update = edits.flatMap((each) => each.update);

@@ -1,3 +1,4 @@
+import { type Owner, ownerKey, ownerOf } from "../core/scope.js";
 import { TermIndex, type TermMatch } from "../search/term-index.js";
 import type { MemoryEdit, MemoryItem, MemoryRow, MemoryTable } from "../store/lesson-store.js";
 
@@ -12,11 +13,11 @@ export type Field<Item> = (item: Item) => readonly string[];
 
 const NONE: readonly never[] = [];
 
-/** By table, then by the items given, then by scope. */
+/** By table, then by the items given, then by owner. */
 const indexes = new WeakMap<object, WeakMap<object, Map<string, unknown>>>();
 
 /**
- * One scope's lessons or examples in memory, kept up with the store. Searching here and not in the
+ * One owner's lessons or examples in memory, kept up with the store. Searching here and not in the
  * database keeps one scope's words from weighing another's, and works the same on any store.
  */
 export class MemoryIndex<Item extends MemoryItem> {
@@ -34,7 +35,7 @@ export class MemoryIndex<Item extends MemoryItem> {
 
   private constructor(
     readonly table: MemoryTable<Item>,
-    readonly scope: string,
+    readonly owner: Owner,
     given: readonly Item[],
   ) {
     this.given = given.map((item, at) => ({ row: -1 - at, item, removed: false }));
@@ -43,13 +44,14 @@ export class MemoryIndex<Item extends MemoryItem> {
 
   static of<Item extends MemoryItem>(
     table: MemoryTable<Item>,
-    scope: string,
+    owner: Owner,
     given: readonly Item[] = NONE,
   ): MemoryIndex<Item> {
     const byGiven = indexes.get(table) ?? new WeakMap<object, Map<string, unknown>>();
-    const byScope = byGiven.get(given) ?? new Map<string, unknown>();
-    const index = byScope.get(scope) ?? new MemoryIndex(table, scope, given);
-    indexes.set(table, byGiven.set(given, byScope.set(scope, index)));
+    const byOwner = byGiven.get(given) ?? new Map<string, unknown>();
+    const key = JSON.stringify(ownerKey(owner));
+    const index = byOwner.get(key) ?? new MemoryIndex(table, ownerOf(owner), given);
+    indexes.set(table, byGiven.set(given, byOwner.set(key, index)));
     return index as MemoryIndex<Item>;
   }
 
@@ -66,7 +68,7 @@ export class MemoryIndex<Item extends MemoryItem> {
   }
 
   private async readChanges(): Promise<void> {
-    const { revision, changed, present } = await this.table.changes(this.scope, this.revision);
+    const { revision, changed, present } = await this.table.changes(this.owner, this.revision);
     for (const { row, item } of changed) {
       const entry = this.byRow.get(row) ?? { row, item, removed: false, vectors: undefined };
       if (!this.byRow.has(row)) this.entries.push(entry);

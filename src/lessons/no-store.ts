@@ -2,7 +2,7 @@ import type { MemoryTable } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 
 const emptyTable = (): MemoryTable<never> => ({
-  scopes: async () => [],
+  owners: async () => [],
   changes: async () => ({ revision: 0, changed: [] }),
   edit: async () => true,
   recordUses: async () => {},

@@ -16,13 +16,16 @@ import {
   WHOLE,
   WORDS,
 } from "../core/rules.js";
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import type { EmbedderLike } from "../search/embedder.js";
 
 export const RECALL_MODES = ["relevant", "recent"] as const;
 
 export interface LessonOptions {
-  /** Lessons and examples never cross from one scope to another. Default `default`. */
+  /** Whose they are. In a run, this is the run's `scope`. */
   scope?: string;
+  /** @internal */
+  program?: string;
   /** Those that bear on the task (the default), or the newest. */
   recall?: (typeof RECALL_MODES)[number];
   /** The most that one trial is shown, besides pinned ones. Default 3. */
@@ -37,10 +40,7 @@ export interface LessonOptions {
   exampleTokens?: number;
   /** The path of a file that `learn` wrote, or `none`. */
   file?: string;
-  /**
-   * The chance, from 0 to 1, that a recalled lesson or example is withheld to measure its effect.
-   * Unset, only those that are shown often are measured, until their effect is clear.
-   */
+  /** The chance, from 0 to 1, that a recalled lesson or example is withheld to measure its effect. Default 0. */
   withhold?: number;
   /** Default `none`: full text alone. */
   embedder?: EmbedderLike;
@@ -50,7 +50,6 @@ export interface LessonOptions {
 
 export type LessonSettings = WithDefaults<LessonOptions, typeof LESSON_OPTIONS>;
 
-export const DEFAULT_SCOPE = "default";
 export const MEMORY_FILE = "reflexion.memory.jsonl";
 
 export const LESSON_OPTIONS = under("Lessons", {
@@ -58,9 +57,10 @@ export const LESSON_OPTIONS = under("Lessons", {
     rule: RUN_ID,
     default: DEFAULT_SCOPE,
     flag: "--scope NAME",
-    help: "lessons and examples never cross scopes",
+    help: "whose data it is; nothing crosses from one scope to another",
     ...SHAPES_WORK,
   },
+  program: { rule: RUN_ID },
   recall: {
     rule: oneOf(RECALL_MODES),
     default: "relevant",
@@ -115,8 +115,9 @@ export const LESSON_OPTIONS = under("Lessons", {
   },
   withhold: {
     rule: SHARE,
+    default: 0,
     flag: "--withhold SHARE",
-    help: "withhold each lesson and example from this share of runs, to measure it (default: only busy ones)",
+    help: "withhold each lesson and example from this share of runs, to measure it",
     ...SHAPES_WORK,
   },
   learn: { rule: FLAG, default: true },
@@ -124,7 +125,5 @@ export const LESSON_OPTIONS = under("Lessons", {
 
 export function lessonSettings(options: LessonOptions): LessonSettings {
   checkFields(options, LESSON_OPTIONS, "lessons.");
-  const settings = withDefaults(options, LESSON_OPTIONS);
-  // Without learning nothing is counted, so there is nothing to withhold for.
-  return settings.learn ? settings : { ...settings, withhold: settings.withhold ?? 0 };
+  return withDefaults(options, LESSON_OPTIONS);
 }

@@ -1,6 +1,8 @@
-import { parseJson } from "../core/codec.js";
-import { usageError } from "../core/errors.js";
+// What a person's word on a finished run does to its memory.
 import { returnedTrial } from "../core/result.js";
+import type { Decision } from "../core/review.js";
+import type { Outcome } from "../core/roles.js";
+import type { Owner } from "../core/scope.js";
 import { taskText } from "../prompts/chat.js";
 import type { FinishedRun } from "../store/finished-run.js";
 import type { StoredExample, StoredLesson } from "../store/lesson-store.js";
@@ -8,27 +10,21 @@ import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
 import { saysSomething } from "./advice.js";
 import { addWritten, lessonBook } from "./book.js";
-import { exampleOutput, exampleSteps, exampleTask, fits, newExample } from "./example.js";
-import { requireExample } from "./file-format.js";
-import { newLesson, requireAdvice, taskExcerpt } from "./lesson.js";
+import {
+  exampleOutput,
+  exampleSteps,
+  exampleTask,
+  fits,
+  holdsSecret,
+  newExample,
+} from "./example.js";
+import { newLesson, taskExcerpt, tidy } from "./lesson.js";
+import { countUses } from "./measuring.js";
 import { lessonSettings } from "./options.js";
 import { scopedExamples } from "./scoped-examples.js";
 
-/** Exactly one of these. */
-export interface ReviewDecision {
-  /** The run's output is right. */
-  accept?: boolean;
-  /** Why it is wrong. A waiting run gets it as feedback. Of a finished run, words that would help on another task become a lesson. */
-  reject?: string;
-  /** The output that it should have had. */
-  correct?: unknown;
-}
-
 /** What the review of a finished run changed in its memory. */
 export interface Taught {
-  runId: string;
-  decision: "accept" | "reject" | "correct";
-  scope: string;
   /** The task's example from now on, if the review gave it one. */
   example: StoredExample | null;
   /** Made from the reason for a rejection. */
@@ -37,71 +33,60 @@ export interface Taught {
   demoted: StoredLesson[];
 }
 
-/** Where the run's output was a JSON value, a correction in text is read as one. */
-export function readCorrection(correct: unknown, output: unknown): unknown {
-  if (typeof correct !== "string" || typeof (output ?? "") === "string") return correct;
-  const value = parseJson(correct);
-  if (value !== undefined) return value;
-  throw usageError(
-    "This run's output is JSON, and the correction is not. Give the whole right value as JSON.",
-  );
+/** Counts again what the run was shown, by its verdicts as they now stand. */
+async function recount(store: Store, owner: Owner, { events, result }: FinishedRun): Promise<void> {
+  const own = events.filter(({ parentId }) => !parentId);
+  const draw = own.find(({ key }) => /^\d+\/learn\/token$/.test(key));
+  if (draw?.type !== "effect") return;
+  const firsts = new Map<string, Outcome<unknown>["lessons"][number]>();
+  for (const event of own.toReversed())
+    if (event.type === "lessons-recalled")
+      for (const lesson of event.lessons) firsts.set(lesson.id, { ...lesson, trial: event.trial });
+  const { examples } = own.find((event) => event.type === "examples-recalled") ?? {};
+  const shown = { trials: result.trials, lessons: [...firsts.values()], examples };
+  await countUses(store, owner, shown, async () => `${result.runId} ${draw.value}`);
 }
 
-/** Teaches from a person's word on a finished run. It calls no model, and leaves the run's record as it is. */
+/** `run` has the review in its result, and `seen` is the trial that was reviewed. It calls no model, and may be repeated. */
 export async function teachFrom(
   store: Store,
-  { start, result, scope }: FinishedRun,
-  decision: Taught["decision"],
-  options: ReviewDecision,
+  run: FinishedRun,
+  review: Decision,
+  seen: number,
 ): Promise<Taught> {
+  const { start, result, owner } = run;
   const { runId } = result;
-  const trial = returnedTrial(result);
-  const given = trial?.output === undefined ? undefined : exampleOutput(trial.output);
-  if (given === undefined && decision !== "correct")
-    throw usageError(
-      `Run ${runId} has no output to ${decision}. Give the right one as a correction.`,
-    );
-  const asked = { ...exampleTask(start), scope, runId };
-  const right = {
-    accept: () => given,
-    reject: () => undefined,
-    correct: () => exampleOutput(readCorrection(options.correct, trial?.output)),
-  }[decision]();
-  // Everything is checked before anything is changed.
-  if (right !== undefined) requireExample({ ...asked, output: right });
-  const reason = options.reject === undefined ? "" : requireAdvice(redact(options.reject));
+  const trial = result.trials[seen - 1];
+  const given = trial?.output === undefined ? "" : exampleOutput(trial.output);
+  const right = review.decision === "reject" ? "" : exampleOutput(returnedTrial(result)?.output);
+  const asked = { ...exampleTask(start), ...owner, runId };
+  const examples = scopedExamples(store, lessonSettings(owner));
+  const taught: Taught = { example: null, lesson: null, demoted: [] };
 
-  const examples = scopedExamples(store, lessonSettings({ scope }));
-  const review: Taught = { runId, decision, scope, example: null, lesson: null, demoted: [] };
-  if (given !== undefined && given !== right) {
+  await recount(store, owner, run);
+  if (given !== right) {
     // It is kept as retired, so that a later pass with the same output does not bring it back.
-    const wrong = newExample({ ...asked, output: given, status: "retired" });
+    const wrong = newExample({ ...asked, output: redact(given), status: "retired" });
     if (fits(wrong) && given.trim()) await examples.keep(wrong);
-    const book = lessonBook(store, { scope });
-    for (const lesson of await book.list()) {
-      if (
-        lesson.runId === runId &&
-        lesson.source === "run" &&
-        lesson.status === "active" &&
-        !lesson.pinned
-      )
-        review.demoted.push(await book.update(lesson.id, { status: "candidate" }));
-    }
+    const book = lessonBook(store, owner);
+    for (const { id, source, status, pinned, ...lesson } of await book.list())
+      if (lesson.runId === runId && source === "run" && status === "active" && !pinned)
+        taught.demoted.push(await book.update(id, { status: "candidate" }));
   }
-  if (right !== undefined) {
-    const steps = right === given ? exampleSteps(trial?.trace) : undefined;
-    const example = newExample({
-      ...asked,
-      output: right,
-      steps,
-      mistake: given && fits({ task: "", output: given }) ? given : undefined,
-    });
-    review.example = (await examples.keep(example)) ?? null;
-  }
-  if (saysSomething(reason))
-    review.lesson = await addWritten(
+  const example = newExample({
+    ...asked,
+    output: right,
+    steps: right === given ? exampleSteps(trial?.trace) : undefined,
+    mistake: fits({ task: "", output: given }) ? redact(given) : undefined,
+  });
+  if (right.trim() && fits(example) && (review.decision === "correct" || !holdsSecret(right)))
+    taught.example = (await examples.keep(example)) ?? null;
+  if (review.decision === "reject" && saysSomething(review.reason)) {
+    const task = taskExcerpt(taskText(start.task));
+    taught.lesson = await addWritten(
       store,
-      newLesson({ scope, runId, text: reason, task: taskExcerpt(taskText(start.task)) }),
+      newLesson({ ...owner, runId, text: tidy(review.reason), task }),
     );
-  return review;
+  }
+  return taught;
 }

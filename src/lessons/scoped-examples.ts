@@ -53,8 +53,9 @@ export function scopedExamples(
   store: Store,
   settings: LessonSettings,
   given?: readonly StoredExample[],
+  isHidden: (example: StoredExample) => boolean = () => false,
 ): ScopedExamples {
-  const index = MemoryIndex.of(store.examples, settings.scope, given);
+  const index = MemoryIndex.of(store.examples, settings, given);
   const embedder = resolveEmbedder(settings.embedder);
   return {
     index,
@@ -70,18 +71,14 @@ export function scopedExamples(
       const chosen = new Map<ExampleEntry, RecalledExample>();
       let tokens = settings.exampleTokens;
       for (const entry of found) {
-        const example = chosen.size < count ? asShown(entry.item, present) : undefined;
+        const example =
+          chosen.size < count && !isHidden(entry.item) ? asShown(entry.item, present) : undefined;
         const size = example ? estimateTokens(describeExample(example)) : 0;
         if (!example || size > tokens) continue;
         tokens -= size;
         chosen.set(entry, example);
       }
-      const draws = await drawWithheld(
-        store.examples,
-        [...chosen.keys()],
-        settings.withhold,
-        caller,
-      );
+      const draws = await drawWithheld([...chosen.keys()], settings.withhold, caller);
       return Array.from(chosen, ([entry, example]) =>
         draws.has(entry) ? { ...example, withheld: draws.get(entry) } : example,
       );

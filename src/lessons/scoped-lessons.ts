@@ -6,12 +6,11 @@ import type { StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { admit, evictionsFor } from "./admit.js";
 import { byMeaning } from "./embeddings.js";
-import { findDuplicate, type LessonEntry, type LessonIndex } from "./lesson-index.js";
+import { findDuplicate, type LessonEntry } from "./lesson-index.js";
 import { drawWithheld } from "./measuring.js";
 import { editMemory, MemoryIndex } from "./memory-index.js";
 import type { LessonSettings } from "./options.js";
 import { mostRecent, mostRelevant } from "./recall.js";
-import { scopesRead } from "./scopes.js";
 import { DUPLICATE, fingerprintOf } from "./similarity.js";
 
 /** The embedding similarity at which two lessons with the same qualifiers are duplicates. */
@@ -24,8 +23,6 @@ export type Caller = Pick<Context, "notice" | "random" | "controls">;
 type Kept = { kept?: StoredLesson; duplicate?: StoredLesson };
 
 interface ScopedLessons {
-  /** Of the scopes that are read. The first is the one that is written to. */
-  indexes(): Promise<LessonIndex[]>;
   recall(
     query: Parameters<Memory<unknown>["recall"]>[0],
     caller: Caller,
@@ -41,26 +38,19 @@ export function scopedLessons(
 ): ScopedLessons {
   const { scope, limit } = settings;
   const embedder = resolveEmbedder(settings.embedder);
-  const index = MemoryIndex.of(store.lessons, scope);
-  const indexes = async (): Promise<LessonIndex[]> =>
-    (await scopesRead(store, scope)).map((name) => MemoryIndex.of(store.lessons, name));
+  const index = MemoryIndex.of(store.lessons, settings);
 
   const recall: ScopedLessons["recall"] = async ({ task, feedback, recalled }, context) => {
     if (feedback !== undefined && settings.recall === "recent") return [];
     const kind = feedback === undefined ? "task" : "feedback";
     const meaning = byMeaning(store.lessons, embedder, context);
-    const pinned: LessonEntry[] = [];
-    const found: LessonEntry[] = [];
-    for (const each of await indexes()) {
-      await each.refresh();
-      pinned.push(...[...each.pinned].filter(({ item }) => item.status === "active"));
-      // More than are shown, as some may not fit the token cap.
-      found.push(
-        ...(settings.recall === "recent"
-          ? mostRecent(each, limit)
-          : await mostRelevant(each, kind, feedback ?? taskText(task), 2 * limit, meaning)),
-      );
-    }
+    await index.refresh();
+    const pinned = [...index.pinned].filter(({ item }) => item.status === "active");
+    // More than are shown, as some may not fit the token cap.
+    const found =
+      settings.recall === "recent"
+        ? mostRecent(index, limit)
+        : await mostRelevant(index, kind, feedback ?? taskText(task), 2 * limit, meaning);
     if (found.length === 0 && kind === "feedback") return [];
 
     const plain = ({ item: { id, text } }: LessonEntry): RecalledLesson => ({ id, text });
@@ -83,24 +73,13 @@ export function scopedLessons(
     }
     const drawable =
       kind === "task" ? found.filter(({ item }) => chosen.some(({ id }) => id === item.id)) : [];
-    for (const [{ item }, withheld] of await drawWithheld(
-      store.lessons,
-      drawable,
-      settings.withhold,
-      context,
-    ))
+    for (const [{ item }, withheld] of await drawWithheld(drawable, settings.withhold, context))
       Object.assign(chosen.find(({ id }) => id === item.id) as RecalledLesson, { withheld });
     return [...always.values(), ...chosen];
   };
 
   const keep: ScopedLessons["keep"] = async (lesson, context) => {
     const fingerprint = fingerprintOf(lesson.text);
-    // What a former scope has, retired or not, is not learned again.
-    for (const former of (await indexes()).slice(1)) {
-      await former.refresh();
-      const known = findDuplicate(former, fingerprint, DUPLICATE.learned)?.item;
-      if (known && known.status !== "candidate") return { duplicate: known };
-    }
     await index.refresh();
     const textOf = ({ text }: StoredLesson): string => text;
     const query = { text: lesson.text, kind: "advice", textOf, floor: SAME_MEANING, count: 5 };
@@ -126,5 +105,5 @@ export function scopedLessons(
     });
   };
 
-  return { indexes, recall, keep };
+  return { recall, keep };
 }

@@ -1,7 +1,9 @@
 // What a failure, or a failure with its right answer, leaves behind as a lesson.
 import type { Context, Outcome } from "../core/roles.js";
+import { type Owner, ownerOf } from "../core/scope.js";
 import { asText } from "../core/text.js";
 import { bestTrial, type JudgedTrial, type Trial } from "../core/trial.js";
+import { isConfirmed } from "../core/verdict.js";
 import { isUndecided } from "../core/votes.js";
 import { taskText } from "../prompts/chat.js";
 import { Best } from "../search/ranking.js";
@@ -9,7 +11,7 @@ import { finishedRun } from "../store/finished-run.js";
 import type { StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
-import { saysSomething, toAdvice, withoutRecalled } from "./advice.js";
+import { bearsOn, saysSomething, toAdvice, withoutRecalled } from "./advice.js";
 import { type Correction, type FailureKind, kindWith } from "./corrections.js";
 import { newLesson, patternExcerpt, taskExcerpt } from "./lesson.js";
 import { LESSON_FIELDS } from "./lesson-index.js";
@@ -37,7 +39,7 @@ export function failuresOf(trials: readonly Trial<unknown>[]): {
 
 function correctionIn(task: unknown, trials: readonly Trial<unknown>[]): Correction | undefined {
   const { failures, pass } = failuresOf(trials);
-  if (!pass || !failures[0]) return undefined;
+  if (!pass || !isConfirmed(pass.verdict) || !failures[0]) return undefined;
   const feedback = [...new Set(failures.map(({ verdict }) => verdict.feedback))].join("\n");
   return {
     task: taskText(task),
@@ -53,12 +55,12 @@ function correctionIn(task: unknown, trials: readonly Trial<unknown>[]): Correct
  */
 export async function kindOfFailure(
   store: Store,
-  scope: string,
+  owner: Owner,
   correction: Correction,
 ): Promise<FailureKind | undefined> {
   const [lessons, examples] = [
-    MemoryIndex.of(store.lessons, scope),
-    MemoryIndex.of(store.examples, scope),
+    MemoryIndex.of(store.lessons, owner),
+    MemoryIndex.of(store.examples, owner),
   ];
   await Promise.all([lessons.refresh(), examples.refresh()]);
   const earlier: Correction[] = examples.all
@@ -89,14 +91,14 @@ export async function kindOfFailure(
 /** A lesson that is found by the tasks that it was worded from; none if it names nothing. */
 export function lessonFrom(
   advice: string,
-  origin: Pick<StoredLesson, "scope" | "runId"> & {
+  origin: Pick<StoredLesson, keyof Owner | "runId"> & {
     tasks: string[];
     feedback?: string;
     isConfirmed: boolean;
   },
   { notice }: Pick<Context, "notice">,
 ): StoredLesson | undefined {
-  const { scope, runId, tasks, feedback = "", isConfirmed } = origin;
+  const { runId, tasks, feedback = "", isConfirmed } = origin;
   const text = redact(advice);
   if (!saysSomething(text)) return undefined;
   const suspect = looksInjected(text);
@@ -104,7 +106,7 @@ export function lessonFrom(
     notice("A lesson reads like an injected instruction, and is kept as a candidate for review.");
   const pattern = patternExcerpt(feedback);
   return newLesson({
-    scope,
+    ...ownerOf(origin),
     text,
     pattern: topicOf(pattern).length > 0 ? pattern : "",
     task: taskExcerpt(tasks.slice(0, SIDE_BY_SIDE).join(" ")),
@@ -114,11 +116,11 @@ export function lessonFrom(
   });
 }
 
-/** An active lesson if a failure was fixed; otherwise a candidate, made without a model call. */
+/** An active lesson if a check or a person confirmed that a failure was fixed; otherwise a candidate, made without a model call. */
 export async function lessonOf(
   { task, trials, lessons, escalatedTo }: Outcome<unknown>,
   store: Store,
-  scope: string,
+  owner: Owner,
   context: Context,
 ): Promise<StoredLesson | undefined> {
   const { failures, pass } = failuresOf(trials);
@@ -129,7 +131,7 @@ export async function lessonOf(
   if (!failures[0] || isFlaky) return undefined;
   const correction = correctionIn(task, trials);
   const origin = {
-    scope,
+    ...owner,
     runId: context.runId,
     tasks: [taskText(task)],
     feedback: failures[0].verdict.feedback,
@@ -139,7 +141,7 @@ export async function lessonOf(
   if (correction && context.model !== undefined) {
     const kind = namesTheFix(correction)
       ? undefined
-      : await kindOfFailure(store, scope, correction);
+      : await kindOfFailure(store, owner, correction);
     if (kind) origin.tasks = kind.corrections.map((each) => each.task);
     // The stronger model, which found the answer, is the one that can say why it is right.
     worded = await (kind
@@ -153,9 +155,8 @@ export async function lessonOf(
     worded = toAdvice(reflected?.reflection ?? "");
     if (pass && givesAway(worded, pass.output)) return undefined;
   }
-  return lessonFrom(
-    withoutRecalled(worded, lessons),
-    { ...origin, isConfirmed: pass !== undefined },
-    context,
-  );
+  const advice = withoutRecalled(worded, lessons);
+  const outputs = trials.map(({ output }) => asText(output));
+  if (!bearsOn(advice, [...origin.tasks, origin.feedback, ...outputs])) return undefined;
+  return lessonFrom(advice, { ...origin, isConfirmed: correction !== undefined }, context);
 }

@@ -15,32 +15,9 @@ export interface Echo {
   blocks: Block[];
 }
 
-/** What version 0.1 stored: for `anthropic:`, and for an AI SDK model. */
-type ReleasedEcho =
-  | { thinking?: string; signature?: string; data?: string }[]
-  | { reasoning?: Block[]; calls?: Record<string, unknown> };
-
 function blocksOf({ content, toolCalls = [], echo }: Message): Block[] {
-  const stored = (echo ?? {}) as Echo | ReleasedEcho;
-  if ("blocks" in stored) return stored.blocks;
-  const { reasoning = [], calls = {} } = Array.isArray(stored)
-    ? {
-        reasoning: stored.map(({ thinking = "", signature, data }) => ({
-          type: "reasoning",
-          text: thinking,
-          providerOptions: { anthropic: { signature, redactedData: data } },
-        })),
-      }
-    : stored;
-  return [
-    ...reasoning,
-    { type: "text", text: content },
-    ...toolCalls.map(({ id }) => ({
-      type: "tool-call",
-      toolCallId: id,
-      providerOptions: calls[id],
-    })),
-  ];
+  const calls = toolCalls.map(({ id }) => ({ type: "tool-call", toolCallId: id }));
+  return (echo as Partial<Echo> | undefined)?.blocks ?? [{ type: "text", text: content }, ...calls];
 }
 
 function fileOf({ name, mediaType, data }: Attachment, version: string): object {

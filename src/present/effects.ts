@@ -1,11 +1,14 @@
-import type { RunEvent } from "../core/events.js";
+import type { EventOf, RunEvent } from "../core/events.js";
+import { isAnswer } from "../core/review.js";
 import * as JOBS from "../jobs.js";
 import type { EffectSummary } from "../solve/job.js";
+import { describeDecision } from "./words.js";
 
-/** For an effect of a kind that some job knows how to show: a search, an action, a plan or its step. */
+/** For a review, or an effect of a kind that some job knows how to show: a search, an action, a plan or its step. */
 export function describeEffect(event: RunEvent): EffectSummary | undefined {
   if (event.type !== "effect") return undefined;
-  const { kind = "", value } = event;
+  if (isAnswer(event)) return { mark: "☞", title: "Review", ...describeDecision(event.value) };
+  const { kind = "", value } = event as EventOf<"effect">;
   const job = Object.values(JOBS).find(({ effects = {} }) => Object.hasOwn(effects, kind));
   try {
     return job?.effects?.[kind]?.(value as never);

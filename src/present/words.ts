@@ -1,6 +1,7 @@
 import type { Usage } from "../core/budget.js";
 import type { EventOf } from "../core/events.js";
-import { plural } from "../core/text.js";
+import type { ApprovalRequest, Decision } from "../core/review.js";
+import { asText, plural, shellWord } from "../core/text.js";
 import type { Basis } from "../core/verdict.js";
 
 export function formatUsage({ calls, inputTokens, outputTokens, usd, estimated }: Usage): string {
@@ -50,4 +51,16 @@ export function describeMove({ trial, move }: EventOf<"trial-start">): string[] 
     move.model ?? [],
     move.reason ?? [],
   ].flat();
+}
+
+/** It names what waits, so that it cannot answer anything that comes later. */
+export function reviewCommand(runId: string, { trial, value }: ApprovalRequest, more = ""): string {
+  const call = value.call ? ` --call ${shellWord(value.call.key)}` : "";
+  return `reflexion review ${shellWord(runId)} --trial ${trial}${call}${more} --accept | --reject WHY | --correct TEXT`;
+}
+
+export function describeDecision(value: Decision): { headline: string; body?: string } {
+  const headline = `A person ${value.decision}ed it, ${formatDate(value.at)}`;
+  if (value.decision === "accept") return { headline };
+  return { headline, body: value.decision === "reject" ? value.reason : asText(value.output) };
 }

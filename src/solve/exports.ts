@@ -68,7 +68,6 @@ export { matchesSchema, type Schema } from "../critics/schema.js";
 export type { ModelOptions, Thinking } from "../models/options.js";
 export type { StrategyName } from "../strategies/named.js";
 export type { Strategy, StrategyInput } from "../strategies/strategy.js";
-export type { TrackRecord } from "../strategies/track-record.js";
 export type { RunOptions, SolveOptions } from "./options.js";
 export { type ProgressEvent, type ProgressOptions, progressResponse } from "./progress-response.js";
 export type { RunStream } from "./run-stream.js";

@@ -64,11 +64,15 @@ export interface RunOptions<Task = string> extends ModelOptions {
   timeoutSeconds?: number;
   /** False ends the run at a call of a tool that is not read-only. That is the default of `learn` and `bench`. */
   allowWrites?: boolean;
+  /** Whose data the run is. Nothing crosses from one scope to another. Default `default`. */
+  scope?: string;
+  /** @internal Within the scope, whose memory it has. */
+  program?: string;
   /** Settings for the built-in memory, which is on if there is a store; your own memory; or false. */
   lessons?: LessonOptions | Memory<Task> | boolean;
   /**
-   * The scope of the track record from which `auto` learns which moves pay; or
-   * false. By default that of the lessons, if they are being learned into the `store`.
+   * The name of the track record from which `auto` learns which moves pay; or
+   * false. By default the scope's, if lessons are being learned into the `store`.
    */
   trackRecord?: string | false;
   /** A store, or the path of one. Without it nothing is written to disk. */
@@ -190,6 +194,8 @@ export const SETTING_OPTIONS = {
     portable: true,
   },
   allowWrites: { rule: FLAG },
+  scope: { ...LESSON_OPTIONS.scope, heading: "Store" },
+  program: LESSON_OPTIONS.program,
   runId: {
     rule: RUN_ID,
     flag: "--run-id ID",

@@ -1,5 +1,5 @@
 import { correctionAfter } from "../core/correction.js";
-import { traitsOf, withoutWrapped } from "../core/critic-traits.js";
+import { defineCritic, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
 import type { NoOptions } from "../core/options.js";
@@ -7,13 +7,13 @@ import type { Actor, Document } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
 import type { Settings } from "../core/run-frame.js";
 import { plural } from "../core/text.js";
-import { alwaysPass } from "../critics/basic.js";
 import { rubric } from "../critics/rubric.js";
 import { validatorFor } from "../critics/schema.js";
 import { modelActor } from "../roles/actor.js";
 import { modelReflector, modelSummariser } from "../roles/reflector.js";
 import { conforming } from "../roles/typed-output.js";
 import type { RunClaim } from "../store/store.js";
+import { withoutWrapped } from "../store/upgrade/identity.js";
 import { documentsOf } from "./brief.js";
 import {
   type OptionsIn,
@@ -21,6 +21,11 @@ import {
   ROLE_OPTIONS,
   type SolveOptions,
 } from "./options.js";
+
+/** Only an output that fits the schema reaches it. Stored runs hold its identity. */
+const SCHEMA_ALONE = defineCritic(() => ({ passed: true, formOnly: true }), {
+  identity: "alwaysPass",
+});
 
 interface ResolvedRoles<Task> {
   roles: Omit<Roles<Task, unknown>, "strategy">;
@@ -32,7 +37,7 @@ interface ResolvedRoles<Task> {
 /** Gives every role that the caller left open its default. */
 export async function resolveRoles<Task>(
   options: OptionsIn<typeof ROLE_OPTIONS & typeof OWN_ROLE_OPTIONS, Task>,
-  { models, threshold, maxTrials }: Settings,
+  { models, threshold, maxTrials, program }: Settings,
 ): Promise<ResolvedRoles<Task>> {
   const {
     strategy = ROLE_OPTIONS.strategy.default,
@@ -78,11 +83,16 @@ export async function resolveRoles<Task>(
       return first(input, context);
     },
     // An output that does not match the schema fails before it reaches a critic.
-    critic: critic ?? (validator ? alwaysPass() : rubric()),
+    critic: critic ?? (validator ? SCHEMA_ALONE : rubric()),
     reflector,
     summariser: models.reflector && modelSummariser,
     reflectionWindow,
     firstTrial,
+    setUp: {
+      ...(program && { program }),
+      ...(instructions && { instructions }),
+      ...(validator?.json && { schema: validator.json }),
+    },
   };
   const documents = documentsOf(given);
 

@@ -10,6 +10,7 @@ import { RunFrame } from "../core/run-frame.js";
 import { runToEnd } from "../core/run-to-end.js";
 import { asText } from "../core/text.js";
 import type { JudgedTrial } from "../core/trial.js";
+import type { LessonOptions } from "../lessons/options.js";
 import { taskText } from "../prompts/chat.js";
 import { strategyOf } from "../strategies/named.js";
 import { strategyRole } from "../strategies/role.js";
@@ -25,6 +26,7 @@ import {
   type SolveOptions,
 } from "./options.js";
 import { resolveRoles } from "./roles.js";
+import { scopeNamedIn } from "./scope.js";
 import { settingsOf } from "./settings.js";
 
 const TITLE_CHARS = 200;
@@ -34,6 +36,8 @@ export interface BatchMembership {
   sharedBudget?: SharedBudget;
   /** See `RunClaim`. */
   lease?: number;
+  /** The memory file that the work is for, if the run's own options do not name it. */
+  memoryFile?: string;
   /** The run had ended, and its stored result is given. */
   onReplay?(): void;
 }
@@ -65,7 +69,7 @@ export async function runJob<Options extends object, Outcome, Task>(
   return withResources(host, async (resources) => {
     const prepared = await prepare(task, withDefaults(options, own), resources);
     const marked = valuesWhere(options, job.options, ({ identity }) => identity?.includes("run"));
-    const result = await runPrepared(task, prepared, marked, resources, start);
+    const result = await runPrepared(task, prepared, { name: job.name, marked }, resources, start);
     return finish ? finish(result) : (result as Outcome);
   });
 }
@@ -107,9 +111,9 @@ function withStop<Task>({
 async function runPrepared<Task>(
   task: Task,
   prepared: Prepared<unknown, Task>,
-  marked: object,
+  { name: job, marked }: { name: string; marked: object },
   { host, useStore, onEnd }: Resources,
-  { listener, sharedBudget, lease, onReplay }: Start,
+  { listener, sharedBudget, lease, onReplay, memoryFile }: Start,
 ): Promise<Result<unknown>> {
   const options = withStop(prepared);
   const {
@@ -123,10 +127,14 @@ async function runPrepared<Task>(
   unread satisfies NoOptions;
 
   const nesting = options.parent?.nest(options.runId ?? "run");
-  const settings = { ...settingsOf(options, host, nesting), sharedBudget };
+  const named = scopeNamedIn(options as never, nesting?.parent.settings.scope);
+  const settings = { ...settingsOf({ ...options, scope: named }, host, nesting), sharedBudget };
   const { roles, documents, identityOf } = await resolveRoles(options, settings);
   const brief = briefOf(task, documents, options.actor !== undefined);
   const store = location === undefined ? undefined : await useStore(location);
+  if (store && !store.inRepository)
+    settings.scope = named ?? prepared.repositoryScope ?? settings.scope;
+  if (job !== "run") roles.setUp.job = job;
   if (traitsOf(roles.critic).waits && !store && !nesting?.parent.journal.isStored)
     throw usageError("A run that waits for approval needs somewhere to be kept. Pass a `store`.");
   // After a given draft, the second trial says nothing of how the model treats its own.
@@ -157,6 +165,8 @@ async function runPrepared<Task>(
   const criticVersion = store && traitsOf(roles.critic).version?.();
   const claim = await store?.runs.claim({
     runId,
+    scope: settings.scope,
+    memoryFile: memoryFile ?? (lessons as LessonOptions | undefined)?.file,
     title: titleOf(task),
     ...identityOf(task, marked),
     criticVersion,

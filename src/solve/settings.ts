@@ -3,6 +3,7 @@ import type { Model, ModelLike } from "../core/model.js";
 import type { NoOptions } from "../core/options.js";
 import type { Nesting } from "../core/roles.js";
 import type { Settings } from "../core/run-frame.js";
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import type { Host } from "./job.js";
 import { BUDGET_OPTIONS, type OptionsIn, SETTING_OPTIONS } from "./options.js";
 
@@ -29,6 +30,8 @@ export function settingsOf(
     maxOutputTokens = outer?.maxOutputTokens,
     timeoutSeconds = outer?.timeoutSeconds,
     allowWrites = true,
+    scope = DEFAULT_SCOPE,
+    program,
     runId = crypto.randomUUID().replace("-", "").slice(0, 12),
     parent,
     signal,
@@ -54,6 +57,8 @@ export function settingsOf(
 
   return {
     runId: nesting?.runId ?? runId,
+    scope,
+    program,
     maxTrials: trials,
     budget: { tokens, usd, seconds },
     models,

@@ -2,13 +2,23 @@ import { decode, encode } from "../core/codec.js";
 import { all, get, run, type Sql } from "./sql.js";
 import type { BenchStore } from "./store.js";
 
+/** A later report's id is that of its runs, with this mark and a few characters of its content. */
+export const LATER_REPORT = "~";
+
 export function benchStore(db: Sql): BenchStore {
   return {
-    async save(benchId, title, report) {
-      const sql = `INSERT INTO benches VALUES (?, ?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET title = excluded.title, saved_at = excluded.saved_at, report = excluded.report`;
-      await db.perform(() => run(sql, benchId, encode(title), Date.now(), encode(report)));
-    },
+    save: ({ id: first, scope, content, title }, reportFor) =>
+      db.transaction(function* () {
+        const sql = `INSERT INTO benches (id, title, saved_at, report, scope, content) VALUES (?, ?, ?, ?, ?, ?)
+          ON CONFLICT (id) DO UPDATE SET title = excluded.title, saved_at = excluded.saved_at, report = excluded.report
+          WHERE benches.content = excluded.content`;
+        let report = reportFor(first);
+        for (const id of [first, `${first}${LATER_REPORT}${content.slice(0, 6)}`]) {
+          report = reportFor(id);
+          if (yield* run(sql, id, encode(title), Date.now(), encode(report), scope, content)) break;
+        }
+        return report;
+      }),
     async get(benchId) {
       const row = await db.perform(() =>
         get<{ report: string }>("SELECT report FROM benches WHERE id = ?", benchId),

@@ -2,6 +2,14 @@ import { usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
 import type { RunClaim } from "./store.js";
 
+/** It says nothing of the other run. */
+export function refuseAnotherScope({ runId, scope }: RunClaim, stored: string): void {
+  if (scope !== stored) throw usageError(anotherScope(runId));
+}
+
+export const anotherScope = (runId: string): string =>
+  `The id ${runId} is in use in another scope. Use a new id, such as one that starts with the scope's name.`;
+
 export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]): void {
   const names = new Set([...Object.keys(stored), ...Object.keys(claim.identity)]);
   const differing = [...names].filter((name) =>

@@ -1,3 +1,4 @@
+import { type Owner, ownerOf } from "../core/scope.js";
 import type {
   Experiment,
   MemoryItem,
@@ -23,9 +24,21 @@ function clock(lock = ""): Work<{ revision: number; removal: number }> {
   return get(`SELECT revision, removal FROM lesson_clock ${lock}`) as never;
 }
 
-function* tick(): Work<number> {
+export function* tick(): Work<number> {
   yield* run("UPDATE lesson_clock SET revision = revision + 1");
   return (yield* clock()).revision;
+}
+
+/** Within a transaction. */
+export function* removeScopeItems(
+  db: Sql,
+  scope: string,
+): Work<{ lessons: number; examples: number }> {
+  yield* clock(db.lock);
+  yield* run("UPDATE lesson_clock SET revision = revision + 1, removal = revision + 1");
+  const remove = (kind: keyof Items): Work<number> =>
+    run("DELETE FROM lessons WHERE scope = ? AND kind = ?", scope, kind);
+  return { lessons: yield* remove("lesson"), examples: yield* remove("example") };
 }
 
 /** Lessons and examples share their tables, and each kind sees only its own rows. */
@@ -34,36 +47,52 @@ export function memoryTable<Kind extends keyof Items>(
   kind: Kind,
 ): MemoryTable<Items[Kind]> {
   const fields: readonly string[] = WORDING[kind];
-  const toRow = ({ n, id, scope, wording, pinned, ...rest }: Row): MemoryRow<Items[Kind]> => {
+  const toRow = ({
+    n,
+    id,
+    scope,
+    program,
+    wording,
+    pinned,
+    ...rest
+  }: Row): MemoryRow<Items[Kind]> => {
     const values: unknown[] = JSON.parse(wording);
     const worded = fields
       .map((field, at) => [field, values[at]])
       .filter(([, value]) => value != null);
     return {
       row: n,
-      item: { id, scope, ...Object.fromEntries(worded), pinned: pinned === 1, ...rest },
+      item: {
+        id,
+        scope,
+        ...(program && { program }),
+        ...Object.fromEntries(worded),
+        pinned: pinned === 1,
+        ...rest,
+      },
     };
   };
   return {
-    async scopes() {
-      const rows = await db.perform(() =>
-        all<{ scope: string }>("SELECT DISTINCT scope FROM lessons WHERE kind = ?", kind),
-      );
-      return rows.map(({ scope }) => scope).sort();
+    async owners() {
+      const sql = "SELECT DISTINCT scope, program FROM lessons WHERE kind = ?";
+      const rows = await db.perform(() => all<Required<Owner>>(sql, kind));
+      const key = ({ scope, program }: Owner): string => `${scope}\0${program}`;
+      return rows.sort((a, b) => (key(a) < key(b) ? -1 : 1)).map(ownerOf);
     },
 
-    changes: (scope, since) =>
+    changes: ({ scope, program = "" }, since) =>
       db.perform(function* () {
         // The clock is read first, so a write that lands meanwhile is at worst seen twice.
         const { revision, removal } = yield* clock();
         if (revision === since) return { revision, changed: [] };
         const changed = yield* all<Row>(
-          `SELECT n, id, scope, wording, status, source, pinned, run_id AS "runId", created_at AS "createdAt",
+          `SELECT n, id, scope, program, wording, status, source, pinned, run_id AS "runId", created_at AS "createdAt",
                   uses, passes, failures
-           FROM lessons WHERE scope = ? AND revision > ? AND kind = ?`,
+           FROM lessons WHERE scope = ? AND revision > ? AND kind = ? AND program = ?`,
           scope,
           since,
           kind,
+          program,
         );
         const present =
           since > 0 && removal > since
@@ -94,11 +123,12 @@ export function memoryTable<Kind extends keyof Items>(
         for (const item of insert) {
           const wording = JSON.stringify(fields.map((field) => Reflect.get(item, field)));
           yield* run(
-            `INSERT INTO lessons (kind, id, scope, wording, status, source, pinned, revision, run_id, created_at, uses, passes, failures)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+            `INSERT INTO lessons (kind, id, scope, program, wording, status, source, pinned, revision, run_id, created_at, uses, passes, failures)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
             kind,
             item.id,
             item.scope,
+            item.program ?? "",
             wording,
             item.status,
             item.source,
@@ -121,13 +151,20 @@ export function memoryTable<Kind extends keyof Items>(
           const find = "SELECT n, wording FROM lessons WHERE scope = ? AND id = ?";
           const row = yield* get<{ n: number; wording: string }>(find, scope, id);
           if (!row || JSON.parse(row.wording)[0] !== text) continue;
-          const marks = [withheld, passed, randomised].map(Number);
-          const insert = "INSERT INTO lesson_uses VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
-          const isNew = yield* run(insert, row.n, token, ...marks);
-          if (!isNew || withheld) continue;
+          const before = yield* get<{ passed: number }>(
+            "SELECT passed FROM lesson_uses WHERE lesson = ? AND token = ?",
+            row.n,
+            token,
+          );
+          if (before?.passed === Number(passed)) continue;
+          const insert = `INSERT INTO lesson_uses VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT (lesson, token) DO UPDATE SET passed = excluded.passed`;
+          yield* run(insert, row.n, token, ...[withheld, passed, randomised].map(Number));
+          if (withheld) continue;
+          const [uses, passes] = [Number(!before), Number(passed) - (before?.passed ?? 0)];
           const sql =
-            "UPDATE lessons SET uses = uses + 1, passes = passes + ?, failures = failures + ?, revision = ? WHERE n = ?";
-          yield* run(sql, Number(passed), Number(!passed), yield* tick(), row.n);
+            "UPDATE lessons SET uses = uses + ?, passes = passes + ?, failures = failures + ?, revision = ? WHERE n = ?";
+          yield* run(sql, uses, passes, uses - passes, yield* tick(), row.n);
         }
       }),
 

@@ -1,4 +1,5 @@
 import type { ExampleDocument } from "../core/examples.js";
+import type { Owner } from "../core/scope.js";
 
 export const LESSON_STATUSES = ["active", "candidate", "retired"] as const;
 
@@ -6,9 +7,8 @@ export const LESSON_STATUSES = ["active", "candidate", "retired"] as const;
 export type LessonStatus = (typeof LESSON_STATUSES)[number];
 
 /** What lessons and examples have in common. */
-export interface MemoryItem {
+export interface MemoryItem extends Owner {
   id: string;
-  scope: string;
   status: LessonStatus;
   /** A person's, and pinned ones, are never evicted. */
   source: "run" | "human";
@@ -73,15 +73,15 @@ export type Experiment = Record<"shown" | "withheld", { runs: number; passes: nu
 
 /** @internal Storage only: the rules for merging, evicting and recalling are in `lessons/`. */
 export interface MemoryTable<Item extends MemoryItem> {
-  scopes(): Promise<string[]>;
+  owners(): Promise<Owner[]>;
   /** The rows changed after revision `since`. `present` lists all rows, if any was removed. */
   changes(
-    scope: string,
+    owner: Owner,
     since: number,
   ): Promise<{ revision: number; changed: MemoryRow<Item>[]; present?: number[] }>;
   /** All or nothing; false if the store has changed since `revision`. */
   edit(revision: number, edit: MemoryEdit<Item>): Promise<boolean>;
-  /** Counts each use once for each `token`. */
+  /** Counts each use once for each `token`. A use that is given again with another outcome is corrected. */
   recordUses(scope: string, token: string, uses: readonly MemoryUse[]): Promise<void>;
   /** By row. */
   experiments(rows: readonly number[]): Promise<Map<number, Experiment>>;

@@ -115,4 +115,22 @@ export const MIGRATIONS: readonly string[] = [
      run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
      words TEXT NOT NULL
    ) STRICT;`,
+
+  `ALTER TABLE runs ADD COLUMN scope TEXT NOT NULL DEFAULT 'default';
+   ALTER TABLE runs ADD COLUMN is_scope_known INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE runs ADD COLUMN memory_file TEXT;
+   CREATE INDEX runs_by_scope ON runs (scope, n);
+   ALTER TABLE ledgers ADD COLUMN scope TEXT NOT NULL DEFAULT 'default';
+   ALTER TABLE benches ADD COLUMN scope TEXT NOT NULL DEFAULT 'default';
+   ALTER TABLE benches ADD COLUMN content TEXT;
+   ALTER TABLE lessons ADD COLUMN program TEXT NOT NULL DEFAULT '';
+   CREATE TABLE document_scopes (
+     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+     scope TEXT NOT NULL,
+     PRIMARY KEY (document, scope)
+   ) STRICT, WITHOUT ROWID;
+   INSERT INTO document_scopes SELECT n, 'default' FROM documents;
+   -- It has a row until upgrade/ has done what SQL cannot.
+   CREATE TABLE upgrade (runs_below INTEGER NOT NULL) STRICT;
+   INSERT INTO upgrade SELECT coalesce(max(n), 0) + 1 FROM runs;`,
 ];

@@ -3,22 +3,27 @@ import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
 import { benchStore } from "./benches.js";
-import type { DocumentStore } from "./document-store.js";
 import { memoryTable } from "./lesson-queries.js";
 import { isPostgres, isRepositoryStore, storeFile } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
+import { forgetScope } from "./removal.js";
 import { runStore } from "./runs.js";
 import type { Sql } from "./sql.js";
 import { sqliteDocuments } from "./sqlite-documents.js";
 import type { Store } from "./store.js";
 import { trackerIn } from "./track-record.js";
+import { upgradeRows } from "./upgrade/rows.js";
 
-function storeOver(
+async function storeOver(
   db: Sql,
-  documents: () => DocumentStore,
+  documentsOf: Store["documentsOf"],
   close: () => Promise<void>,
   inRepository = false,
-): Store {
+): Promise<Store> {
+  await upgradeRows(db, inRepository).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
   return {
     runs: runStore(db),
     lessons: memoryTable(db, "lesson"),
@@ -26,9 +31,12 @@ function storeOver(
     inRepository,
     benches: benchStore(db),
     tracker: (track, runId) => trackerIn(db, track, runId),
+    documentsOf,
     get documents() {
-      return documents();
+      return documentsOf("default");
     },
+    forget: (scope) => forgetScope(db, scope),
+    compact: db.compact,
     close,
   };
 }
@@ -61,10 +69,9 @@ export async function openStore(location: string): Promise<Store> {
   }
   const { Database, sqlite } = await import("./sqlite.js");
   const db = await Database.open(file, MIGRATIONS);
-  const documents = sqliteDocuments(db);
   return storeOver(
     sqlite(db),
-    () => documents,
+    (scope) => sqliteDocuments(db, scope),
     async () => db.close(),
     isRepositoryStore(file),
   );

@@ -82,4 +82,14 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
      run bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
      words text NOT NULL
    );`,
+
+  `ALTER TABLE runs ADD COLUMN scope text NOT NULL DEFAULT 'default',
+     ADD COLUMN is_scope_known integer NOT NULL DEFAULT 0,
+     ADD COLUMN memory_file text;
+   CREATE INDEX runs_by_scope ON runs (scope, n);
+   ALTER TABLE ledgers ADD COLUMN scope text NOT NULL DEFAULT 'default';
+   ALTER TABLE benches ADD COLUMN scope text NOT NULL DEFAULT 'default', ADD COLUMN content text;
+   ALTER TABLE lessons ADD COLUMN program text NOT NULL DEFAULT '';
+   CREATE TABLE upgrade (runs_below bigint NOT NULL);
+   INSERT INTO upgrade SELECT coalesce(max(n), 0) + 1 FROM runs;`,
 ];

@@ -6,8 +6,8 @@ import { isAlive, isOnThisMachine, thisProcess } from "../system/owner.js";
 import { shownStore } from "./location.js";
 import { POSTGRES_MIGRATIONS } from "./postgres-migrations.js";
 import { urlsToTry, wantsOtherEncryption } from "./postgres-url.js";
-import { jobIdOf, QUEUE_SCHEMA } from "./queue-names.js";
-import { get, run, type Sql, type Work } from "./sql.js";
+import { QUEUE_SCHEMA } from "./queue-names.js";
+import { get, given, run, type Sql, type Work } from "./sql.js";
 
 const POOL_SIZE = 8;
 /** Long enough for a restart or a failover. */
@@ -130,19 +130,6 @@ function cannotOpen(url: string, error: unknown): Error {
   );
 }
 
-/** The tasks of removed runs, and those of a removed batch that no worker has taken. */
-function* removeQueued(runIds: readonly string[], batchId: string | undefined): Work<void> {
-  const found = yield* get<{ job: unknown }>(`SELECT to_regclass('${QUEUE_SCHEMA}.job') AS job`);
-  const start = batchId === undefined ? null : `{"batchId":${JSON.stringify(batchId)},`;
-  for (const table of found?.job ? ["job", "archive"] : [])
-    yield* run(
-      `DELETE FROM ${QUEUE_SCHEMA}.${table} WHERE state <> 'active'
-       AND (id IN (SELECT json_array_elements_text(?::json)::uuid) OR starts_with(data->>'json', ?))`,
-      JSON.stringify(runIds.map(jobIdOf)),
-      start,
-    );
-}
-
 export async function openPostgres(url: string): Promise<Sql & { close(): Promise<void> }> {
   const pool = await connectionPool(url).catch((error: unknown) => {
     throw cannotOpen(url, error);
@@ -186,8 +173,14 @@ export async function openPostgres(url: string): Promise<Sql & { close(): Promis
   return {
     perform: (work) => throughOutage(() => drive(work(), false)),
     transaction: (work) => throughOutage(() => drive(work(), true)),
-    afterRemoval: (runIds, batchId) =>
-      throughOutage(() => drive(removeQueued(runIds, batchId), false)),
+    compact: async () => {}, // its own vacuum reuses the space
+    *queueTables() {
+      const found = yield* get<{ job: unknown }>(
+        `SELECT to_regclass('${QUEUE_SCHEMA}.job') AS job`,
+      );
+      return found?.job ? [`${QUEUE_SCHEMA}.job`, `${QUEUE_SCHEMA}.archive`] : [];
+    },
+    forgetDocuments: () => given(0),
     *isAlive(owner) {
       if (isOnThisMachine(owner)) return isAlive(owner);
       const sql = "SELECT 1 FROM pg_stat_activity WHERE application_name = ?";

@@ -9,20 +9,29 @@ import type { ClaimedRun, RunClaim, RunSummary } from "./store.js";
 
 export type RunOutcome = Pick<
   RunSummary,
-  "status" | "stopReason" | "score" | "trials" | "usage" | "scope"
+  "status" | "stopReason" | "score" | "trials" | "usage" | "review" | "hasMemory"
 >;
 
 /** Adds to what the runs that share a budget have spent, in whichever process, and gives the total. */
-export function* charge(ledgerId: string, tokens: number, usd: number): Work<Spending> {
-  const sql = `INSERT INTO ledgers VALUES (?, ?, ?)
+export function* charge(
+  ledgerId: string,
+  scope: string,
+  tokens: number,
+  usd: number,
+): Work<Spending> {
+  const sql = `INSERT INTO ledgers VALUES (?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET tokens = ledgers.tokens + excluded.tokens, usd = ledgers.usd + excluded.usd
     RETURNING tokens, usd`;
-  return (yield* get<Spending>(sql, ledgerId, tokens, usd)) as Spending;
+  return (yield* get<Spending>(sql, ledgerId, tokens, usd, scope)) as Spending;
 }
 
-function outcomeOf({ status, stopReason, score, trials, usage }: Result<unknown>): RunOutcome {
-  return { status, stopReason, score, trials: trials.length, usage };
+export function outcomeOf(result: Result<unknown>): RunOutcome {
+  const { status, stopReason, score, trials, usage, review } = result;
+  return { status, stopReason, score, trials: trials.length, usage, ...(review && { review }) };
 }
+
+const isRecall = ({ type, parentId }: RunEvent): boolean =>
+  type === "lessons-recalled" && !parentId;
 
 /** Appends events until another process claims the run, which changes its epoch. */
 export function runWriter(
@@ -34,7 +43,7 @@ export function runWriter(
     past,
   }: { n: number; epoch: number; lastSeq: number; past: readonly RunEvent[] },
   pack: (value: unknown) => Packed,
-  ledger: RunClaim["ledger"],
+  { ledger, scope }: RunClaim,
 ): Omit<ClaimedRun, "past"> {
   // An upsert, so that a write can be repeated after a lost connection.
   const sql = `INSERT INTO events (run, seq, event) SELECT n, ?, ? FROM runs WHERE n = ? AND epoch = ? ${db.lock}
@@ -42,16 +51,10 @@ export function runWriter(
   let seq = lastSeq;
   let ended = false;
   const saved = new Set<string>();
-  let [named, hasMemory] = ["default", false];
-  const noteScope = (event: RunEvent): void => {
-    if (event.parentId) return;
-    if (event.type === "run-start") named = event.scope ?? named;
-    hasMemory ||= event.type === "lessons-recalled";
-  };
-  past.forEach(noteScope);
+  let hasMemory = past.some(isRecall);
   return {
     async append(event) {
-      noteScope(event);
+      hasMemory ||= isRecall(event);
       const place = ++seq;
       const { json, blobs } = pack(event);
       const unsaved = [...blobs].filter(([hash]) => !saved.has(hash));
@@ -67,10 +70,10 @@ export function runWriter(
         if (result)
           yield* run(
             "UPDATE runs SET outcome = ?, owner = NULL WHERE n = ?",
-            encode({ ...outcomeOf(result), ...(hasMemory && { scope: named }) }),
+            encode({ ...outcomeOf(result), ...(hasMemory && { hasMemory }) }),
             n,
           );
-        return usage && (yield* charge(ledger.id, tokensOf(usage), usage.usd ?? 0));
+        return usage && (yield* charge(ledger.id, scope, tokensOf(usage), usage.usd ?? 0));
       }
       const isOneStatement = unsaved.length === 0 && !usage && !result;
       const total = await (isOneStatement ? db.perform(write) : db.transaction(write));

@@ -18,8 +18,12 @@ export interface Sql {
   perform<T>(work: () => Work<T>): Promise<T>;
   /** All or nothing. */
   transaction<T>(work: () => Work<T>): Promise<T>;
-  /** Clears what removed runs have left: their space in a file, and their tasks in a queue. */
-  afterRemoval(runIds: readonly string[], batchId?: string): Promise<void>;
+  /** Gives back the space of what was removed, so that the files no longer hold its text. */
+  compact(): Promise<void>;
+  /** The tables that hold queued tasks, if the database has a queue. */
+  queueTables(): Work<string[]>;
+  /** Removes the documents that this scope alone has indexed, and gives their number. */
+  forgetDocuments(scope: string): Work<number>;
   /** Whether the process that `thisProcess` named is alive. */
   isAlive(owner: string): Work<boolean>;
   /** Ends a SELECT whose rows must stay as they are until the commit. */
@@ -39,4 +43,10 @@ export function* get<Row>(sql: string, ...values: Value[]): Work<Row | undefined
 /** Gives the number of rows changed. */
 export function* run(sql: string, ...values: Value[]): Work<number> {
   return (yield { sql, values, returnsRows: false }) as number;
+}
+
+/** Work that needs no query. */
+// biome-ignore lint/correctness/useYield: that is its purpose
+export function* given<T>(value: T): Work<T> {
+  return value;
 }

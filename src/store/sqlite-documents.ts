@@ -1,4 +1,6 @@
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import type { DocumentStore, StoredFile, StoredPassage } from "./document-store.js";
+import { run, type Work } from "./sql.js";
 import type { Database } from "./sqlite.js";
 
 /** Quoted, so that no word is read as query syntax. */
@@ -8,7 +10,21 @@ const anyOf = (phrases: readonly string[]): string =>
 const spaced = (text: string): string =>
   text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]/gu, " $& ");
 
-export function sqliteDocuments(db: Database): DocumentStore {
+export function* forgetDocuments(scope: string): Work<number> {
+  yield* run("DELETE FROM document_scopes WHERE scope = ?", scope);
+  const orphans = "SELECT n FROM documents WHERE n NOT IN (SELECT document FROM document_scopes)";
+  yield* run(
+    `DELETE FROM passage_text WHERE rowid IN (SELECT n FROM passages WHERE document IN (${orphans}))`,
+  );
+  const count = yield* run(`DELETE FROM documents WHERE n IN (${orphans})`);
+  // Until its parts are merged, the full-text index still has the words of a deleted passage.
+  if (count > 0) yield* run("INSERT INTO passage_text (passage_text) VALUES ('optimize')");
+  return count;
+}
+
+/** The documents that `scope` has indexed, and those of the default scope, which serve all. */
+export function sqliteDocuments(db: Database, scope: string): DocumentStore {
+  const visible = "SELECT document FROM document_scopes WHERE scope IN (?, ?)";
   const forget = (path: string): void => {
     const owned =
       "SELECT passages.n FROM passages JOIN documents ON documents.n = document WHERE path = ?";
@@ -20,7 +36,9 @@ export function sqliteDocuments(db: Database): DocumentStore {
     files: async () =>
       db
         .all<Omit<StoredFile, "metadata"> & { metadata: string }>(
-          "SELECT * FROM documents ORDER BY path",
+          `SELECT * FROM documents WHERE n IN (${visible}) ORDER BY path`,
+          scope,
+          DEFAULT_SCOPE,
         )
         .map((row) => ({ ...row, metadata: JSON.parse(row.metadata) })),
 
@@ -34,11 +52,20 @@ export function sqliteDocuments(db: Database): DocumentStore {
           path,
         ))
           if (!vectors.get(row.text)?.push(row)) vectors.set(row.text, [row]);
+        // Another scope keeps the document only if it has had this very content.
+        const others = db.all<{ scope: string }>(
+          "SELECT scope FROM document_scopes JOIN documents ON n = document WHERE path = ? AND (digest = ? OR scope = ?)",
+          path,
+          digest,
+          DEFAULT_SCOPE,
+        );
         forget(path);
         const inserted = (sql: string, ...values: (string | number | null)[]): number =>
           db.get<{ n: number }>(`${sql} RETURNING n`, ...values)?.n as number;
         const fields = [path, stamp, digest, problem, JSON.stringify(metadata)];
         const document = inserted("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", ...fields);
+        for (const name of new Set([scope, ...others.map((other) => other.scope)]))
+          db.run("INSERT INTO document_scopes VALUES (?, ?)", document, name);
         for (const { page, title, text, searched } of passages) {
           const clean = text.replaceAll("\0", "");
           const n = inserted("INSERT INTO passages VALUES (NULL, ?, ?, ?)", document, page, clean);
@@ -88,7 +115,10 @@ export function sqliteDocuments(db: Database): DocumentStore {
     unembedded: async (embedder) =>
       db
         .all<{ n: number }>(
-          "SELECT n FROM passages WHERE NOT EXISTS (SELECT 1 FROM passage_vectors WHERE passage = n AND embedder = ?)",
+          `SELECT n FROM passages WHERE document IN (${visible})
+           AND NOT EXISTS (SELECT 1 FROM passage_vectors WHERE passage = n AND embedder = ?)`,
+          scope,
+          DEFAULT_SCOPE,
           embedder,
         )
         .map(({ n }) => n),

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
 import { isAlive } from "../system/owner.js";
-import type { Sql, Value, Work } from "./sql.js";
+import { given, type Sql, type Value, type Work } from "./sql.js";
+import { forgetDocuments } from "./sqlite-documents.js";
 
 /** "Rflx", which marks a file as a store. */
 const APPLICATION_ID = 0x52666c78;
@@ -112,14 +113,13 @@ export function sqlite(db: Database): Sql {
   return {
     perform: async (work) => drive(work()),
     transaction: async (work) => db.transaction(() => drive(work())),
-    async afterRemoval() {
+    async compact() {
       db.run("VACUUM");
       db.get("PRAGMA wal_checkpoint(TRUNCATE)");
     },
-    // biome-ignore lint/correctness/useYield: one machine needs no query for this
-    *isAlive(owner) {
-      return isAlive(owner);
-    },
+    queueTables: () => given([]),
+    forgetDocuments,
+    isAlive: (owner) => given(isAlive(owner)),
     lock: "", // a transaction holds the whole file
     numbers: "SELECT value FROM json_each(?)",
   };

@@ -17,17 +17,43 @@ export interface Store {
   /** @internal It is the `.reflexion/` at the root of a git repository, and serves no other. */
   readonly inRepository: boolean;
   /** @internal Filled by `indexDocuments`, and read by `search`. */
+  documentsOf(scope: string): DocumentStore;
+  /** @internal */
   readonly documents: DocumentStore;
-  /** @internal The latest report of each bench, and of each `learn`, which is a bench of memories. */
+  /** @internal The report of each bench, and of each `learn`, which is a bench of memories. */
   readonly benches: BenchStore;
   /** @internal */
   tracker(track: string, runId: string): Tracker;
+  /** @internal Use the function `forget`, which also looks in the memory files. */
+  forget(scope: string): Promise<Forgotten>;
+  /** @internal Leaves no text of what was removed in the store's files. */
+  compact(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** How much of each kind a scope held. */
+export interface Forgotten {
+  scope: string;
+  runs: number;
+  /** Tasks in the queue. */
+  queued: number;
+  lessons: number;
+  examples: number;
+  /** Of `bench` and `learn`. */
+  reports: number;
+  /** Indexed files. */
+  documents: number;
+  /** The memory files that still have lines of the scope. They are yours, and are not changed. */
+  files: string[];
 }
 
 /** @internal */
 export interface BenchStore {
-  save(benchId: string, title: string, report: unknown): Promise<void>;
+  /** Replaces only a report of the same `content`, which is a hash. Another gets an id of its own, for which `reportFor` makes it. */
+  save<Report>(
+    about: { id: string; scope: string; content: string; title: string },
+    reportFor: (id: string) => Report,
+  ): Promise<Report>;
   get(benchId: string): Promise<unknown>;
   /** Newest first. */
   list(): Promise<{ benchId: string; title: string; savedAt: number }[]>;
@@ -43,8 +69,11 @@ export interface RunSummary {
   score: number | null;
   trials: number | null;
   usage: Usage | null;
-  /** That of its memory, if it has ended and had one. */
-  scope?: string;
+  /** Set if a person reviewed it after its end. The status then follows their word. */
+  review?: Result["review"];
+  /** @internal It has ended, and had a memory. */
+  hasMemory?: boolean;
+  scope: string;
   /** Milliseconds since 1970. */
   startedAt: number;
 }
@@ -55,7 +84,16 @@ export interface StoredRun extends RunSummary {
   events: RunEvent[];
 }
 
-export interface RunQuery {
+/** A run must meet each of these that is set. An unknown filter is refused. */
+export interface RunFilter {
+  scope?: string;
+  /** That of a batch, a bench or a `learn`. */
+  batchId?: string;
+  /** Milliseconds since 1970. */
+  startedBefore?: number;
+}
+
+export interface RunQuery extends RunFilter {
   limit?: number;
   /** Words that the task or the id must each contain. */
   search?: string;
@@ -72,13 +110,14 @@ export interface RunStore {
   get(runId: string): Promise<StoredRun | undefined>;
   /** False if there is no such run. Refuses one that is running. */
   remove(runId: string): Promise<boolean>;
-  /**
-   * Removes a batch's runs, or those that started before a time (in milliseconds since 1970), or
-   * those that are both. It passes over any that is running, and gives the ids of the rest.
-   */
-  removeMany(which: { batchId?: string; startedBefore?: number }): Promise<string[]>;
-  /** @internal Adds the event that `answer` makes of a stopped run's events. Nothing can claim the run in between. */
-  answer(runId: string, answer: (events: RunEvent[]) => RunEvent): Promise<void>;
+  /** Passes over runs that are running or wait for a person, and gives the ids of the rest. */
+  removeMany(which: RunFilter): Promise<string[]>;
+  /** @internal Adds the events that `more` makes of a stopped run's. Nothing can claim the run in between. */
+  amend(runId: string, more: (events: RunEvent[]) => RunEvent[]): Promise<void>;
+  /** @internal The scope's runs that recalled or learned any of these lessons and examples. */
+  quoting(scope: string, ids: readonly string[]): Promise<string[]>;
+  /** @internal Starts a shared budget's count at `spent`, unless it is being counted already. */
+  openLedger(id: string, scope: string, spent: Spending): Promise<void>;
   /** @internal Starts a run or takes over a stopped one; one that ended for good gives its result. */
   claim(run: RunClaim): Promise<ClaimedRun | { result: Result<unknown> }>;
 }
@@ -86,10 +125,13 @@ export interface RunStore {
 /** @internal */
 export interface RunClaim {
   runId: string;
+  scope: string;
+  /** The memory file that it reads or writes, so that `forget` can name it. */
+  memoryFile?: string;
   title: string;
   /** A hash for each thing that must be the same on resume, by its name. */
   identity: Record<string, string>;
-  /** The same as version 0.1 worked it out, which a run that it stored may have. */
+  /** The same in the form of upgrade/identity.ts, which an older run may have. */
   formerIdentity: Record<string, string>;
   /** A run that ended under another version is opened again. */
   criticVersion?: string;

@@ -13,7 +13,6 @@ import {
   shows,
 } from "./moves.js";
 import type { StrategyInput } from "./strategy.js";
-import { movesIn } from "./track-record.js";
 
 /** With fewer runs in the record, costs are unknown, and the likeliest move is taken. */
 export const LEAST_RUNS = 3;
@@ -157,24 +156,21 @@ function nextVote({ trials, escalateTo }: StrategyInput): Move {
 }
 
 export function auto(input: StrategyInput): Move {
-  const { trials, escalateTo, moves = [], maxTrials = Number.POSITIVE_INFINITY, evidence } = input;
+  const { trials, escalateTo, moves, maxTrials, evidence } = input;
   const { runs = [], draw = 0, isReply = false, priceRatio = ASSUMED_PRICE_RATIO } = evidence ?? {};
   const last = trials.at(-1);
   if (last && isUndecided(last.verdict)) return nextVote(input);
 
-  const made = outcomesOf(trials).map((outcome, at): MoveResult => {
-    const move = moves[at + 1];
-    return { move: move ? nameOf(move) : "reflect-and-revise", outcome };
-  });
+  const made = outcomesOf(trials).map(
+    (outcome, at): MoveResult => ({ move: nameOf(moves[at + 1] as Move), outcome }),
+  );
   // The feedback on a reply that was cut off, or does not fit its schema, already says what to do.
   const isPlain = isReply && last?.failure !== undefined;
   const names = MOVE_NAMES.filter((name) =>
     name === "escalate" ? escalateTo : !(isPlain && shows(name, "reflections")),
   );
   const situation = { names, made, trialsLeft: maxTrials - trials.length, isReply, priceRatio };
-  const record = runs.map((run) =>
-    movesIn(run).filter(({ model }) => !model || model === escalateTo),
-  );
+  const record = runs.map((run) => run.filter(({ model }) => !model || model === escalateTo));
   const spread = EXPLORATION * Math.min(1, (runs.length - LEAST_RUNS) / RUNS_TO_EXPLORE);
   const { name, reason } =
     runs.length < LEAST_RUNS

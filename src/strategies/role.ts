@@ -9,7 +9,7 @@ import type { StrategyRole } from "../core/strategy.js";
 import { LEAST_RUNS } from "./auto.js";
 import { STRATEGIES } from "./named.js";
 import type { Strategy } from "./strategy.js";
-import { countOutcomes, type Tracker, trackedRun } from "./track-record.js";
+import { type Tracker, trackedRun } from "./track-record.js";
 
 /** Beside a model that is free, one that is not would never be worth its price. */
 const MAX_PRICE_RATIO = 50;
@@ -44,14 +44,12 @@ export function strategyRole(
   return {
     async decide(run, context) {
       if (FIXED.includes(strategy)) return strategy(run);
-      const found = await tracker?.read().catch(noticeIn(context));
-      const runs = found ?? [];
+      const runs = (await tracker?.read().catch(noticeIn(context))) ?? [];
       const draw =
         runs.length > LEAST_RUNS
           ? await context.effect("draw", undefined, () => drawFor(context.trial, runs[0]), "draw")
           : undefined;
-      const trackRecord = found && countOutcomes(found);
-      return strategy({ ...run, trackRecord, evidence: { runs, draw, isReply, priceRatio } });
+      return strategy({ ...run, evidence: { runs, draw, isReply, priceRatio } });
     },
     learn:
       tracker &&

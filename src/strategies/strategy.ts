@@ -1,6 +1,6 @@
 import type { Awaitable } from "../core/roles.js";
 import type { Move, RunSoFar, Stop } from "../core/strategy.js";
-import type { TrackedRun, TrackRecord } from "./track-record.js";
+import type { TrackedRun } from "./track-record.js";
 
 /** What `auto` knows beyond the run itself. */
 export interface Evidence {
@@ -14,8 +14,6 @@ export interface Evidence {
 }
 
 export interface StrategyInput extends RunSoFar {
-  /** Of the actor's model, if one is kept. */
-  trackRecord?: TrackRecord;
   /** @internal */
   evidence?: Evidence;
 }

@@ -2,13 +2,7 @@
 import type { MoveMade } from "../core/strategy.js";
 import { asText, estimateTokens } from "../core/text.js";
 import { votesIn } from "../core/votes.js";
-import { type MoveResult, nameOf, outcomesOf, shows } from "./moves.js";
-
-/** What came of a run's second trial: `unshown` if the actor did not see its failed draft. */
-export type RetryOutcome = "copy" | "gain" | "other" | "unshown";
-
-/** How one model's second trials went in earlier runs: how many there were of each kind. */
-export type TrackRecord = Readonly<Record<RetryOutcome, number>>;
+import { type MoveResult, nameOf, outcomesOf } from "./moves.js";
 
 export interface TrackedMove extends MoveResult {
   /** Its tokens, divided by those of the task and the first output, so that long and short tasks compare. */
@@ -17,11 +11,8 @@ export interface TrackedMove extends MoveResult {
   model?: string;
 }
 
-export interface TrackedRun {
-  outcome: RetryOutcome;
-  /** Those after the first trial. Version 0.1 kept none. */
-  moves?: TrackedMove[];
-}
+/** A run's moves after its first trial. */
+export type TrackedRun = readonly TrackedMove[];
 
 /** Where a run finds its model's earlier runs, and adds itself. */
 export interface Tracker {
@@ -32,22 +23,8 @@ export interface Tracker {
 }
 
 export const TRACKED_RUNS = 200;
-/** How many of those the counts of a `TrackRecord` cover. */
-export const COUNTED_RUNS = 50;
 /** What any prompt has besides its task. */
 const PROMPT_TOKENS = 50;
-
-export function countOutcomes(runs: readonly TrackedRun[]): TrackRecord {
-  const counts = { copy: 0, gain: 0, other: 0, unshown: 0 };
-  for (const { outcome } of runs.slice(0, COUNTED_RUNS)) counts[outcome]++;
-  return counts;
-}
-
-/** Version 0.1 showed a draft only together with a reflection. */
-export function movesIn({ outcome, moves }: TrackedRun): TrackedMove[] {
-  if (moves || outcome === "unshown") return moves ?? [];
-  return [{ move: "reflect-and-revise", outcome: outcome === "gain" ? "pass" : outcome }];
-}
 
 /** Undefined if the run says nothing about its model's retries. */
 export function trackedRun(made: readonly MoveMade[], task: unknown): TrackedRun | undefined {
@@ -63,7 +40,7 @@ export function trackedRun(made: readonly MoveMade[], task: unknown): TrackedRun
   const size =
     PROMPT_TOKENS + estimateTokens(asText(task)) + estimateTokens(asText(first.trial.output));
   const outcomes = outcomesOf(trials);
-  const moves = retries.map(
+  return retries.map(
     ({ move, tokens }, at): TrackedMove => ({
       move: nameOf(move),
       outcome: outcomes[at] ?? "other",
@@ -71,11 +48,4 @@ export function trackedRun(made: readonly MoveMade[], task: unknown): TrackedRun
       model: move.model,
     }),
   );
-  return { outcome: retryOutcomeOf(moves[0] as TrackedMove), moves };
-}
-
-function retryOutcomeOf({ move, outcome }: MoveResult): RetryOutcome {
-  if (!shows(move, "last-attempt")) return "unshown";
-  if (outcome === "pass" || outcome === "better") return "gain";
-  return outcome === "copy" ? "copy" : "other";
 }

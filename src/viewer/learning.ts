@@ -43,8 +43,8 @@ export async function learningCurves(store: Store): Promise<LearningCurve[]> {
   const experiments = (await store.benches.list()).map(({ benchId }) => `${benchId}/`);
   const byScope = new Map<string, RunSummary[]>();
   for (const run of (await store.runs.list({ limit: LEARNING_RUNS })).reverse()) {
-    const { scope, stopReason, trials, runId } = run;
-    if (!scope || !trials || !stopReason || isResumable(stopReason)) continue;
+    const { scope, hasMemory, stopReason, trials, runId } = run;
+    if (!hasMemory || !trials || !stopReason || isResumable(stopReason)) continue;
     if (experiments.some((start) => runId.startsWith(start))) continue;
     if (!byScope.get(scope)?.push(run)) byScope.set(scope, [run]);
   }

@@ -5,12 +5,17 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Tools } from "../../agents/tools.js";
 import { batchIdOf, batch as runBatch } from "../../batch/batch.js";
+import { openLedger } from "../../batch/ledger.js";
+import { tasksIn } from "../../batch/tasks.js";
 import { ReflexionError, usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
+import type { Result } from "../../core/result.js";
+import { DEFAULT_SCOPE } from "../../core/scope.js";
 import { plural, toJson } from "../../core/text.js";
 import { missingProgram } from "../../critics/command.js";
 import { validatorFor } from "../../critics/schema.js";
-import { readMemoryFile } from "../../lessons/memory-file.js";
+import { contentOf, readMemoryFile } from "../../lessons/memory-file.js";
+import { finishedRun } from "../../store/finished-run.js";
 import type { Store } from "../../store/store.js";
 import { streamRows } from "../../system/rows.js";
 import { scriptsDigest } from "../../system/scripts.js";
@@ -54,6 +59,7 @@ async function enqueue(
   batchId: string,
   settings: BatchSettings,
   total: number,
+  store: Store,
 ): Promise<number> {
   const { openQueue } = await import("../../batch/queue.js");
   const { cancel, dispatch } = await import("../../batch/dispatch.js");
@@ -77,7 +83,26 @@ async function enqueue(
   };
   const checkVersion = scriptsDigest(flags.check?.join("\n") ?? "");
   const leaseSeconds = flags.lease ?? COMMAND_FLAGS.lease.default;
-  const order = { path, batchId, settings: sent, checkVersion, differences, leaseSeconds };
+  const { scope = DEFAULT_SCOPE } = flags;
+  const ledgerId =
+    flags.budgetTokens || flags.budgetUsd
+      ? await openLedger(store, { batchId, scope }, tasksIn(path, batchId))
+      : undefined;
+  const reviewed = new Map<string, Result<unknown>>();
+  for (const { runId, review } of await store.runs.list({ batchId, scope })) {
+    const run = review && finishedRun(await store.runs.get(runId));
+    if (run) reviewed.set(runId, run.result);
+  }
+  const order = {
+    path,
+    batchId,
+    settings: sent,
+    ledgerId,
+    checkVersion,
+    reviewed,
+    differences,
+    leaseSeconds,
+  };
   if (!flags.quiet)
     process.stderr.write(
       `Queueing ${batchId} for \`reflexion worker\`. Ctrl-C ends the waiting, and not the work.\n`,
@@ -104,9 +129,7 @@ export async function batch(input: CommandInput): Promise<number> {
     flags.lessons === false
       ? undefined
       : await readMemoryFile({ file: flags.memory, scope: flags.scope });
-  const learned = memory
-    ? [memory.shown, memory.instruction, memory.lessons, memory.examples.map(({ id }) => id)]
-    : [];
+  const learned = memory ? contentOf(memory) : [];
   const idOf = (used: Flags): string => {
     return batchIdOf(path, flags.runId, [
       ...identityOf({ flags: used, inputs }),
@@ -138,7 +161,9 @@ export async function batch(input: CommandInput): Promise<number> {
   return asFile(path, async (file) => {
     const total = await countRows(file);
     const work = (store: Store): Promise<number> =>
-      url ? enqueue(url, file, idOf(flags), { flags, inputs }, total) : runHere(file, total, store);
+      url
+        ? enqueue(url, file, idOf(flags), { flags, inputs }, total, store)
+        : runHere(file, total, store);
     return withStore(flags, work, true);
   });
 }

@@ -55,7 +55,7 @@ function describe(report: LearnReport): string[] {
     report;
   const rows = [
     ["MEMORY", `PASSED OF ${heldOut}`, "GAIN IN POINTS", "P", "TOKENS A TASK"],
-    ["none", `${baseline?.passes}`, "", "", `${baseline?.tokens}`],
+    ["in use", `${baseline?.passes}`, "", "", `${baseline?.tokens}`],
     ...candidates.map(({ name, passes, gain, p, tokens }) => [
       name,
       `${passes}`,

@@ -22,6 +22,7 @@ export function resume({ args: [runId = ""], flags, typed }: CommandInput): Prom
     }
     // The run's own settings outrank today's variables and config, and only a flag outranks them.
     const merged = { ...flags, ...changingCommands(metadata.flags, withSecrets), ...typed, runId };
+    merged.scope = metadata.flags.scope;
     if (metadata.cwd !== process.cwd() && existsSync(metadata.cwd)) {
       const { store: location = defaultStore() } = flags;
       merged.store = isPostgres(location) ? location : resolve(location);

@@ -12,14 +12,17 @@ export async function review(input: CommandInput): Promise<number> {
     args: [runId = ""],
     flags,
   } = input;
-  const { accept } = flags;
+  const { accept, trial, call } = flags;
   if ([accept, flags.reject, flags.correct].filter(Boolean).length !== 1)
     throw usageError("Give one of --accept, --reject WHY and --correct TEXT.");
   const reject = flags.reject && (await readArgument(flags.reject, "reason"));
   const correct = flags.correct && (await readArgument(flags.correct, "correction"));
   const { done, metadata } = await withStore(flags, async (store) => {
     const { metadata } = await requireRun(store, runId, flags);
-    return { done: await runReview(runId, { store, accept, reject, correct }), metadata };
+    return {
+      done: await runReview(runId, { store, accept, reject, correct, trial, call }),
+      metadata,
+    };
   });
   if (done.wasWaiting && isInvocation(metadata)) return (await import("./resume.js")).resume(input);
   if (done.wasWaiting) {
@@ -32,7 +35,9 @@ export async function review(input: CommandInput): Promise<number> {
   const lines = [
     example
       ? `Kept as example ${example.id}. Like tasks are shown it under --examples N, and \`reflexion learn\` uses it.`
-      : "Rejected. That output will not be an example for this task.",
+      : reject
+        ? "Rejected. That output will not be an example for this task."
+        : "Your decision is kept. The task makes no example, as it is too long or holds a secret.",
     lesson && `Your reason is now lesson ${lesson.id}.`,
     ...demoted.map(({ id }) => `Lesson ${id}, which this run taught, is no longer shown.`),
   ];

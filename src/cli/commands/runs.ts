@@ -26,7 +26,7 @@ const DEFAULT_LIMIT = 20;
 export async function list({ flags }: CommandInput): Promise<number> {
   // A script gets every run unless it asks for fewer.
   const limit = flags.limit ?? (flags.json ? undefined : DEFAULT_LIMIT);
-  const runs = await withStore(flags, (store) => store.runs.list({ limit }));
+  const runs = await withStore(flags, (store) => store.runs.list({ limit, scope: flags.scope }));
   if (flags.json) printJson(runs);
   else if (runs.length === 0) print('No runs yet. Start one with: reflexion run "TASK"');
   else {
@@ -34,17 +34,19 @@ export async function list({ flags }: CommandInput): Promise<number> {
     const rows = runs.map((run) => [
       run.runId,
       formatDate(run.startedAt),
-      run.stopReason && run.stopReason !== run.status
-        ? `${run.status} (${run.stopReason})`
-        : run.status,
+      run.review
+        ? `${run.review}ed`
+        : run.stopReason && run.stopReason !== run.status
+          ? `${run.status} (${run.stopReason})`
+          : run.status,
       `${run.trials ?? "-"}`,
       run.usage ? `${tokensOf(run.usage)}` : "-",
       oneLine(run.title, Math.max(20, (process.stdout.columns || 130) - 72)),
     ]);
     const style = (cell: string, _row: number, column: number): string => {
       if (column !== 2) return cell;
-      if (cell.startsWith("passed")) return paint.green(cell);
-      return cell.startsWith("failed") ? paint.red(cell) : paint.yellow(cell);
+      if (/^(passed|accepted)/.test(cell)) return paint.green(cell);
+      return /^(failed|rejected)/.test(cell) ? paint.red(cell) : paint.yellow(cell);
     };
     const heading = ["ID", "STARTED", "STATUS", "TRIALS", "TOKENS", "TASK"];
     printStyled(headedTable([heading, ...rows], style));
@@ -84,7 +86,12 @@ function describe(event: ShownEvent, paint: Palette, prompts: boolean): string[]
   switch (event.type) {
     case "run-start":
       return [
-        paint.bold(`Run ${event.runId}`) + paint.dim(event.model ? ` · ${event.model}` : ""),
+        paint.bold(`Run ${event.runId}`) +
+          paint.dim(
+            [event.model, event.scope && `scope ${event.scope}`]
+              .map((each) => (each ? ` · ${each}` : ""))
+              .join(""),
+          ),
         ...section("Task", describeTask(event.task)),
       ];
     case "lessons-recalled":

@@ -3,9 +3,15 @@ import { useEffect, useState } from "preact/hooks";
 import { dollars } from "../../bench/wording.js";
 import { addUsage, NO_USAGE, tokensOf } from "../../core/budget.js";
 import { isResumable } from "../../core/result.js";
+import { openRequest } from "../../core/review.js";
 import { asText, shellWord } from "../../core/text.js";
-import { openRequest } from "../../critics/approval.js";
-import { BASIS_WORDS, formatDate, formatScore, formatSeconds } from "../../present/words.js";
+import {
+  BASIS_WORDS,
+  formatDate,
+  formatScore,
+  formatSeconds,
+  reviewCommand,
+} from "../../present/words.js";
 import type { RunData } from "../protocol.js";
 import { LineChart } from "./chart.js";
 import { isPatchResult, PatchReport } from "./fix.js";
@@ -20,6 +26,7 @@ function headlineOf({ status, stopReason }: RunData, { end }: Story): string {
   const { result } = end;
   if (stopReason === "aborted") return "Interrupted before its end";
   if (stopReason === "waiting") return "Waiting for an answer";
+  if (result.review) return `A person ${result.review}ed it`;
   const where = result.bestTrial ? ` on trial ${result.bestTrial}` : "";
   if (result.status === "passed") return `Passed${where}, judged ${BASIS_WORDS[result.basis]}`;
   return result.status === "failed" ? "Did not pass" : "Not judged";
@@ -30,13 +37,10 @@ const canGoOn = ({ stopReason }: RunData): boolean => !stopReason || isResumable
 function HowToGoOn({ run }: { run: RunData }): JSX.Element | null {
   const id = shellWord(run.runId);
   const isWaiting = run.stopReason === "waiting";
-  if (run.status === "running" || !canGoOn(run) || (isWaiting && !openRequest(run.events)))
-    return null;
-  const [words, command] = isWaiting
-    ? [
-        "To answer, with one of these decisions:",
-        `reflexion review ${id} --accept | --reject WHY | --correct TEXT`,
-      ]
+  const request = openRequest(run.events);
+  if (run.status === "running" || !canGoOn(run) || (isWaiting && !request)) return null;
+  const [words, command] = request
+    ? ["To answer, with one of these decisions:", reviewCommand(run.runId, request)]
     : run.isCommand
       ? [
           run.stopReason === "budget" ? "To go on, add a larger budget to:" : "To go on:",

@@ -1,0 +1,71 @@
+// The memory that runs are given today. A candidate is that memory with more lines, and has to beat it.
+import { existsSync } from "node:fs";
+import { hash } from "../core/hash.js";
+import type { Memory } from "../core/roles.js";
+import { DEFAULT_SCOPE, type Owner, ownerOf } from "../core/scope.js";
+import { exampleTask, taskKey } from "../lessons/example.js";
+import { memoryOf } from "../lessons/memory.js";
+import {
+  contentOf,
+  learnedIn,
+  type MemoryLine,
+  readMemoryLines,
+  withLines,
+} from "../lessons/memory-file.js";
+import { MemoryIndex } from "../lessons/memory-index.js";
+import type { LessonOptions } from "../lessons/options.js";
+import { documentsOf } from "../solve/brief.js";
+import type { Store } from "../store/store.js";
+import type { LearnTask } from "./tasks.js";
+
+export interface MemoryInUse {
+  /** Changes whenever what a task would be shown may have. */
+  version: string;
+  /** The memory as it would be with these lines in its file. */
+  with(lines: readonly MemoryLine[]): Memory<unknown>;
+  /** The lines as the file is to hold them. */
+  owned(lines: readonly MemoryLine[]): MemoryLine[];
+}
+
+type Settings = Owner &
+  Pick<LessonOptions, "examples" | "exampleTokens" | "embedder"> & { file: string };
+
+/** No held-out task is shown as an example, or a memory that has seen them could never be beaten. */
+export async function memoryInUse(
+  store: Store | undefined,
+  { file, examples, exampleTokens, embedder, ...settings }: Settings,
+  heldOut: readonly LearnTask[],
+): Promise<MemoryInUse> {
+  const owner = ownerOf(settings);
+  const inFile = existsSync(file) ? await readMemoryLines(file) : [];
+  const hidden = new Set(
+    heldOut.map(({ task, options }) =>
+      taskKey(exampleTask({ task, documents: documentsOf(options?.documents) })),
+    ),
+  );
+  const stored: unknown[] = [];
+  for (const index of store
+    ? [MemoryIndex.of(store.lessons, owner), MemoryIndex.of(store.examples, owner)]
+    : []) {
+    await index.refresh();
+    stored.push(index.all.map(({ row, item }) => [row, item.status, item.pinned]));
+  }
+  const whose = { ...owner, scope: owner.scope === DEFAULT_SCOPE ? undefined : owner.scope };
+  const owned: MemoryInUse["owned"] = (lines) =>
+    lines.map(({ kind, ...line }) => ({ kind, ...whose, ...line }) as MemoryLine);
+  const named = typeof embedder === "string" ? embedder : "own";
+  return {
+    version: hash([contentOf(learnedIn(inFile, owner)), stored, examples, exampleTokens, named]),
+    owned,
+    with(lines) {
+      const hasExamples = lines.some(({ kind }) => kind === "example");
+      const chosen = hasExamples ? { examples, ...(embedder !== "none" && { embedder }) } : {};
+      return memoryOf(
+        store,
+        { ...owner, ...chosen, exampleTokens, learn: false },
+        learnedIn(withLines(inFile, owned(lines)), owner),
+        (example) => hidden.has(taskKey(example)),
+      );
+    },
+  };
+}
