@@ -6,6 +6,7 @@ const model = process.env.REFLEXION_MODEL ?? (await detectModel()).model;
 const stock = tool({
   description: "Gives how many of an item are in stock.",
   inputSchema: z.object({ item: z.string() }),
+  readOnly: true,
   execute: ({ item }) => (item.includes("lamp") ? 37 : 0),
 });
 

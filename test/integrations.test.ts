@@ -182,6 +182,51 @@ describe.each([
     });
     expect([text, execute.mock.calls.length]).toEqual(["good", 1]);
   });
+
+  test.each([
+    [[], 1],
+    [["pay"], 2],
+  ])("a retry repeats a call only if it is read-only (%j)", async (readOnly, times) => {
+    const call = {
+      tool_calls: [{ id: "c", type: "function", function: { name: "pay", arguments: "{}" } }],
+      finish: "tool_calls",
+    };
+    const execute = vi.fn(async () => "REF-1");
+    const critic = vi.fn(({ output }) => output === "good");
+    const { text } = await ai.generateText({
+      model: (await wrapWith({ readOnly, critic }, call, "bad", call, "good")).model,
+      prompt: "Pay",
+      tools: { pay: ai.tool({ inputSchema: z.object({}), execute }) },
+      stopWhen: ai.stepCountIs(4),
+    });
+    expect([text, execute.mock.calls.length]).toEqual(["good", times]);
+    expect(critic.mock.lastCall[0].trace).toEqual(
+      Array(times).fill({ action: "pay", input: {}, observation: "REF-1" }),
+    );
+  });
+
+  test("a provider's own tool that has run is withdrawn from a retry, which sees its result", async () => {
+    const ids = { toolCallId: "c", toolName: "send", providerExecuted: true, dynamic: true };
+    const ran = [
+      { type: "tool-call", ...ids, input: "{}" },
+      { type: "tool-result", ...ids, result: "REF-1" },
+    ];
+    const doGenerate = vi.fn(async ({ tools }) => ({
+      content: tools.length
+        ? [...ran, { type: "text", text: "bad" }]
+        : [{ type: "text", text: "good" }],
+      finishReason: { unified: "stop" },
+      usage: { inputTokens: {}, outputTokens: {} },
+    }));
+    const middleware = reflexionMiddleware({ critic: equals("good"), strategy: "retry" });
+    const model = { specificationVersion: "v3", provider: "p", modelId: "m", doGenerate };
+    await ai.wrapLanguageModel({ model, middleware }).doGenerate({
+      prompt: [{ role: "user", content: [{ type: "text", text: "Send" }] }],
+      tools: [{ type: "provider", id: "p.mcp", name: "mcp", args: {} }],
+    });
+    expect(doGenerate).toHaveBeenCalledTimes(2);
+    expect(JSON.stringify(doGenerate.mock.lastCall[0].prompt)).toContain("REF-1");
+  });
 });
 
 describe("spans", () => {

@@ -8,7 +8,7 @@ import { clip, plural } from "../core/text.js";
 import { attempt } from "../core/trial.js";
 import { experience } from "../prompts/experience.js";
 import { briefSections } from "../prompts/prompt.js";
-import { type AgentStep, isSameStep } from "../roles/trajectory.js";
+import { type AgentStep, isSameStep } from "../prompts/trajectory.js";
 import { type Conversation, converse } from "./conversation.js";
 import { readTurn, writeTurn } from "./text-protocol.js";
 

@@ -1,4 +1,4 @@
-export type { AgentStep } from "../roles/trajectory.js";
+export type { AgentStep } from "../prompts/trajectory.js";
 export { type AlfworldGame, alfworld } from "./alfworld.js";
 export { type BridgedEnvironment, type BridgeOptions, bridge } from "./bridge.js";
 export { type Environment, type Observation, type PlayOptions, play } from "./environment.js";

@@ -2,10 +2,29 @@ import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { checkFields, type Rule, TEXT } from "../core/rules.js";
 
-/** A program that speaks MCP on its standard streams, or the URL of a server. */
+/** All of a server's tools, none, or those with these names. */
+export type ToolChoice = boolean | string[];
+
+/**
+ * A program that speaks MCP on its standard streams, or the URL of a server. Calls to the tools in
+ * `needsApproval` wait for a person. `readOnly` takes the place of the server's own hints.
+ */
 export type McpServer =
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; type?: string; headers?: Record<string, string> };
+  | {
+      command: string;
+      args?: string[];
+      env?: Record<string, string>;
+      cwd?: string;
+      readOnly?: ToolChoice;
+      needsApproval?: ToolChoice;
+    }
+  | {
+      url: string;
+      type?: string;
+      headers?: Record<string, string>;
+      readOnly?: ToolChoice;
+      needsApproval?: ToolChoice;
+    };
 
 export interface McpConfig {
   mcpServers: Record<string, McpServer>;
@@ -17,6 +36,10 @@ const VALUES: Rule = [
   "an object of texts",
   (value) => isRecord(value) && Object.values(value).every(isScalar),
 ];
+const CHOICE: Rule = [
+  "true, false or a list of tool names",
+  (value) => typeof value === "boolean" || (Array.isArray(value) && value.every(TEXT[1])),
+];
 const RULES: Record<string, Rule> = {
   command: TEXT,
   args: ["a list of texts", (args) => Array.isArray(args) && args.every(isScalar)],
@@ -25,6 +48,8 @@ const RULES: Record<string, Rule> = {
   url: TEXT,
   type: TEXT,
   headers: VALUES,
+  readOnly: CHOICE,
+  needsApproval: CHOICE,
 };
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`. */
@@ -64,6 +89,7 @@ export function serversOf(config: unknown, source: string): [name: string, serve
       Object.entries(server).filter(([key, value]) => Object.hasOwn(RULES, key) && value !== null),
     );
     checkFields(known, RULES, `mcpServers.${name}.`);
-    return [name, expand(known, where) as McpServer];
+    const { readOnly, needsApproval, ...texts } = known;
+    return [name, { ...(expand(texts, where) as object), readOnly, needsApproval } as McpServer];
   });
 }

@@ -1,16 +1,18 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult, Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
-import { markDigits, replaceBigInts, unmarked } from "../core/codec.js";
+import { markDigits, parseJson, replaceBigInts, unmarked } from "../core/codec.js";
 import { messageOf, usageError } from "../core/errors.js";
+import { hash } from "../core/hash.js";
 import { MAX_TIMER_MS } from "../core/signals.js";
 import { readJson } from "../system/files.js";
 import { manifest } from "../system/manifest.js";
 import { redact } from "../system/secrets.js";
-import { type McpConfig, type McpServer, serversOf } from "./mcp-config.js";
+import { type McpConfig, type McpServer, serversOf, type ToolChoice } from "./mcp-config.js";
 import type { Tool, ToolControls, Tools } from "./tools.js";
 
 const KEPT_LOG_CHARS = 1000;
+const MAX_PAGES = 1000;
 
 export interface McpTools {
   /** A name that two servers share is `SERVER_NAME` for both. */
@@ -21,6 +23,7 @@ export interface McpTools {
 
 interface Connection {
   name: string;
+  server: McpServer;
   client: Client;
   listed: Listed[];
 }
@@ -52,6 +55,23 @@ async function transportFor(server: McpServer, onLog: (text: string) => void): P
   return new StreamableHTTPClientTransport(url, options);
 }
 
+/** Not `client.listTools`, after which a call that took effect fails if its result is off its schema. */
+async function listTools(client: Client, signal?: AbortSignal): Promise<Listed[]> {
+  const { ListToolsResultSchema } = await import("@modelcontextprotocol/sdk/types.js");
+  const byName = new Map<string, Listed>();
+  const cursors = new Set<string | undefined>();
+  let cursor: string | undefined;
+  while (client.getServerCapabilities()?.tools && !cursors.has(cursor)) {
+    if (cursors.add(cursor).size > MAX_PAGES)
+      throw new Error(`its list of tools has over ${MAX_PAGES} pages`);
+    const request = { method: "tools/list", params: { cursor } } as const;
+    const page = await client.request(request, ListToolsResultSchema, { signal });
+    for (const each of page.tools) byName.set(each.name, each);
+    cursor = page.nextCursor;
+  }
+  return [...byName.values()];
+}
+
 async function connect(name: string, server: McpServer, signal?: AbortSignal): Promise<Connection> {
   const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
   const client = new Client({ name: "reflexion", version: manifest().version });
@@ -61,16 +81,7 @@ async function connect(name: string, server: McpServer, signal?: AbortSignal): P
       log = (log + text).slice(-KEPT_LOG_CHARS);
     });
     await client.connect(transport, { signal });
-    const listed: Listed[] = [];
-    const cursors = new Set<string | undefined>();
-    let cursor: string | undefined;
-    while (client.getServerCapabilities()?.tools && !cursors.has(cursor)) {
-      cursors.add(cursor);
-      const page = await client.listTools({ cursor }, { signal });
-      listed.push(...page.tools);
-      cursor = page.nextCursor;
-    }
-    return { name, client, listed };
+    return { name, server, client, listed: await listTools(client, signal) };
   } catch (error) {
     await client.close();
     const said = log.trim() ? ` It printed:\n${log.trim()}` : "";
@@ -88,17 +99,39 @@ function textOf({ content = [], structuredContent }: CallToolResult): string {
     if (part.type === "resource" && "text" in part.resource) return part.resource.text;
     return `(${part.type}, which cannot be shown)`;
   });
-  return parts.join("\n") || (structuredContent ? JSON.stringify(structuredContent) : "");
+  // A server should give the data as text too, but many give only a summary.
+  const isMissing =
+    structuredContent && !parts.some((part) => hash(parseJson(part)) === hash(structuredContent));
+  return [...parts, ...(isMissing ? [JSON.stringify(structuredContent)] : [])].join("\n");
 }
 
-function toTool(client: Client, { name, description, inputSchema }: Listed): Tool {
+/** A misspelt name would let a call through unasked. */
+function unknownChoice({ name, server, listed }: Connection): Error | undefined {
+  const names = listed.map((each) => each.name);
+  const unknown = [server.readOnly, server.needsApproval]
+    .flat()
+    .find((each) => typeof each === "string" && !names.includes(each));
+  if (unknown === undefined) return undefined;
+  return usageError(
+    `The MCP server "${name}" has no tool "${unknown}". Its tools are: ${names.join(", ")}.`,
+  );
+}
+
+function toTool({ client, server }: Connection, listed: Listed): Tool {
+  const { name, description, inputSchema, annotations } = listed;
+  const isIn = (choice?: ToolChoice): boolean | undefined =>
+    Array.isArray(choice) ? choice.includes(name) : choice;
   return {
     description,
     inputSchema: { jsonSchema: inputSchema },
-    async execute(input: Record<string, unknown>, { abortSignal: signal }: ToolControls) {
+    readOnly: isIn(server.readOnly) ?? annotations?.readOnlyHint,
+    needsApproval: isIn(server.needsApproval),
+    async execute(input: Record<string, unknown>, controls: ToolControls) {
+      const { abortSignal: signal, idempotencyKey } = controls;
+      const _meta = { "reflexion/idempotencyKey": idempotencyKey };
       // The run's own timeout is in the signal.
       const result = await client.callTool(
-        { name, arguments: replaceBigInts(input, markDigits) },
+        { name, arguments: replaceBigInts(input, markDigits), _meta },
         undefined,
         {
           signal,
@@ -126,15 +159,15 @@ export async function connectMcp(
   const close = async (): Promise<void> => {
     await Promise.allSettled(connections.map(({ client }) => client.close()));
   };
-  const all = connections.flatMap(({ name: server, client, listed }) =>
-    listed.map((each) => ({ server, name: each.name, tool: toTool(client, each) })),
+  const all = connections.flatMap((from) =>
+    from.listed.map((each) => ({ server: from.name, name: each.name, tool: toTool(from, each) })),
   );
-  const failure = settled.find((each) => each.status === "rejected");
+  const failure =
+    settled.find((each) => each.status === "rejected")?.reason ??
+    connections.map(unknownChoice).find(Boolean);
   if (failure || all.length === 0) {
     await close();
-    throw (
-      failure?.reason ?? usageError(`The servers of ${source} have no tools. Name one that has.`)
-    );
+    throw failure ?? usageError(`The servers of ${source} have no tools. Name one that has.`);
   }
 
   const tools = new Map<string, Tool>();

@@ -4,6 +4,7 @@ import type { Actor, Context } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { attempt } from "../core/trial.js";
 import { rubric } from "../critics/rubric.js";
+import { callsIn } from "../prompts/trajectory.js";
 import type { Host, JobOptions, Prepared, Resources } from "../solve/job.js";
 import { runJob } from "../solve/run-job.js";
 import { solveJob } from "../solve/solve-job.js";
@@ -17,6 +18,9 @@ import {
   type StepResult,
 } from "./planner.js";
 import { react } from "./react.js";
+import { runEffects } from "./run-effects.js";
+import { requireStore, type Tools } from "./tools.js";
+import { callsAmong, earlierWrites, stateAfter } from "./writes.js";
 
 export function prepare(
   _goal: string,
@@ -29,18 +33,18 @@ export function prepare(
     );
   }
   const { tools, protocol, maxSteps, stepTrials, ...rest } = options;
-  const listed = Object.entries(tools ?? {}).map(
-    ([name, { description = "" }]) => `${name}: ${description}`,
-  );
   const {
-    planner = modelPlanner(listed),
+    planner = modelPlanner(tools ?? {}),
     executor = reflectiveExecutor({ ...rest, tools, protocol, maxSteps, stepTrials }, host),
     maxPlanSteps,
     maxReplans,
     ...shared
   } = rest;
   return {
-    options: { ...shared, actor: planningActor(planner, executor, maxPlanSteps, maxReplans) },
+    options: {
+      ...shared,
+      actor: planningActor(planner, executor, maxPlanSteps, maxReplans, tools),
+    },
     trackedAs: "plans",
     // After a failed step, another trial would be one re-plan more than `maxReplans` allows.
     stopAfter: ({ trace, failure }) =>
@@ -100,8 +104,10 @@ function planningActor(
   executor: Executor,
   maxSteps: number,
   maxReplans: number,
+  tools: Tools | undefined,
 ): Actor<string, unknown> {
   return async (input, context) => {
+    requireStore(tools ?? {}, context);
     const trace: StepResult[] = [];
     const done = (): StepResult[] => trace.filter(({ passed }) => passed);
     for (let replans = 0; ; replans++) {
@@ -118,16 +124,22 @@ function planningActor(
       for (const [index, step] of plan.entries()) {
         const execute = async (inner: Context): Promise<StepResult> => {
           const isLast = index === plan.length - 1;
+          const effects = runEffects(inner);
+          const earlier = tools && trace.length === 0 ? earlierWrites(effects, tools) : [];
           const outcome = await executor({ ...input, step, done: done(), isLast }, inner);
-          if (typeof outcome?.passed === "boolean") return { ...step, ...outcome };
-          throw new ReflexionError("role", "An executor must return { passed, output }.");
+          if (typeof outcome?.passed !== "boolean")
+            throw new ReflexionError("role", "An executor must return { passed, output }.");
+          const calls = [...earlier, ...callsAmong(effects.all.filter(effects.isOwn))];
+          return { ...step, ...outcome, ...((tools || calls.length > 0) && { calls }) };
         };
         const result = await context.effect(`step-${trace.length + 1}`, step, execute, "plan-step");
         trace.push(result);
         if (!result.passed) break;
       }
       const { passed, task, output, feedback = "" } = trace.at(-1) as StepResult;
-      if (passed) return attempt(output, { trace });
+      const calls = callsIn(trace) ?? [];
+      if (passed)
+        return attempt(output, { trace, ...(calls.length > 0 && { state: stateAfter(calls) }) });
       if (replans < maxReplans) continue;
       return attempt(output ?? "", {
         trace,

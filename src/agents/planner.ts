@@ -6,6 +6,10 @@ import { ask, defectOf, type Reading } from "../prompts/ask.js";
 import { experience } from "../prompts/experience.js";
 import { findJson, unwrapToolCall } from "../prompts/json.js";
 import { briefSections, bullets } from "../prompts/prompt.js";
+import type { AgentStep } from "../prompts/trajectory.js";
+import { runEffects } from "./run-effects.js";
+import type { Tools } from "./tools.js";
+import { earlierWrites, writesSection } from "./writes.js";
 
 export interface PlanStep {
   task: string;
@@ -20,7 +24,10 @@ export interface StepOutcome {
   feedback?: string;
 }
 
-export type StepResult = PlanStep & StepOutcome;
+export interface StepResult extends PlanStep, StepOutcome {
+  /** In a plan with tools: the calls of all its trials. The first step's start with the earlier plans' writes. */
+  calls?: AgentStep[];
+}
 
 /** `task` is the goal. */
 export interface PlannerInput extends ActorInput<string, unknown> {
@@ -74,15 +81,23 @@ function schemaFor(maxSteps: number): JsonSchema {
   };
 }
 
-/** `tools` describes those that the executor has. */
-export function modelPlanner(tools: readonly string[]): Planner {
+/** `tools` are those that the executor has. */
+export function modelPlanner(tools: Tools): Planner {
+  const listed = Object.entries(tools).map(
+    ([name, { description = "" }]) => `${name}: ${description}`,
+  );
   return ({ done, failed, maxSteps, ...input }, context) =>
     ask(context, {
       name: "plan",
       schema: schemaFor(maxSteps),
       prompt: [
-        { label: "Tools that each step can use", text: bullets(tools) || undefined, elastic: true },
+        {
+          label: "Tools that each step can use",
+          text: bullets(listed) || undefined,
+          elastic: true,
+        },
         ...briefSections(input),
+        ...writesSection(earlierWrites(runEffects(context), tools)),
         ...experience(input, "Make a better plan."),
         ...done.map(({ task, output }) => ({
           label: "Finished step",

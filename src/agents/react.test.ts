@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { ReflexionError } from "../core/errors.js";
 import { openStore, solve } from "../index.js";
-import { describeTrace } from "../roles/trajectory.js";
+import { describeTrace } from "../prompts/trajectory.js";
 import { scriptedModel } from "../testing/index.js";
 import { react, tool } from "./index.js";
 import { readCall, readTurn } from "./text-protocol.js";
@@ -95,9 +95,6 @@ test("tools of the AI SDK work as they are", async () => {
     "3",
     expect.stringContaining("wrong"),
   ]);
-  expect(() => react({ tools: { a: { ...tools.double, needsApproval: true } } })).toThrow(
-    /approval/,
-  );
   expect(() => react({ tools: { a: { description: "" } } })).toThrow(/execute/);
 });
 
@@ -200,7 +197,7 @@ test("a call that was cut off is not made", async () => {
   expect([made, model.calls.length]).toEqual([0, 2]);
 });
 
-test("a finished call is not repeated on resume; a new trial makes it again", async () => {
+test("a finished call is not repeated on resume, nor by a later trial", async () => {
   let sent = 0;
   const send = tool({ description: "", execute: () => `sent ${++sent}` });
   const store = await openStore(":memory:");
@@ -220,6 +217,7 @@ test("a finished call is not repeated on resume; a new trial makes it again", as
   expect(await run(["done", new Error("down")])).toMatchObject({ status: "failed" });
   expect(sent).toBe(1);
   // The same words after other steps are judged again.
-  expect(await run([calls(["send", {}]), "done"])).toMatchObject({ status: "passed" });
+  const again = calls(["send", {}], ["send", { to: "Ann" }]);
+  expect(await run([again, "done"])).toMatchObject({ status: "passed" });
   expect(sent).toBe(2);
 });

@@ -1,5 +1,4 @@
 import { hasCode, usageError } from "../core/errors.js";
-import { hash } from "../core/hash.js";
 import type { Reply, ToolCall } from "../core/model.js";
 import { type NoOptions, withDefaults } from "../core/options.js";
 import type { Actor, Awaitable, Context } from "../core/roles.js";
@@ -13,13 +12,16 @@ import { defectOf } from "../prompts/ask.js";
 import { experience, giveUpOffer } from "../prompts/experience.js";
 import { withoutFence } from "../prompts/fenced-answer.js";
 import { briefSections, type Prompt } from "../prompts/prompt.js";
-import type { AgentStep } from "../roles/trajectory.js";
+import type { AgentStep } from "../prompts/trajectory.js";
 import { answerForm } from "../roles/typed-output.js";
+import { callTool } from "./call-tool.js";
 import { callsInText } from "./calls-in-text.js";
 import { type Conversation, converse } from "./conversation.js";
 import { REACT_OPTIONS, type ReactOptions } from "./options.js";
+import { runEffects } from "./run-effects.js";
 import { describeTools, readCall, readTurn, writeTurn } from "./text-protocol.js";
-import { callTool, checkTools, prepareTools, type ReadyTool } from "./tools.js";
+import { checkTools, prepareTools, type ReadyTool, requireStore } from "./tools.js";
+import { asEarlier, earlierWrites, stateAfter, writesAmong, writesSection } from "./writes.js";
 
 /** In prose: a small model copies a template word for word. */
 const TEXT_FORM =
@@ -87,7 +89,7 @@ function takesTools(context: Context): Promise<boolean> {
 
 /**
  * An actor that reasons and calls tools in turn (Yao et al. 2022) on the run's model. Its trace is
- * the list of its steps. Each trial starts afresh, and so calls tools again.
+ * the writes that the run made earlier, and then its own steps. No later trial makes a write again.
  */
 export function react<Task = string>(options: ReactOptions): Actor<Task, string> {
   checkFields(options, REACT_OPTIONS);
@@ -100,11 +102,14 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
   let prepared: Promise<ReadyTool[]> | undefined;
 
   return async (input, context) => {
+    requireStore(given, context);
     prepared ??= prepareTools(given);
     const tools = await prepared;
+    const effects = runEffects(context);
     const brief: Prompt = [
       giveUpOffer(input),
       ...briefSections(input),
+      ...writesSection(earlierWrites(effects, given)),
       ...experience(input),
       schema && answerForm(await validatorFor(schema)),
     ];
@@ -148,14 +153,14 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
       }
     };
 
-    const trace: AgentStep[] = [];
-    // Tools change the world, so the same answer after other steps is another attempt.
-    const end = (output: string, failure?: string): Act<string> =>
-      attempt(output, {
-        trace,
-        state: hash(trace.map(({ thought: _, ...step }) => step)),
-        ...(failure && { failure }),
-      });
+    const steps: AgentStep[] = [];
+    const caller = { tools, effects, steps, maxChars: maxObservationChars };
+    const end = (output: string, failure?: string): Act<string> => {
+      const others = writesAmong(effects.all, given).filter((write) => !steps.includes(write));
+      // Each write stands in it once, so that a critic can count them.
+      const trace = [...others.map(asEarlier), ...steps.filter(({ earlier }) => !earlier)];
+      return attempt(output, { trace, state: stateAfter(trace), ...(failure && { failure }) });
+    };
 
     let unusable: string | undefined;
     for (let number = 1; number <= maxSteps; number++) {
@@ -175,7 +180,7 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
         const lack = answer ? "its code block was empty" : "it had no Action and no Answer";
         unusable = defect ?? intent.problem ?? lack;
         const observation = `That reply could not be used: ${unusable}.`;
-        trace.push({ thought, action: "(no action)", observation, error: true });
+        steps.push({ thought, action: "(no action)", observation, error: true });
         conversation.turns.push({ reply: { text: kept.text }, observations: [observation] });
         continue;
       }
@@ -185,10 +190,10 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
         const name = `call-${number}-${index + 1}`;
         const perform = async (inner: Context): Promise<AgentStep> => ({
           ...(index === 0 && thought && { thought }),
-          ...(await callTool(tools, call, maxObservationChars, inner)),
+          ...(await callTool(call, caller, inner)),
         });
         const step = await context.effect(name, [call.name, call.input], perform, "action");
-        trace.push(step);
+        steps.push(step);
         observations.push(step.observation);
       }
       conversation.turns.push({ reply: kept, observations });

@@ -3,6 +3,7 @@ import { defineCritic, wrapperIdentity } from "../core/critic-traits.js";
 import type { Context, Critic, Submission } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { type Judgement, unjudged } from "../core/verdict.js";
+import { callsIn, describeCalls } from "../prompts/trajectory.js";
 import { printable } from "../system/terminal.js";
 
 /** A person judges: through `review`, or else at the terminal. They are asked after other critics. */
@@ -19,12 +20,16 @@ const typedAhead: string[] = [];
 
 /** Runs that share the terminal ask one after another. */
 function askAtTerminal(
-  { output }: Submission<unknown, unknown>,
+  { output, trace }: Submission<unknown, unknown>,
   { trial, signal }: Context,
 ): Promise<Judgement> {
   const asked = turn.then(async (): Promise<Judgement> => {
     signal.throwIfAborted();
-    process.stderr.write(`\nTrial ${trial} for your review:\n\n${printable(asText(output))}\n\n`);
+    const calls = callsIn(trace);
+    const done = calls ? `Calls:\n${describeCalls(calls)}\n\nOutput:\n` : "";
+    process.stderr.write(
+      `\nTrial ${trial} for your review:\n\n${printable(done + asText(output))}\n\n`,
+    );
     for (;;) {
       process.stderr.write("Accept it? Type y, or n, or what should change: ");
       const answer = (await nextLine(signal))?.trim();

@@ -1,11 +1,12 @@
 import { defineCritic } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import type { ModelLike } from "../core/model.js";
-import type { Awaitable, Critic, Submission } from "../core/roles.js";
+import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { toVerdict } from "../core/verdict.js";
 import { ask } from "../prompts/ask.js";
 import { briefSections, bullets, type Prompt } from "../prompts/prompt.js";
+import { callsIn, describeCalls, traceRoom } from "../prompts/trajectory.js";
 import { requireThreshold } from "./basic.js";
 import { CRITIQUE_SCHEMA, readCritique } from "./critique.js";
 
@@ -29,7 +30,8 @@ export interface RubricOptions<Task = unknown, Output = unknown> {
 }
 
 /**
- * A model scores the output against the criteria or, with none, against the task itself.
+ * A model scores the output against the criteria or, with none, against the task itself. It is
+ * shown an agent's calls too.
  *
  * @example
  * ```ts
@@ -49,7 +51,11 @@ export function rubric<Task = unknown, Output = unknown>(
   }
   const rubricText = typeof criteria === "string" ? criteria : bullets(criteria);
 
-  const standardPrompt = async (submission: Submission<Task, Output>): Promise<Prompt> => {
+  const standardPrompt = async (
+    submission: Submission<Task, Output>,
+    context: Context,
+  ): Promise<Prompt> => {
+    const calls = callsIn(submission.trace);
     const earlier = submission.trials
       .flatMap(({ verdict }) =>
         verdict.status === "failed" && verdict.basis === "model" ? verdict.feedback : [],
@@ -58,6 +64,11 @@ export function rubric<Task = unknown, Output = unknown>(
     return [
       ...briefSections(submission),
       { label: "Rubric", text: rubricText || undefined },
+      {
+        label: "Calls that the agent made, with their results",
+        text: calls && describeCalls(calls, await traceRoom(context, model)),
+        elastic: true,
+      },
       { label: "Evidence", text: await evidence?.(submission), elastic: true },
       {
         label: "Critiques of earlier outputs",
@@ -70,7 +81,9 @@ export function rubric<Task = unknown, Output = unknown>(
 
   const critic: Critic<Task, Output> = async (submission, context) => {
     const shown =
-      typeof prompt === "function" ? [prompt(submission)] : await standardPrompt(submission);
+      typeof prompt === "function"
+        ? [prompt(submission)]
+        : await standardPrompt(submission, context);
     const critique = await ask(context, {
       name: "critique",
       model,

@@ -5,11 +5,10 @@ import { asText, clip } from "../core/text.js";
 import type { Summariser } from "../core/window.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
 import { briefSections, bullets, type Prompt } from "../prompts/prompt.js";
-import { describeTrace } from "./trajectory.js";
+import { describeTrace, traceRoom } from "../prompts/trajectory.js";
 
 /** A reflection is read in every later trial, so a rambling one is paid for many times. */
 const MAX_REFLECTION_CHARS = 4000;
-const MAX_TRACE_CHARS = 12_000;
 
 /** Any prose will do, also if it was cut off. */
 function readProse(reply: Reply): Reading<string> {
@@ -30,11 +29,7 @@ async function askForProse(context: Context, name: string, prompt: Prompt): Prom
 
 export const modelReflector: Reflector<unknown, unknown> = async (input, context) => {
   const { output, trace, verdict } = input.trial;
-  // In characters, about a third of the prompt.
-  const steps =
-    trace === undefined
-      ? undefined
-      : describeTrace(trace, Math.min(MAX_TRACE_CHARS, await context.promptRoom()));
+  const steps = trace === undefined ? undefined : describeTrace(trace, await traceRoom(context));
   return askForProse(context, "reflection", [
     ...briefSections(input),
     { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },

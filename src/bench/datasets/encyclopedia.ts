@@ -38,6 +38,7 @@ export function encyclopedia(given: readonly Page[]): Tools {
       description:
         "Gives the encyclopedia page with this title, or else the nearest one and other titles.",
       inputSchema: takes("query"),
+      readOnly: true,
       execute({ query }) {
         const exact = byTitle.get(keyOf(query));
         if (exact) return textOf(exact);
@@ -49,6 +50,7 @@ export function encyclopedia(given: readonly Page[]): Tools {
     lookup: tool<{ phrase: string }>({
       description: "Gives the sentences of the encyclopedia that contain this phrase.",
       inputSchema: takes("phrase"),
+      readOnly: true,
       execute({ phrase }) {
         const wanted = phrase.toLowerCase().trim();
         const found = similar(phrase).flatMap(([title, sentences]) =>

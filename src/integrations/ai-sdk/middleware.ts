@@ -1,8 +1,10 @@
+import { writeRefused } from "../../agents/tools.js";
+import { isSameCall, NOT_RUN_AGAIN, writesSection } from "../../agents/writes.js";
 import { parseJson } from "../../core/codec.js";
 import { defineCritic, traitsOf } from "../../core/critic-traits.js";
 import { ReflexionError, usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
-import type { AiSdkModel, Message, Model, ToolCall } from "../../core/model.js";
+import type { AiSdkModel, Message, Model, Reply, ToolCall } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
 import type {
   Actor,
@@ -13,9 +15,9 @@ import type {
   Document,
   Submission,
 } from "../../core/roles.js";
-import { checkFields, FUNCTION } from "../../core/rules.js";
+import { checkFields, FUNCTION, type Rule, TEXT } from "../../core/rules.js";
 import { toJson } from "../../core/text.js";
-import { attempt, giveUp } from "../../core/trial.js";
+import { type Act, attempt, giveUp } from "../../core/trial.js";
 import type { Judgement } from "../../core/verdict.js";
 import { rubric } from "../../critics/rubric.js";
 import { type Validator, validatorFor } from "../../critics/schema.js";
@@ -24,7 +26,8 @@ import { LONGEST_CALL_SECONDS, retrier } from "../../models/retry.js";
 import { defectOf } from "../../prompts/ask.js";
 import { toMessage } from "../../prompts/chat.js";
 import { experience } from "../../prompts/experience.js";
-import { examplesSection, toMessages } from "../../prompts/prompt.js";
+import { examplesSection, type Prompt, toMessages } from "../../prompts/prompt.js";
+import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
 import { readTyped } from "../../roles/typed-output.js";
 import { SOLVE_OPTIONS, type SolveOptions } from "../../solve/options.js";
 import { solve } from "../../solve.js";
@@ -33,6 +36,7 @@ import {
   type CallOptions,
   type Generated,
   replyOf,
+  stepsIn,
   textOf,
   usageOf,
   withText,
@@ -51,6 +55,11 @@ const CALLERS_OWN = [
   "escalateTo",
 ] as const;
 
+const NAMES: Rule = [
+  "a list of tool names",
+  (value) => Array.isArray(value) && value.every(TEXT[1]),
+];
+
 /** What the middleware's critic is given. */
 export interface MiddlewareSubmission extends Submission<string, string> {
   /** Set if the call asked for JSON: the output, parsed and matching the call's schema. */
@@ -64,6 +73,8 @@ export interface MiddlewareOptions
   critic?: (submission: MiddlewareSubmission, context: Context) => Awaitable<Judgement>;
   /** Judges each tool call before it runs. If one fails, none runs, and the model gets the feedback. */
   toolCritic?: Critic<string, ToolCall>;
+  /** The names of the tools that change nothing, and so may be called again in a retry. */
+  readOnly?: readonly string[];
 }
 
 /** Fits `wrapLanguageModel` of AI SDK 6 and 7. */
@@ -100,7 +111,7 @@ function transcriptOf({ prompt }: CallOptions): Message[] {
 }
 
 /** The user's own call, with the messages that we added after its prompt. */
-function wrapped(model: AiSdkModel, params: CallOptions, latest: Latest): Model {
+function wrapped(model: AiSdkModel, paramsNow: () => CallOptions, latest: Latest): Model {
   const { id } = fromAiSdk(model);
   const retry = retrier(id);
   return {
@@ -109,6 +120,7 @@ function wrapped(model: AiSdkModel, params: CallOptions, latest: Latest): Model 
       retry(
         { ...controls, timeoutSeconds: controls.timeoutSeconds ?? LONGEST_CALL_SECONDS },
         async ({ signal }) => {
+          const params = paramsNow();
           const added = messages
             .slice(params.prompt.length)
             .map(({ role, content }) => ({ role, content: [{ type: "text", text: content }] }));
@@ -166,7 +178,7 @@ async function objectionTo(
 async function generate(
   model: AiSdkModel,
   params: CallOptions,
-  { toolCritic, critic = rubric(), ...options }: MiddlewareOptions,
+  { toolCritic, readOnly = [], critic = rubric(), ...options }: MiddlewareOptions,
 ): Promise<Generated> {
   const messages = transcriptOf(params);
   const asked = messages.findLastIndex((_, index) => params.prompt[index]?.role === "user");
@@ -184,6 +196,25 @@ async function generate(
   let toolStep: Generated | undefined;
   let cacheWrite: number | undefined;
   const validator = await validatorOf(params);
+  // What has run since the user's last message: in earlier steps, and by the provider in our trials.
+  const parts = params.prompt
+    .slice(asked + 1)
+    .flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  const inEarlierSteps = stepsIn(parts);
+  const byProvider: AgentStep[] = [];
+  const isWrite = ({ action, error }: AgentStep): boolean => !error && !readOnly.includes(action);
+  // The provider's tools run before we see the call, so the only way to stop a repeat is to withdraw them.
+  const paramsNow = (): CallOptions => {
+    const ranBefore = parts.some(
+      ({ providerExecuted, toolName = "" }) => providerExecuted && !readOnly.includes(toolName),
+    );
+    const isRetry = latest.response !== undefined;
+    if (!isRetry || !(ranBefore || byProvider.some(isWrite))) return params;
+    const tools = params.tools?.filter(
+      ({ type, name }) => type === "function" || readOnly.includes(name),
+    );
+    return { ...params, tools, toolChoice: undefined };
+  };
 
   const actor: Actor<string, string> = async (input, context) => {
     const examples = examplesSection(input.examples);
@@ -193,30 +224,53 @@ async function generate(
         "Reply to my last message in the same form as those right answers, and add nothing.",
       ...experience(input),
     ];
-    const advice = toMessages(undefined, learned, await context.promptRoom()).filter(
-      ({ content }) => content,
-    );
-    const reply = await context.generate("answer", { messages: [...messages, ...advice] });
+    const answer = async (name: string, writes: AgentStep[]): Promise<Reply> => {
+      const prompt: Prompt = [...writesSection(writes), ...learned];
+      const advice = toMessages(undefined, prompt, await context.promptRoom()).filter(
+        ({ content }) => content,
+      );
+      const reply = await context.generate(name, { messages: [...messages, ...advice] });
+      byProvider.push(...stepsIn((latest.response as Generated).content));
+      return reply;
+    };
+    // In the first trial, a repeat is the model's own wish and no retry's doing.
+    const repeatsIn = ({ toolCalls = [] }: Reply): AgentStep[] =>
+      inEarlierSteps.filter(
+        (step) =>
+          context.trial > 1 &&
+          isWrite(step) &&
+          toolCalls.some(({ name, input }) => isSameCall(step, name, input)),
+      );
+    let reply = await answer("answer", byProvider.filter(isWrite));
+    if (repeatsIn(reply).length > 0)
+      reply = await answer("answer-again", [...inEarlierSteps, ...byProvider].filter(isWrite));
     const response = latest.response as Generated;
     responses[context.trial] = response;
+    const trace = [...inEarlierSteps, ...byProvider];
+    const end = (output: string, failure?: string): Act<string> =>
+      attempt(output, { ...(trace.length > 0 && { trace }), ...(failure && { failure }) });
     if (reply.toolCalls) {
-      const failure =
-        toolCritic && (await objectionTo(reply.toolCalls, toolCritic, input, context));
+      const write = reply.toolCalls.find(({ name }) => !readOnly.includes(name));
+      if (write && !context.allowWrites) throw writeRefused(write.name);
+      const [repeat] = repeatsIn(reply);
+      const failure = repeat
+        ? `${describeAction(repeat)} gave: ${repeat.observation}\n${NOT_RUN_AGAIN}`
+        : toolCritic && (await objectionTo(reply.toolCalls, toolCritic, input, context));
       const calls = reply.toolCalls.map(({ name, input }) => `${name}(${toJson(input)})`);
-      if (failure) return attempt(calls.join("\n"), { failure });
+      if (failure) return end(calls.join("\n"), failure);
       // No critic has seen the text beside the calls.
       toolStep = withText(response, "");
       return giveUp("The model called a tool. Its answer is judged in a later step.");
     }
     const defect = defectOf(reply);
-    if (defect) return attempt(reply.text, { failure: `The answer cannot be used: ${defect}.` });
-    if (!validator) return reply.text;
+    if (defect) return end(reply.text, `The answer cannot be used: ${defect}.`);
+    if (!validator) return end(reply.text);
     const { output, failure } = await readTyped(reply.text, validator);
-    if (failure) return attempt(reply.text, { failure });
+    if (failure) return end(reply.text, failure);
     // The SDK parses the text itself, and would fail on a fence or on prose around the value.
     const json = hash(parseJson(reply.text)) === hash(output) ? reply.text : toJson(output);
     responses[context.trial] = withText(response, json);
-    return json;
+    return end(json);
   };
   const withObject: Critic<string, string> = (submission, context) =>
     critic({ ...submission, ...(validator && { object: parseJson(submission.output) }) }, context);
@@ -224,7 +278,7 @@ async function generate(
     criticModel: model,
     reflectorModel: model,
     ...options,
-    model: wrapped(model, params, latest),
+    model: wrapped(model, paramsNow, latest),
     actor,
     critic: defineCritic(withObject, traitsOf(critic)),
     onEvent(event) {
@@ -267,7 +321,7 @@ async function generate(
  * ```
  */
 export function reflexionMiddleware(options: MiddlewareOptions = {}): ReflexionMiddleware {
-  checkFields(options, { ...SOLVE_OPTIONS, toolCritic: FUNCTION });
+  checkFields(options, { ...SOLVE_OPTIONS, toolCritic: FUNCTION, readOnly: NAMES });
   const refused = CALLERS_OWN.find((name) => name in options);
   if (refused)
     throw usageError(`The middleware takes no \`${refused}\`: the wrapped call decides that.`);

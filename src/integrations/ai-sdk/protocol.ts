@@ -1,9 +1,11 @@
 // The parts of the AI SDK's provider specification, versions 3 and 4, that the middleware touches.
 import type { Usage } from "../../core/budget.js";
+import { isRecord, parseJson } from "../../core/codec.js";
 import type { JsonSchema, Reply } from "../../core/model.js";
-import { toJson } from "../../core/text.js";
+import { asText, toJson } from "../../core/text.js";
 import { FINISHES, type Part } from "../../models/ai-sdk.js";
 import { callsOf } from "../../models/tool-calls.js";
+import type { AgentStep } from "../../prompts/trajectory.js";
 
 export interface CallOptions {
   prompt: { role: "system" | "user" | "assistant" | "tool"; content: string | Part[] }[];
@@ -11,6 +13,8 @@ export interface CallOptions {
   seed?: number;
   maxOutputTokens?: number;
   responseFormat?: { type: string; schema?: JsonSchema };
+  tools?: { type: string; name: string }[];
+  toolChoice?: unknown;
   abortSignal?: AbortSignal;
 }
 
@@ -34,6 +38,25 @@ export function textOf(content: string | Part[]): string {
       type === "text" ? text : type === "tool-result" && output ? toJson(output) : "",
     )
     .join("");
+}
+
+/** The tool calls among these parts that have a result there. */
+export function stepsIn(
+  parts: readonly (Part & { result?: unknown; isError?: boolean })[],
+): AgentStep[] {
+  // Some servers give every turn's call the same id, so a result belongs to the latest that has it.
+  const calls = new Map<string | undefined, Part>();
+  return parts.flatMap((part): AgentStep[] => {
+    const { type, toolCallId, output, result, isError } = part;
+    if (type === "tool-call") calls.set(toolCallId, part);
+    const call = type === "tool-result" && calls.get(toolCallId);
+    if (!call) return [];
+    const { type: kind, value = output ?? result } = isRecord(output) ? output : {};
+    const input = typeof call.input === "string" ? parseJson(call.input) : call.input;
+    const failed = isError || /^error|denied$/.test(`${kind}`);
+    const step = { action: call.toolName ?? "", input, observation: asText(value) };
+    return [failed ? { ...step, error: true } : step];
+  });
 }
 
 export function replyOf({ content, finishReason, usage }: Generated): Reply {
