@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,6 +16,8 @@ import type { AnyCritic } from "./basic.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_FEEDBACK_CHARS = 6000;
+/** Up to this length, what a command prints is its own key, as in stored votes. */
+const MAX_KEY_CHARS = 200_000;
 /** The shell could not run or find the command; 9009 is cmd.exe's word for it. */
 const COULD_NOT_RUN = [126, 127, 9009];
 
@@ -29,6 +32,7 @@ export interface CommandOptions {
 /**
  * A shell command as a check: exit 0 passes. It gets the output on standard input and in the file
  * `$REFLEXION_OUTPUT`, and the task as JSON in the file `$REFLEXION_TASK`; never in its text.
+ * An attempt's trace, if it has one, is JSON in the file `$REFLEXION_TRACE`.
  *
  * @example
  * ```ts
@@ -53,14 +57,30 @@ export function command<Task = unknown, Output = unknown>(
   });
 }
 
-/** For `agreement`: what a command prints for an output, which it gets as a check does. Undefined if it fails. */
+/** For `agreement`: all that a command prints on standard output for an output, which it gets as a check does. Undefined if it fails. */
 export function printedBy(line: string, options: CommandOptions = {}): AgreementOptions["key"] {
   return async (submission, context) => {
-    const { exitCode, timedOut, output } = await runOn(submission, line, options, context);
+    const digest = createHash("sha256");
+    let start = "";
+    let isBlank = true;
+    const hear = (text: string, bytes: Buffer): void => {
+      digest.update(bytes);
+      isBlank &&= !text.trim();
+      if (start.length <= MAX_KEY_CHARS) start += text;
+    };
+    const { exitCode, timedOut, output, tidy } = await runOn(
+      submission,
+      line,
+      options,
+      context,
+      hear,
+    );
     const problem = couldNotRun(line, exitCode, printedIn(output), "command");
     if (problem) throw new ReflexionError("unjudged", problem);
     // Outputs for which it prints nothing would all agree.
-    return (exitCode === 0 && !timedOut && output.trim()) || undefined;
+    if (exitCode !== 0 || timedOut || isBlank) return undefined;
+    const isShortText = start.length <= MAX_KEY_CHARS && !start.includes("\ufffd");
+    return isShortText ? tidy(start).trim() : { sha256: digest.digest("hex") };
   };
 }
 
@@ -77,32 +97,32 @@ export async function missingProgram(line: string): Promise<string | undefined> 
 }
 
 async function runOn(
-  { task, output }: Submission<unknown, unknown>,
+  { task, output, trace }: Submission<unknown, unknown>,
   line: string,
   options: CommandOptions,
   context: Context,
-): Promise<Finished & { timeoutSeconds: number }> {
+  onStdout?: (text: string, bytes: Buffer) => void,
+): Promise<Finished & { timeoutSeconds: number; tidy(text: string): string }> {
   const folder = await mkdtemp(join(tmpdir(), "reflexion-"));
   try {
     const input = typeof output === "string" ? output : toJson(output, 2);
     const files = {
       REFLEXION_OUTPUT: join(folder, "output"),
       REFLEXION_TASK: join(folder, "task.json"),
+      REFLEXION_TRACE: trace === undefined ? undefined : join(folder, "trace.json"),
     };
     await writeFile(files.REFLEXION_OUTPUT, input);
     await writeFile(files.REFLEXION_TASK, toJson(options.task ?? task));
+    if (files.REFLEXION_TRACE) await writeFile(files.REFLEXION_TRACE, toJson(trace));
     const timeoutSeconds =
       options.timeoutSeconds ?? context.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
     const env = { ...process.env, ...files };
     const { signal } = context;
     const { cwd } = options;
-    const finished = await runShell(line, { input, cwd, env, timeoutSeconds, signal });
+    const finished = await runShell(line, { input, cwd, env, timeoutSeconds, signal, onStdout });
     // The folder's random name would make one failure look new in each trial.
-    return {
-      ...finished,
-      output: finished.output.replaceAll(join(folder, "/"), ""),
-      timeoutSeconds,
-    };
+    const tidy = (text: string): string => text.replaceAll(join(folder, "/"), "");
+    return { ...finished, output: tidy(finished.output), timeoutSeconds, tidy };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -5,6 +5,7 @@ import {
   spawnSync,
 } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
 import { MAX_TIMER_MS } from "../core/signals.js";
 
 /** Kills the command's process group when descriptor 3 closes, as it does if we are killed. */
@@ -21,7 +22,7 @@ interface ProcessOptions {
   keptChars?: number;
   signal: AbortSignal;
   /** Hears standard output as it comes. */
-  onStdout?(text: string): void;
+  onStdout?(text: string, bytes: Buffer): void;
 }
 
 export interface Finished {
@@ -102,8 +103,14 @@ export function runShell(command: string, options: ProcessOptions): Promise<Fini
 
     signal.addEventListener("abort", kill);
     const streams = [child.stdout, child.stderr];
-    for (const stream of streams) stream.setEncoding("utf8").on("data", collect);
-    if (options.onStdout) child.stdout.on("data", options.onStdout);
+    for (const stream of streams) {
+      const decoder = new StringDecoder();
+      stream.on("data", (bytes: Buffer) => {
+        const text = decoder.write(bytes);
+        collect(text);
+        if (stream === child.stdout) options.onStdout?.(text, bytes);
+      });
+    }
     child.stdin.on("error", () => {}).end(input); // a command need not read its input
     child.on("error", reject);
     child.on("exit", () => {
