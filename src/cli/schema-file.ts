@@ -1,7 +1,7 @@
 // Reads the file of `--schema`, and takes in what it refers to, so that the schema stands alone.
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { isRecord } from "../core/codec.js";
+import { isRecord, refuseDeep } from "../core/codec.js";
 import { messageOf, usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
 import { eachSchema, References } from "../critics/json-schema/references.js";
@@ -20,6 +20,7 @@ async function standalone(path: string, pointer: string | undefined): Promise<Js
     const known = files.get(resolve(name));
     if (known) return known;
     const root = await readJson(name);
+    refuseDeep(root, name);
     if (!isRecord(root))
       throw usageError(`${name} must hold a JSON Schema, such as { "type": "object" }.`);
     const file = { path: name, root, references: new References(root) };

@@ -1,3 +1,5 @@
+import { usageError } from "./errors.js";
+
 export const TAG = "$type";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -50,13 +52,29 @@ export function replaceBigInts<T>(value: T, replace: (integer: bigint) => unknow
   return json === undefined ? value : JSON.parse(json);
 }
 
+export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
+
+/** So is a value that holds itself. */
 export function isNestedTooDeep(value: unknown): boolean {
   let level = [value];
   for (let depth = 0; level.length > 0; depth++) {
     if (depth > MAX_DEPTH) return true;
-    level = level.flatMap((each) => (typeof each === "object" && each ? Object.values(each) : []));
+    level = [...new Set(level)].flatMap((each) =>
+      isLeaf(each) ? [] : Object.values(each as object),
+    );
   }
   return false;
+}
+
+/** `name` is how a message calls the value, as in "The task". */
+export function refuseDeep(value: unknown, name: string): void {
+  if (isNestedTooDeep(value)) throw usageError(`${name} ${TOO_DEEP}. Flatten it.`);
+}
+
+function isLeaf(value: unknown): boolean {
+  if (typeof value !== "object" || !value) return true;
+  const { toJSON } = value as { toJSON?: unknown };
+  return ArrayBuffer.isView(value) || value instanceof ArrayBuffer || typeof toJSON === "function";
 }
 
 export function toBase64(bytes: Uint8Array): string {
@@ -69,15 +87,10 @@ export function toBase64(bytes: Uint8Array): string {
 
 /** What a value holds within its lists and records, each with its path. Objects with a `toJSON` count as one. */
 export function* leavesOf(value: unknown, path = ""): Generator<[path: string, leaf: unknown]> {
-  if (
-    typeof value !== "object" ||
-    !value ||
-    ArrayBuffer.isView(value) ||
-    value instanceof ArrayBuffer ||
-    "toJSON" in value
-  )
-    yield [path, value];
-  else for (const [key, item] of Object.entries(value)) yield* leavesOf(item, `${path}.${key}`);
+  if (isLeaf(value)) yield [path, value];
+  else
+    for (const [key, item] of Object.entries(value as object))
+      yield* leavesOf(item, `${path}.${key}`);
 }
 
 /** The tagged form of a value that JSON would lose or change; otherwise undefined. */

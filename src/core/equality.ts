@@ -1,6 +1,6 @@
 // When two answers are the same: for `equals`, votes, and all that scores against a right answer.
 import { circularDeepEqual } from "fast-equals";
-import { isRecord, parseJson, STRING_OR_NUMBER, TAG } from "./codec.js";
+import { isNestedTooDeep, isRecord, parseJson, STRING_OR_NUMBER, TAG } from "./codec.js";
 
 const FINAL_STOP = /(?<=[^.\s])[.。]$/;
 /** A word, with any marks between its digits; or any other character that is no space. */
@@ -48,7 +48,7 @@ function formOf(value: unknown, isNumberMeant: boolean): unknown {
       ? exactly(json)
       : folded(json);
   const held = parseJson(/^\w+$/.test(json) ? json.toLowerCase() : json);
-  if (held === undefined) return folded(value);
+  if (held === undefined || isNestedTooDeep(held)) return folded(value);
   if (typeof held === "string") return formOf(held, isNumberMeant);
   if (typeof held !== "object" || held === null) return held;
   const exact = json.replace(STRING_OR_NUMBER, (token) =>

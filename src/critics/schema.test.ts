@@ -75,3 +75,73 @@ test.each([
   const { output, failure } = await readTyped(reply, await validatorFor({}));
   expect(failure ? undefined : output).toEqual(value);
 });
+
+const F = "```";
+test.each([
+  [`${F}json\n[1]\n${F}\nWith none, it is [].`, [1]],
+  [`${F}\n[1,]\n${F}\nOr perhaps ["a"] or {"a": 1}.`, [1]],
+  [`${F}json\n7\n${F}\nIt is not: [8]`, 7],
+  [`${F}json\n[]\n${F}\nOne would read ["a"].`, []],
+  [`${F}json\n[1]\n${F}\nSorry:\n${F}json\n[2]\n${F}\nNot: [3]`, [2]],
+  [`${F}json\n[1, 2\n${F}\nWith none, it is [].`, undefined],
+  [`${F}python\nprint([1] * 2)\n${F}\nIt gives [1, 1]`, [1, 1]],
+  ['["a"]\nWith none, it is [].', ["a"]],
+])("brackets in a remark do not replace the answer of %j", async (reply, value) => {
+  const { output, failure } = await readTyped(reply, await validatorFor({}));
+  expect(failure ? undefined : output).toEqual(value);
+});
+
+test("a fenced value that breaks the schema fails, whatever a remark holds", async () => {
+  const validator = await validatorFor({ type: "array", items: { type: "string" } });
+  const read = await readTyped(`${F}json\n[1]\n${F}\nOr ["a"].`, validator);
+  expect(read).toMatchObject({ output: [1], failure: expect.stringContaining("string") });
+});
+
+const WORDS = String.raw`^(\w+\s?)*$`;
+const TITLE = "The quick brown foxes jumped over several lazy sleeping dogs today";
+test.each([
+  [{ pattern: WORDS, format: "json-pointer" }, "", `/${TITLE}`],
+  [{ propertyNames: { pattern: WORDS } }, { [TITLE]: 1 }, { [`${TITLE}.`]: 1 }],
+  [
+    { patternProperties: { [WORDS]: true }, additionalProperties: false },
+    { [TITLE]: 1 },
+    { [`${TITLE}.`]: 1 },
+  ],
+  [
+    { patternProperties: { "^a": { minimum: 1 }, b$: { maximum: ID } } },
+    { "a.b": 1, c: 0 },
+    { "a.b": 0 },
+  ],
+  [{ format: "url" }, "https://bücher.example/a?b", `http://${"a".repeat(60)}_`],
+])("schema %# with a pattern gives both verdicts", async (schema, right, wrong) => {
+  const { validate } = await validatorFor(schema);
+  expect(await validate(wrong)).toHaveProperty("issues.0.problem");
+  expect(await validate(right)).toEqual({ value: right });
+});
+
+test("each of many keys is held to its own pattern's schema", async () => {
+  const { validate } = await validatorFor({
+    patternProperties: { "^n": { type: "number" }, "^s": { type: "string" } },
+  });
+  const value = Object.fromEntries(
+    Array.from({ length: 120 }, (_, n) => [
+      [`n.${n}`, n],
+      [`s(${n}`, "a"],
+    ]).flat(),
+  );
+  expect(await validate(value)).toEqual({ value });
+  expect((await validate({ ...value, "n.119": "a" })).issues).toHaveLength(1);
+});
+
+test("deep nesting and circles are named", async () => {
+  const json = `${'{"not":'.repeat(9000)}{}${"}".repeat(9000)}`;
+  const any = await validatorFor({});
+  await expect(validatorFor(JSON.parse(json))).rejects.toThrow(
+    "The schema is nested more than 200",
+  );
+  expect((await any.validate(JSON.parse(json))).issues[0].problem).toContain(
+    "nested more than 200",
+  );
+  expect((await readTyped(json, any)).failure).toContain("nested more than 200");
+  await expect((await validatorFor({ $ref: "#" })).validate(1)).rejects.toThrow("in a circle");
+});

@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { isRecord, parseJson } from "../core/codec.js";
+import { isRecord, parseJson, refuseDeep } from "../core/codec.js";
 import { defineCritic } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
@@ -52,6 +52,7 @@ export function matchesSchema<Task = unknown, Output = unknown>(
     return { passed: false, feedback: describeMismatch(issues), issues };
   };
   const identity = "~standard" in Object(schema) ? fromStandard(schema as never).json : schema;
+  refuseDeep(identity, "The schema");
   return defineCritic(critic, { basis: "check", identity: ["schema", identity] });
 }
 

@@ -1,10 +1,10 @@
-import { isNestedTooDeep, isRecord, parseJson } from "../core/codec.js";
+import { isNestedTooDeep, isRecord, parseJson, TOO_DEEP } from "../core/codec.js";
 import type { Actor } from "../core/roles.js";
 import { toJson } from "../core/text.js";
 import { type Attempt, attempt, toAct } from "../core/trial.js";
 import { describeMismatch, type Validator } from "../critics/schema.js";
 import { hasLostBackslash } from "../prompts/backslashes.js";
-import { soleBlock } from "../prompts/fences.js";
+import { blocksIn } from "../prompts/fences.js";
 import { type FoundJson, locateJson, unfence, unwrapToolCall } from "../prompts/json.js";
 
 const MAX_CANDIDATES = 20;
@@ -50,24 +50,45 @@ function withoutFootnotes(found: FoundJson[], text: string): FoundJson[] {
   return found.filter((each) => !isMark(each, found.length === 1));
 }
 
-/** The values in a reply, each with the JSON text that it was read from. */
-function valuesIn(text: string, type: unknown): { value: unknown; json: string }[] {
-  const whole = unfence(text.trim());
-  const value = parseJson(whole);
-  if (value !== undefined) return isNestedTooDeep(value) ? [] : [{ value, json: whole }];
+/** A value in a reply, with the JSON text that it was read from. */
+interface Candidate {
+  value: unknown;
+  json: string;
+}
+
+/** Where a reply fences JSON, even broken JSON, nothing outside the fences is its answer. */
+function valuesIn(text: string, validator: Validator): Candidate[] {
+  const type = validator.json?.type;
+  const whole = (json: string): Candidate[] | undefined => {
+    const value = parseJson(json);
+    if (value === undefined) return undefined;
+    return isNestedTooDeep(value) ? [] : [{ value, json }];
+  };
+  const located = (part: string): (FoundJson & Candidate)[] =>
+    withoutFootnotes(locateJson(part, type !== "object"), part).map((found) => ({
+      ...found,
+      json: part.slice(found.start, found.end),
+    }));
+  const alone = whole(unfence(text.trim()));
+  if (alone) return alone;
   if (type === "string") return [{ value: text, json: "" }];
-  const found = withoutFootnotes(locateJson(text, type !== "object"), text).slice(-MAX_CANDIDATES);
-  if (found.length > 0)
-    return found.map(({ value, start, end }) => ({ value, json: text.slice(start, end) }));
-  // Only its fence sets a number or a boolean apart from the prose around it.
-  const json = soleBlock(text)?.content ?? "";
-  const fenced = parseJson(json);
-  return fenced === undefined || isNestedTooDeep(fenced) ? [] : [{ value: fenced, json }];
+
+  const found = located(text);
+  const blocks = blocksIn(text)
+    .slice(-MAX_CANDIDATES)
+    .filter(({ start }) => !found.some((each) => each.start < start && start < each.end))
+    .filter(({ content }) => !echoes(parseJson(content), validator))
+    .filter(({ tag, content }) => /^json/.test(tag) || /^\s*[[{]/.test(content) || whole(content));
+  if (blocks.length > 0) return blocks.flatMap(({ content }) => whole(content) ?? located(content));
+  // Beside a value that holds something, empty brackets are a remark on it.
+  const filled = found.filter(({ json }) => !/^.\s*.$/.test(json));
+  return filled.length > 0 ? filled : found;
 }
 
 /** Reads JSON from text. Of several values, the last that matches wins, as it is the corrected one. */
 export async function readTyped(text: string, validator: Validator): Promise<Attempt<unknown>> {
-  const candidates = valuesIn(text, validator.json?.type)
+  const candidates = valuesIn(text, validator)
+    .slice(-MAX_CANDIDATES)
     .flatMap(({ value, json }) =>
       [...new Set([unwrapToolCall(value), value])].map((each) => ({ value: each, json })),
     )
@@ -80,8 +101,9 @@ export async function readTyped(text: string, validator: Validator): Promise<Att
       return hasLostBackslash(json) ? { output: text, failure: LOST_BACKSLASH } : conformed;
     closest ??= conformed;
   }
-  const failure =
-    "The output is not the JSON that was asked for. Give one whole JSON value that matches the schema.";
+  const failure = isNestedTooDeep(parseJson(unfence(text.trim())))
+    ? `The output ${TOO_DEEP}. Give a flatter JSON value.`
+    : "The output is not the JSON that was asked for. Give one whole JSON value that matches the schema.";
   return closest ?? { output: text, failure };
 }
 

@@ -10,7 +10,7 @@ import {
   RULE_NAMES,
   SCHEMA_MAPS,
 } from "./keywords.js";
-import { strictPattern } from "./patterns.js";
+import { Patterns, strictPattern } from "./patterns.js";
 import { References } from "./references.js";
 
 type Schema = Record<string, unknown>;
@@ -19,6 +19,7 @@ export interface Normalised {
   schema: unknown;
   /** What each `$ref` in it stands for. */
   lookup: Record<string, unknown>;
+  patterns: Patterns;
   notices: string[];
 }
 
@@ -55,6 +56,7 @@ function modernised(given: Schema): Schema {
 export function normalise(root: Schema): Normalised {
   const references = new References(root);
   const lookup: Normalised["lookup"] = {};
+  const patterns = new Patterns();
   const keys = new Map<unknown, string>();
   const notices = new Set<string>();
   const ignore = (what: string, name: string, known: readonly string[]): void => {
@@ -100,13 +102,16 @@ export function normalise(root: Schema): Normalised {
     }
     if (SCHEMA_MAPS.includes(name)) {
       if (!isRecord(value)) throw invalid(place, "must be an object");
-      const entries = Object.entries(value).map(([key, item]) => [
+      const entries = Object.entries(value).map(([key, item]): [string, unknown] => [
         name === "patternProperties" ? patternAt(place, key) : key,
         name === "dependencies" && !isRecord(item) && typeof item !== "boolean"
           ? [item].flat()
           : convert(item, `${place}/${key}`),
       ]);
-      return { [name]: Object.fromEntries(entries) };
+      return {
+        [name]:
+          name === "patternProperties" ? patterns.properties(entries) : Object.fromEntries(entries),
+      };
     }
     const rule = Object.hasOwn(ASSERTIONS, name) ? ASSERTIONS[name] : undefined;
     if (!rule) {
@@ -115,7 +120,7 @@ export function normalise(root: Schema): Normalised {
     }
     if (!rule[1](value))
       throw invalid(place, `must be ${rule[0]}, not ${toJson(value).slice(0, 80)}`);
-    if (name === "pattern") return { pattern: patternAt(place, `${value}`) };
+    if (name === "pattern") return patterns.rule(patternAt(place, `${value}`));
     if (name !== "format") return { [name]: value };
     if (Object.hasOwn(FORMATS, `${value}`)) return { allOf: [FORMATS[`${value}`]] };
     ignore("format", `${value}`, Object.keys(FORMATS));
@@ -134,5 +139,5 @@ export function normalise(root: Schema): Normalised {
     return given.nullable === true ? { if: { type: "null" }, else: schema } : schema;
   }
 
-  return { schema: convert(root, ""), lookup, notices: [...notices] };
+  return { schema: convert(root, ""), lookup, patterns, notices: [...notices] };
 }

@@ -1,3 +1,7 @@
+import { format } from "@cfworker/json-schema";
+import { escapeRegExp } from "../../core/text.js";
+import { matcherOf } from "./matcher.js";
+
 function compiles(pattern: string): boolean {
   try {
     return Boolean(new RegExp(pattern, "u"));
@@ -39,4 +43,73 @@ export function strictPattern(pattern: string): string | undefined {
     return token === "-" && isBesideClass ? literal(token) : token;
   });
   return compiles(strict.join("")) ? strict.join("") : undefined;
+}
+
+/** In place of the validator's own test, which a long name of a host hangs. */
+function isUrl(text: string): boolean {
+  if (!/^(https?|ftp):\/\/[^\s/]\S*$/i.test(text) || !URL.canParse(text)) return false;
+  return /^[a-z\d]+(-+[a-z\d]+)*(\.[a-z\d]+(-+[a-z\d]+)*)+$/.test(new URL(text).hostname);
+}
+
+function keysIn(value: unknown): string[] {
+  if (typeof value !== "object" || !value) return [];
+  return [
+    Array.isArray(value) ? [] : Object.keys(value),
+    ...Object.values(value).map(keysIn),
+  ].flat();
+}
+
+/** The engine is slow on a long list of alternatives. */
+const LIST_KEYS = 50;
+
+/** Plain patterns that together match just those of `keys` that pass `test`. */
+function listsOf(keys: string[], test: (key: string) => boolean): string[] {
+  const [passing, others]: [string[], string[]] = [[], []];
+  for (const key of keys) (test(key) ? passing : others).push(`${escapeRegExp(key)}$`);
+  if (others.length < LIST_KEYS) return [others.length > 0 ? `^(?!${others.join("|")})` : ""];
+  return Array.from(
+    { length: Math.ceil(passing.length / LIST_KEYS) },
+    (_, at) => `^(?:${passing.slice(at * LIST_KEYS, (at + 1) * LIST_KEYS).join("|")})`,
+  );
+}
+
+/** A schema's patterns, in forms that keep the validator from running them itself. */
+export class Patterns {
+  private readonly formats: typeof format = { url: isUrl };
+  private readonly renamers: ((keys: string[]) => void)[] = [];
+
+  /** The rule that stands for `pattern`. */
+  rule(pattern: string): { format: string } {
+    const name = `pattern ${pattern}`;
+    this.formats[name] ??= matcherOf(pattern);
+    return { format: name };
+  }
+
+  /** For `patternProperties`. Before each validation, lists of the keys that match take each pattern's place. */
+  properties(schemas: [pattern: string, schema: unknown][]): object {
+    const map = Object.fromEntries(schemas);
+    const tests = schemas.map(([pattern]) => matcherOf(pattern));
+    this.renamers.push((keys) => {
+      for (const name of Object.keys(map)) delete map[name];
+      for (const [index, test] of tests.entries()) {
+        // The group's name keeps two equal lists apart.
+        for (const list of listsOf(keys, test)) map[`(?<p${index}>)${list}`] = schemas[index]?.[1];
+      }
+    });
+    return map;
+  }
+
+  /** Runs `validate` on `value`, with our tests in the validator's table of formats, which others share. */
+  apply<T>(value: unknown, validate: () => T): T {
+    const keys = this.renamers.length > 0 ? [...new Set(keysIn(value))] : [];
+    for (const rename of this.renamers) rename(keys);
+    const before = { ...format };
+    Object.assign(format, this.formats);
+    try {
+      return validate();
+    } finally {
+      for (const name of Object.keys(this.formats)) delete format[name];
+      Object.assign(format, before);
+    }
+  }
 }

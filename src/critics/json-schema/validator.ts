@@ -1,6 +1,13 @@
 // JSON Schema by an interpreter, which also runs where `eval` is barred.
 import { type OutputUnit, validate } from "@cfworker/json-schema";
-import { leavesOf, replaceBigInts } from "../../core/codec.js";
+import {
+  isNestedTooDeep,
+  leavesOf,
+  refuseDeep,
+  replaceBigInts,
+  TOO_DEEP,
+} from "../../core/codec.js";
+import { usageError } from "../../core/errors.js";
 import type { JsonSchema } from "../../core/model.js";
 import type { Issue } from "../../core/verdict.js";
 import { issueAt, type Validator } from "../validator.js";
@@ -37,6 +44,7 @@ function toIssues(errors: readonly OutputUnit[], numbers: Map<bigint, number>): 
       keyword === "additionalProperties"
         ? error.replace("does not match additional properties schema", "is not allowed like this")
         : error
+            .replace(/^(String does not match) format "pattern (.*)"\.$/s, "$1 the pattern $2")
             .replace(/^Instance type/, "The type")
             .replace(/^Instance/, "It")
             .replace(/-?\d[\d.e+]{15,}\d/g, (text) => digits.get(text) ?? text),
@@ -47,8 +55,20 @@ function toIssues(errors: readonly OutputUnit[], numbers: Map<bigint, number>): 
 const nameIn = ({ instanceLocation, error }: OutputUnit): string =>
   instanceLocation + error.slice(0, error.lastIndexOf('"'));
 
+function withinStack<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw usageError(
+      "The schema's references lead in a circle, or are nested too deep. Correct its $refs.",
+    );
+  }
+}
+
 export function fromJsonSchema(json: JsonSchema): Validator {
-  const { notices, ...rules } = normalise(json);
+  refuseDeep(json, "The schema");
+  const { notices, patterns, ...rules } = withinStack(() => normalise(json));
   const integersIn = (value: unknown): bigint[] =>
     Array.from(leavesOf(value), ([, leaf]) => leaf).filter((leaf) => typeof leaf === "bigint");
   const ownIntegers = integersIn(rules);
@@ -56,6 +76,7 @@ export function fromJsonSchema(json: JsonSchema): Validator {
     json,
     notices,
     async validate(value) {
+      if (isNestedTooDeep(value)) return { issues: [issueAt("", `It ${TOO_DEEP}.`)] };
       for (const [path, leaf] of leavesOf(value)) {
         if (typeof leaf === "number" && !Number.isFinite(leaf))
           return { issues: [issueAt(path.slice(1), `${leaf} is no number that JSON can hold.`)] };
@@ -63,14 +84,13 @@ export function fromJsonSchema(json: JsonSchema): Validator {
       if (value === undefined) return { issues: [issueAt("", "There is no value.")] };
       const numbers = standIns([...ownIntegers, ...integersIn(value)]);
       const plain = <T>(data: T): T => replaceBigInts(data, (integer) => numbers.get(integer));
-      const { schema, lookup } = ownIntegers.length > 0 ? plain(rules) : rules;
-      const { valid, errors } = validate(
-        plain(value),
-        schema as never,
-        "2020-12",
-        lookup as never,
-        false,
-      );
+      const data = plain(value);
+      const { valid, errors } = patterns.apply(data, () => {
+        const { schema, lookup } = ownIntegers.length > 0 ? plain(rules) : rules;
+        return withinStack(() =>
+          validate(data, schema as never, "2020-12", lookup as never, false),
+        );
+      });
       return valid ? { value } : { issues: toIssues(errors, numbers) };
     },
   };
