@@ -111,3 +111,24 @@ test("words are found in any form and language, what is not read is named, and v
     ["confirmed", "contradicted"],
   ]);
 });
+
+test.each([
+  ["a.docx", "word/footnotes.xml"],
+  ["a.xlsx", "xl/sharedStrings.xml"],
+  ["a.pptx", "ppt/presentation.xml"],
+])("%s that expands hugely is refused", async (name, part) => {
+  const bytes = await new JSZip().file(part, Buffer.alloc(33 * 2 ** 20, " ")).generateAsync({
+    type: "nodebuffer",
+    compression: "DEFLATE",
+    compressionOptions: { level: 1 },
+  });
+  await expect(textOf(name, bytes)).rejects.toThrow("expands to more than 32 MB");
+});
+
+test("tags may be nested deep, but not without end", async () => {
+  expect(await textOf("a.html", `${"<div>".repeat(990)}Deep text.`)).toContain("Deep text.");
+  const deep = "<div>".repeat(500_000);
+  await expect(textOf("a.html", deep)).rejects.toThrow("nested more than 1000 levels");
+  const docx = await zipped({ "word/document.xml": deep });
+  await expect(textOf("a.docx", docx)).rejects.toThrow("nested more than 1000 levels");
+});

@@ -1,7 +1,8 @@
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
 import { type Block, captionAfter, type Metadata, type Reading } from "../blocks.js";
+import { parseMarkup } from "./markup.js";
 
-type Node = ReturnType<typeof parseDocument>["children"][number];
+type Node = ReturnType<typeof parseMarkup>["children"][number];
 type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;
 
 const HIDDEN = /^(script|style|head|template|noscript|svg|nav)$/;
@@ -80,7 +81,7 @@ function gridOf(table: Element): { header: string[]; rows: string[][] } {
 
 /** A CSS page break, as in filings, starts a new page. */
 export function readHtml(source: string): Reading {
-  const root = parseDocument(source);
+  const root = parseMarkup(source);
   const blocks: Block[] = [];
   let page = 1;
   let pending = "";

@@ -1,7 +1,8 @@
 // What DOCX, XLSX and PPTX share: XML parts in a zip file, which point at one another.
 import { posix } from "node:path";
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
 import JSZip from "jszip";
+import { parseMarkup } from "./markup.js";
 
 export type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;
 type Parent = Pick<Element, "children">;
@@ -23,8 +24,31 @@ export function childAt(parent: Parent | undefined, ...path: string[]): Element 
 export const textIn = (element: Element | undefined): string =>
   element ? DomUtils.textContent(element) : "";
 
-export const parseXml = (xml: string): Parent =>
-  parseDocument(xml, { xmlMode: true, withEndIndices: true });
+export const parseXml = (xml: string): Parent => parseMarkup(xml, { xmlMode: true });
+
+/** An archive may unpack to `times` its size, within these bounds in MB. */
+const UNPACKED = { times: 100, least: 32, most: 512 };
+
+/** Counts the bytes as they unpack, since the sizes that an archive states may be false. */
+async function refuseHuge(zip: JSZip, packed: number): Promise<void> {
+  const { times, least, most } = UNPACKED;
+  const limit = Math.min(most, Math.max(least, Math.ceil((times * packed) / 2 ** 20)));
+  let left = limit * 2 ** 20;
+  for (const entry of zip.filter((_, { dir }) => !dir)) {
+    await new Promise((resolve) => {
+      // A damaged part is reported by its reader, if it has one.
+      const stream = entry.nodeStream().on("error", resolve).on("end", resolve);
+      stream.on("data", ({ length }: Buffer) => {
+        left -= length;
+        if (left < 0) resolve(stream.pause());
+      });
+    });
+    if (left < 0)
+      throw new Error(
+        `it expands to more than ${limit} MB when unpacked. Split it, or save it as text or CSV.`,
+      );
+  }
+}
 
 export class OfficeFile {
   private constructor(readonly zip: JSZip) {}
@@ -38,6 +62,7 @@ export class OfficeFile {
           : `it is not a sound ${kind}. Save it again.`,
       );
     });
+    await refuseHuge(zip, bytes.length);
     return new OfficeFile(zip);
   }
 

@@ -11,9 +11,11 @@ const wordsIn = (element: Element | undefined): string =>
     .flatMap((text) => ((text.parent as Element).name.endsWith("rPh") ? [] : textIn(text)))
     .join("");
 
-const columnOf = (address: string): number =>
-  [...address.replace(/\d+/, "")].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0) -
-  1;
+function columnOf(address: string): number {
+  const letters = /^[A-Z]{1,3}(?![A-Z])/.exec(address)?.[0];
+  if (!letters) throw new Error("it has a cell beyond Excel's last column. Save it again.");
+  return [...letters].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0) - 1;
+}
 
 /** Each sheet is a page. Cells read as Excel shows them, and a formula as its last saved result. */
 export async function readXlsx(bytes: Buffer): Promise<Reading> {
