@@ -1,7 +1,7 @@
 // Reads `sslmode` as psql does, where node-postgres has rules of its own.
 import { userInfo } from "node:os";
 
-/** The URLs to try, in order. In the modes `allow` and `prefer`, and with none, either kind of connection will do. */
+/** The URLs to try, in order. In the modes `allow` and `prefer`, which is the default, either kind of connection will do. */
 export function urlsToTry(url: string): string[] {
   const [address = "", query] = url.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);
@@ -18,11 +18,11 @@ export function urlsToTry(url: string): string[] {
   const modes =
     certificate === "system"
       ? ["verify-full"]
-      : mode === "prefer"
-        ? ["require", "disable"]
-        : mode && mode !== "allow"
+      : mode === "allow"
+        ? ["disable", "require"]
+        : mode && mode !== "prefer"
           ? [mode]
-          : ["disable", "require"];
+          : ["require", "disable"];
   return modes.map((sslmode) => {
     const own = new URLSearchParams(parameters);
     own.set("sslmode", sslmode);
@@ -31,9 +31,7 @@ export function urlsToTry(url: string): string[] {
   });
 }
 
-/** Whether the server turned a connection away only for being encrypted, or for not being. */
+/** Whether a connection failed only for being encrypted, or for not being. */
 export function wantsOtherEncryption(error: unknown): boolean {
-  return /does not support SSL|no encryption|SSL (off|required|encryption)|insecure|secure connection/i.test(
-    `${error}`,
-  );
+  return /\b(SSL|TLS)\b|encryption|insecure|secure connection/i.test(`${error}`);
 }

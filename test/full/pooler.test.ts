@@ -1,12 +1,21 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openQueue } from "../../src/batch/queue.js";
 import { openStore, solve } from "../../src/index.js";
+import { connectionPool } from "../../src/store/postgres.js";
 import { type Postgres, query, startPostgres } from "../support/postgres.js";
 import { storeSuite } from "../support/store-suite.js";
 
@@ -99,4 +108,35 @@ test("sslmode means what it does in psql", async () => {
   await expect(openStore(`${url}?sslmode=verify-full`)).rejects.toThrow(/sslrootcert=FILE/);
   // This server has no TLS.
   await (await openStore(`${await postgres.database()}?sslmode=prefer`)).close();
+});
+
+test("with no sslmode, a connection is encrypted if the server lets it be", async () => {
+  const server = await startPostgres();
+  onTestFinished(() => server.stop());
+  const url = await server.database();
+  const isEncrypted = async (parameters = "") => {
+    const pool = await connectionPool(url + parameters);
+    const { rows } = await pool.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()");
+    await pool.end();
+    return rows[0].ssl;
+  };
+  expect(await isEncrypted()).toBe(false);
+
+  const [{ data_directory: data }] = await query(url, "SHOW data_directory");
+  const { uid, gid } = statSync(data);
+  for (const [from, to] of [
+    ["key.pem", "server.key"],
+    ["certificate.pem", "server.crt"],
+  ]) {
+    writeFileSync(join(data, to), readFileSync(join(folder, from)), { mode: 0o600 });
+    chownSync(join(data, to), uid, gid);
+  }
+  await query(url, "ALTER SYSTEM SET ssl = on");
+  await server.restart();
+  expect(await isEncrypted()).toBe(true);
+  expect(await isEncrypted("?sslmode=allow")).toBe(false);
+
+  writeFileSync(join(data, "pg_hba.conf"), "hostnossl all all 127.0.0.1/32 trust\n");
+  await server.restart();
+  expect(await isEncrypted()).toBe(false);
 });
