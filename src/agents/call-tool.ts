@@ -101,7 +101,8 @@ async function readInput(
 /** Drawn once for a run and those within it. Its id would not do: another store may have the same. */
 function saltOf({ all }: RunEffects, context: Context): Promise<unknown> {
   const kind = "call-salt";
-  const draw = (): unknown => all.find((each) => each.kind === kind)?.value ?? crypto.randomUUID();
+  const draw = (): unknown =>
+    all().find((each) => each.kind === kind)?.value ?? crypto.randomUUID();
   return context.oncePerRun(kind, draw, kind);
 }
 
@@ -118,7 +119,7 @@ async function decisionOn(
   if (!needsApproval) return undefined;
   const name = `decision-${key}`;
   const decide = async (inner: Context): Promise<Decision | undefined> => {
-    const earlier = all.find((each) => each.value && each.key.endsWith(`/${name}`));
+    const earlier = all().find((each) => each.value && each.key.endsWith(`/${name}`));
     if (earlier) return earlier.value as Decision;
     // Journaled, so that no other answer after the wait can overrule the person.
     if (!(await inner.effect("needed", undefined, () => needsApproval(value, id)))) return;
@@ -152,7 +153,7 @@ export async function callTool(
   if (!tool.readOnly && !context.allowWrites) throw writeRefused(name);
 
   const isSame = (each: AgentStep): boolean => isSameCall(each, name, input);
-  const made = writesAmong(effects.all, { [name]: { readOnly: tool.readOnly } }).filter(isSame);
+  const made = writesAmong(effects.all(), { [name]: { readOnly: tool.readOnly } }).filter(isSame);
   const stored = made.filter((write) => write.timedOut || !steps.includes(write));
   const repeats = steps.filter((each) => each.earlier && isSame(each));
   const found = stored[repeats.length] ?? stored.at(-1);

@@ -129,7 +129,7 @@ function planningActor(
           const outcome = await executor({ ...input, step, done: done(), isLast }, inner);
           if (typeof outcome?.passed !== "boolean")
             throw new ReflexionError("role", "An executor must return { passed, output }.");
-          const calls = [...earlier, ...callsAmong(effects.all.filter(effects.isOwn))];
+          const calls = [...earlier, ...callsAmong(effects.all().filter(effects.isOwn))];
           return { ...step, ...outcome, ...((tools || calls.length > 0) && { calls }) };
         };
         const result = await context.effect(`step-${trace.length + 1}`, step, execute, "plan-step");

@@ -156,7 +156,7 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
     const steps: AgentStep[] = [];
     const caller = { tools, effects, steps, maxChars: maxObservationChars };
     const end = (output: string, failure?: string): Act<string> => {
-      const others = writesAmong(effects.all, given).filter((write) => !steps.includes(write));
+      const others = writesAmong(effects.all(), given).filter((write) => !steps.includes(write));
       // Each write stands in it once, so that a critic can count them.
       const trace = [...others.map(asEarlier), ...steps.filter(({ earlier }) => !earlier)];
       return attempt(output, { trace, state: stateAfter(trace), ...(failure && { failure }) });

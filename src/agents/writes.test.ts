@@ -128,6 +128,19 @@ test("a nested run in a later trial repeats no write", async () => {
   expect([status, paid.length]).toEqual(["passed", 1]);
 });
 
+test("nested runs in two scopes share no write", async () => {
+  const { tools, paid, keys } = desk();
+  const model = scriptedModel([pay(1), "Answer: a", pay(1), "Answer: b"]);
+  const inner = { actor: react({ tools }), critic: () => true };
+  const actor = async (_, parent) => {
+    for (const scope of ["t1", "t2"]) await solve("x", { ...inner, parent, scope, runId: scope });
+    return "done";
+  };
+  await run(tools, [], { model, actor, critic: () => true });
+  expect([paid.length, new Set(keys).size]).toEqual([2, 2]);
+  expect(textOf(model.calls[3])).not.toContain("REF-1");
+});
+
 test("where writes are not allowed, the run ends before one", async () => {
   const { tools, paid } = desk();
   expect(await run(tools, [pay(1)], { allowWrites: false })).toMatchObject({

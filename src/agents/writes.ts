@@ -33,7 +33,7 @@ export function writesAmong(effects: readonly EventOf<"effect">[], tools: Tools)
 
 /** The writes from before a context's own work, and so the same after a resume. */
 export function earlierWrites({ all, isOwn }: RunEffects, tools: Tools): AgentStep[] {
-  const others = all.filter((effect) => !isOwn(effect));
+  const others = all().filter((effect) => !isOwn(effect));
   return writesAmong(others, tools).map(asEarlier);
 }
 
