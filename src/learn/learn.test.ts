@@ -101,8 +101,8 @@ test("it adopts a lesson that proves itself, and leaves other scopes' lines alon
     "union",
   ]);
   expect(linesOf(file)).toEqual([
-    { kind: "lesson", text: "End each table name with the word archive." },
     other,
+    { kind: "lesson", text: "End each table name with the word archive." },
   ]);
 });
 
@@ -194,4 +194,55 @@ test.each([
   await expect(learn(tasks, { model: scriptedModel([]), file: newFile() })).rejects.toThrow(
     message,
   );
+});
+
+test("a candidate must beat the memory in use, whose lines and comments stay", async () => {
+  const file = newFile();
+  const text =
+    '# Agreed with legal\n{"kind":"lesson","text":"End each table name with the word archive."}\n';
+  writeFileSync(file, text);
+  const options = { file, methods: ["examples"] };
+  const idle = await learn(rows(40), {
+    ...options,
+    model: modelNeeding(/the word archive|Answer: r/),
+  });
+  expect([idle.adopted, idle.baseline.passes, readFileSync(file, "utf8")]).toEqual([
+    false,
+    idle.heldOut,
+    text,
+  ]);
+  expect((await learn(rows(40), { ...options, model: modelNeeding(/Answer: r/) })).adopted).toBe(
+    true,
+  );
+  expect(readFileSync(file, "utf8").startsWith(text)).toBe(true);
+});
+
+test("a second learn has a report and a budget of its own, and gets no credit for the first one's examples", async () => {
+  const store = await openStore(":memory:");
+  const options = {
+    store,
+    file: newFile(),
+    methods: ["examples"],
+    model: modelNeeding(/Answer: r/),
+  };
+  const first = await learn(rows(40), options);
+  const budget = { tokens: first.usage.inputTokens + first.usage.outputTokens + 100 };
+  options.model.calls.length = 0;
+  const second = await learn(rows(41), { ...options, budget });
+  expect([first.adopted, second.adopted, second.stopReason]).toEqual([true, false, undefined]);
+  for (const prompt of options.model.calls.map(promptOf))
+    expect(prompt).not.toContain(`Answer: ${regionIn(prompt)} archive`);
+  expect([await store.benches.get(first.learnId), await store.benches.get(second.learnId)]).toEqual(
+    [first, second],
+  );
+  await store.close();
+});
+
+test("tasks that only a model would judge are refused before anything is spent", async () => {
+  const model = modelNeeding(/./);
+  const tasks = rows(20).map(({ task }) => ({ task }));
+  await expect(learn(tasks, { model, file: newFile(), rubric: "Good" })).rejects.toThrow(
+    /opinion teaches nothing/,
+  );
+  expect(model.calls).toEqual([]);
 });

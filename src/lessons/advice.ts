@@ -7,8 +7,8 @@ import { DUPLICATE, type Fingerprint, fingerprintOf, saysTheSame, topicOf } from
 const MAX_LEARNED_CHARS = 500;
 /** A weak model that goes on past its point starts to invent rules. */
 const MAX_SENTENCES = 3;
-/** Advice that names this many things need share none with its run. */
-const FREE_SUBJECTS = 3;
+/** Advice of this size need share nothing with its run. */
+const FREE = { subjects: 2, words: 3 };
 const MAX_COMPARED_CHARS = 20_000;
 const ATTEMPT =
   "attempts?|answers?|quer(?:y|ies)|outputs?|responses?|solutions?|code|version|fault|mistake|error|issue|problem|fix";
@@ -47,7 +47,7 @@ export const saysSomething = (advice: string): boolean => subjectsOf(advice).len
 /** A word or two that the run never had, such as "Entendido.", is a model's manners and no advice. */
 export function bearsOn(advice: string, run: readonly string[]): boolean {
   const subjects = subjectsOf(advice);
-  if (subjects.length >= FREE_SUBJECTS) return true;
+  if (subjects.length >= FREE.subjects && wordsOf(advice).length >= FREE.words) return true;
   const had = new Set(run.flatMap((text) => topicOf(clip(text, MAX_COMPARED_CHARS))));
   return subjects.some((term) => had.has(term));
 }

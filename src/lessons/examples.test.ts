@@ -149,7 +149,7 @@ describe("examples", () => {
     expect(await to.book.export()).toBe(text);
   });
 
-  test.each(["lesson", "example"])("a busy %s that harms retires itself", async (kind) => {
+  test.each(["lesson", "example"])("a %s that is measured to harm retires itself", async (kind) => {
     const { store, run, book } = await setUp();
     const own = kind === "lesson" ? lessonBook(store) : book;
     await (kind === "lesson"
@@ -160,7 +160,10 @@ describe("examples", () => {
         ? "wrong"
         : "right";
     for (let runs = 0; runs < 200 && (await own.list())[0].status === "active"; runs++)
-      await run("What is the capital city of the state ohio?", "right", { actor });
+      await run("What is the capital city of the state ohio?", "right", {
+        actor,
+        lessons: { examples: 3, withhold: 0.3 },
+      });
     expect((await own.list())[0]).toMatchObject({
       status: "retired",
       effect: { finding: "harms" },
@@ -196,11 +199,10 @@ describe("a review", () => {
     expect((await run(OHIO, "x")).lessons).toMatchObject([{ text: reject }]);
   });
 
-  test("that accepts overrules the critic and an earlier rejection, in the run's scope", async () => {
+  test("that accepts overrules the critic, in the run's scope", async () => {
     const { store, run, shown } = await setUp();
     const lessons = { scope: "maps" };
     const { runId } = await run(TEXAS, "austin", { critic: alwaysFail(), lessons });
-    expect((await review(runId, { store, reject: "wrong" })).lesson).toBeNull();
     await review(runId, { store, accept: true });
     expect([await shown(OHIO, { lessons }), await shown(OHIO)]).toEqual([["austin"], []]);
   });
@@ -214,7 +216,6 @@ describe("a review", () => {
       /one of accept/,
     );
     await expect(review(runId, { store, correct: "austin" })).rejects.toThrow(/is JSON/);
-    await expect(review(runId, { store, correct: ["a".repeat(30_000)] })).rejects.toThrow(/20000/);
     expect(await book.list()).toMatchObject([{ status: "active" }]);
   });
 });

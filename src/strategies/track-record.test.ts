@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { hash } from "../core/hash.js";
 import { equals, openStore, solve } from "../index.js";
+import { movesByOutcome } from "../store/upgrade/track-record.js";
 import { scriptedModel } from "../testing/index.js";
 
 /** Runs on one store, in which the model answers "wrong", then `second`, then "right". */
@@ -54,19 +55,14 @@ test("a model whose revisions pass keeps seeing its draft", async () => {
   expect(await showsDraft({ seed: 1 })).toBe(true);
 });
 
-test("the counts of version 0.1, which have no moves, still tell auto and a strategy of your own", async () => {
-  const { store, run, showsDraft } = await runsOnOneStore();
+test("outcomes that were stored without their moves still tell auto", async () => {
+  const { store, showsDraft } = await runsOnOneStore();
   for (const runId of ["a", "b", "c"]) {
     await solve("task", { store, runId, actor: () => "right", critic: equals("right") });
     await store
       .tracker(hash(["default", "scripted:small", "answers"]), runId)
-      .add({ outcome: "copy" });
+      .add(movesByOutcome("copy"));
   }
-  const seen = [];
-  await run("other", {
-    strategy: ({ trackRecord }) => seen.push(trackRecord) && { stop: "gave-up" },
-  });
-  expect(seen).toEqual([{ copy: 3, gain: 0, other: 0, unshown: 0 }]);
   expect(await showsDraft()).toBe(false);
 });
 

@@ -11,10 +11,11 @@ import {
   rubric,
   solve,
 } from "../../src/index.js";
-import { COUNTED_RUNS, countOutcomes } from "../../src/strategies/track-record.js";
+import { TRACKED_RUNS } from "../../src/strategies/track-record.js";
 import { scriptedActor, scriptedCritic, scriptedModel } from "../../src/testing/index.js";
 import { picture } from "./pictures.js";
 import { query } from "./postgres.js";
+import { scopeSuite } from "./scope-suite.js";
 
 const down = new Error("Down");
 
@@ -204,7 +205,7 @@ export function storeSuite(newLocation) {
   test("a later lease takes a run over; its old owner cannot write, and an older lease cannot claim", async () => {
     const { runs } = await open(await newLocation());
     const claim = (lease) =>
-      runs.claim({ runId: "r", title: "t", identity: {}, metadata: null, lease });
+      runs.claim({ runId: "r", scope: "default", title: "t", identity: {}, metadata: null, lease });
     const notice = (message) => ({ type: "notice", key: message, message });
     const first = await claim(10);
     await first.append(notice("kept"));
@@ -297,34 +298,35 @@ export function storeSuite(newLocation) {
 
   test("a track record counts its own latest runs, each once, and forgets a removed one", async () => {
     const store = await open(await newLocation());
-    const track = async (name, runId, outcome, moves) => {
-      await solve("task", { store, runId, actor: () => "a", critic: alwaysPass() });
-      await store.tracker(name, runId).add({ outcome, moves });
+    const movesOf = (cost) => [{ move: "revise", outcome: "other", cost }];
+    const track = async (name, runId, cost) => {
+      await solve("task", { store, runId, lessons: false, actor: () => "a", critic: alwaysPass() });
+      await store.tracker(name, runId).add(movesOf(cost));
     };
-    const moves = [{ move: "revise", outcome: "other", cost: 1.5 }];
-    await track("mine", "oldest", "other", moves);
-    for (let run = 0; run < COUNTED_RUNS; run++) await track("mine", `${run}`, "copy");
-    await track("mine", "0", "gain");
-    await track("another", "theirs", "gain");
+    for (let run = 0; run <= TRACKED_RUNS; run++) await track("mine", `${run}`, run);
+    await track("mine", "1", -1);
+    await track("another", "theirs", -2);
     const { read } = store.tracker("mine", "reader");
-    expect((await read()).at(-1)).toEqual({ outcome: "other", moves });
-    expect(countOutcomes(await read())).toEqual({
-      copy: COUNTED_RUNS,
-      gain: 0,
-      other: 0,
-      unshown: 0,
-    });
-    await store.runs.remove("0");
-    expect(countOutcomes(await read())).toMatchObject({ copy: COUNTED_RUNS - 1, other: 1 });
+    expect([(await read()).length, (await read()).at(-1)]).toEqual([TRACKED_RUNS, movesOf(1)]);
+    await store.runs.remove("1");
+    expect((await read()).at(-1)).toEqual(movesOf(0));
   });
 
-  test("a bench's report is replaced by its next", async () => {
+  test("a report is replaced only by one of the same work", async () => {
     const { benches } = await open(await newLocation());
-    await benches.save("b", "old", { total: 1 });
-    await benches.save("b", "new", { total: 2 });
-    expect([await benches.get("b"), await benches.list()]).toMatchObject([
-      { total: 2 },
-      [{ benchId: "b", title: "new" }],
+    const save = (content, total) =>
+      benches.save({ id: "b", scope: "default", content, title: "t" }, (id) => ({ id, total }));
+    await save("aaaaaa", 1);
+    expect([await save("aaaaaa", 2), await save("bbbbbb", 3), await save("bbbbbb", 4)]).toEqual([
+      { id: "b", total: 2 },
+      { id: "b~bbbbbb", total: 3 },
+      { id: "b~bbbbbb", total: 4 },
+    ]);
+    expect([await benches.get("b"), (await benches.list()).length]).toEqual([
+      { id: "b", total: 2 },
+      2,
     ]);
   });
+
+  scopeSuite(newLocation);
 }
