@@ -22,8 +22,6 @@ export interface FixOptions extends RunOptions, PatchOptions {
   setup?: string;
   /** Globs, from the repository's root, that a patch may not touch. */
   protect?: string | readonly string[];
-  /** Lifts the protection of tests and their configuration. */
-  allowTestEdits?: boolean;
   rubric?: string | readonly string[];
   critic?: Critic<string, Patch>;
   /** Applies nothing. */
@@ -69,12 +67,6 @@ const FIX_OPTIONS = {
       rule: oneOrMore(WORDS),
       flag: "--protect GLOB...",
       help: "files that a patch may not touch, besides tests and their configuration",
-      identity: ["critic"],
-    },
-    allowTestEdits: {
-      rule: FLAG,
-      flag: "--allow-test-edits",
-      help: "lift the protection of tests and their configuration",
       identity: ["critic"],
     },
     dryRun: { rule: FLAG, flag: "--dry-run", help: "print the patch, and apply nothing" },

@@ -12,22 +12,12 @@ import { checksCritic, holdoutCritic, limitCritics, reviewCritic } from "./criti
 import { hooksFor } from "./hooks.js";
 import type { FixOptions } from "./job.js";
 import { modelEditor } from "./model-editor.js";
-import { type AllowedKind, rulesOf } from "./options.js";
+import { rulesOf } from "./options.js";
 import { PRESETS } from "./presets.js";
 import { findRepository } from "./repository.js";
 import { type Patch, Workspace } from "./workspace.js";
 
 export { report } from "./report.js";
-
-/** What `allowTestEdits` stands for. */
-const TEST_EDITS: AllowedKind[] = [
-  "test-edit",
-  "test-setup",
-  "expected-file",
-  "checker-config",
-  "skip",
-  "removed-test",
-];
 
 function editorFor(options: FixOptions, folder: string): Editor {
   const { agent, preset, instructions, budget, holdout = "", check = [] } = options;
@@ -58,7 +48,7 @@ export async function prepare(
 ): Promise<Prepared<FixOptions>> {
   const { check = [], holdout, maxDiffLines, preserveApi, rubric, critic, ...rest } = options;
   const { mustPass, newTests, allow, setup, preset, agentTimeoutSeconds: _, ...others } = rest;
-  const { agent, protect = [], allowTestEdits, dryRun = false, cwd, ...shared } = others;
+  const { agent, protect = [], dryRun = false, cwd, ...shared } = others;
   const [checks, globs] = [[check].flat(), [protect].flat()];
   if (checks.length === 0 && !rubric && !critic)
     throw usageError('Nothing would judge the patch. Give a check, such as --check "npm test".');
@@ -68,8 +58,6 @@ export async function prepare(
   const editor = editorFor(options, repository.folder);
 
   const rules = rulesOf(options);
-  if (allowTestEdits)
-    Object.assign(rules, { allowed: [...rules.allowed, ...TEST_EDITS], byCounts: !mustPass });
   const workspace = new Workspace(repository, { checks, holdout, setup });
   onEnd(() => workspace.dispose());
   const critics = [
@@ -83,11 +71,12 @@ export async function prepare(
     critic ?? [],
     holdout ? holdoutCritic(workspace, holdout) : [],
   ].flat();
-  // Stored runs hold the hash of this list, so a run without the later options keeps its form.
+  // Stored runs hold the hash of this list, so its empty place stays, and a run without the
+  // later options keeps its form.
   const later = [mustPass, newTests, allow, setup, preset];
   const identity = [
     ...["fix", repository.root, checks, holdout, agent, globs],
-    ...[allowTestEdits, maxDiffLines, preserveApi, rubric],
+    ...[undefined, maxDiffLines, preserveApi, rubric],
     ...(later.some(Boolean) ? later : []),
   ];
   return {

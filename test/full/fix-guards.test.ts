@@ -38,7 +38,7 @@ describe("checks cannot be bent", () => {
     expect(promptOf(2)).toMatch(feedback);
   });
 
-  test("while tests may be added, --protect adds files, and a flag lifts it all", async () => {
+  test("while tests may be added, --protect adds files, and --allow lets tests change", async () => {
     const edits =
       MEND +
       put("test/new.test.js", "") +
@@ -49,8 +49,18 @@ describe("checks cannot be bent", () => {
     const files = async (...flags) =>
       (await fix(CHECK, agent(edits), "--dry-run", ...flags)).json().output.files;
     expect(await files("--protect", "*.md")).toEqual(["sum.js", "test/new.test.js"]);
-    expect(await files("--allow-test-edits")).toHaveLength(4);
+    expect(await files("--allow", "test-edit")).toHaveLength(4);
     expect(everything()).toEqual(before);
+  });
+
+  test("where tests may change, one that failed may still not go", async () => {
+    const { fix, agent } = repository();
+    const kinds = ["test-edit", "test-setup", "expected-file", "checker-config"];
+    const edit = put("test/sum.test.js", 'require("node:test")("other", () => {});');
+    const flags = [...kinds.flatMap((kind) => ["--allow", kind]), "--max-trials", "1"];
+    const { code, json } = await fix(CHECK, agent(edit), ...flags);
+    expect(code).toBe(1);
+    expect(json().report.findings[0]).toMatchObject({ kind: "removed-test", blocking: true });
   });
 
   test("a special case is caught by the holdout, which runs once and is never shown", async () => {

@@ -167,7 +167,10 @@ const JOBS = {
     args: command("fix", GOAL, "patcher", "--check", "sh check.sh", ...REFLECTING),
     // The first is what the release was given, and the second is its upgrade step.
     flags: ["--allow-test-edits"],
-    flagsToday: ["--allow-test-edits"],
+    flagsToday: ["test-edit", "test-setup", "expected-file", "checker-config"].flatMap((kind) => [
+      "--allow",
+      kind,
+    ]),
     finished: { script: [patchTo(SUMS.wrong), REPOSITORY_LESSON, USUAL, REPOSITORY_LESSON] },
     stopped: { script: [patchTo(SUMS.wrong), USUAL, EMPTY, KILL] },
   },

@@ -7,8 +7,6 @@ export interface Expectations {
   oldFailuresMayStay: boolean;
   /** So may a check that names no failed test, if it reports no new fault. */
   oldFaultsMayStay?: boolean;
-  /** Only totals are compared, as tests may be changed at will. */
-  byCounts?: boolean;
   /** Tests that the base does not have count for nothing. */
   onlyOldTests?: boolean;
 }
@@ -56,7 +54,7 @@ function byCounts(before: CheckResult, after: CheckResult, rules: Expectations):
 }
 
 export function compare(before: CheckResult, after: CheckResult, rules: Expectations): Comparison {
-  const isComparable = before.names && (after.names || !after.tests?.passed) && !rules.byCounts;
+  const isComparable = before.names && (after.names || !after.tests?.passed);
   if (!isComparable) return byCounts(before, after, rules);
   const [old, now] = [before.names ?? NO_TESTS, after.names ?? NO_TESTS];
   const ran = ({ passed, failed }: TestNames): string[] => [...passed, ...failed];
