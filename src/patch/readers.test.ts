@@ -21,11 +21,6 @@ test.each([
     "test result: FAILED. 2 passed; 1 failed; 0 ignored\ntest result: ok. 0 passed; 0 failed",
   ],
   ["Mocha", "  2 passing (4ms)\n  1 failing"],
-  ["go", "--- PASS: A\n--- PASS: B\n--- FAIL: C"],
-  [
-    "JUnit",
-    '<testsuite><testcase name="a"/><testcase name="b"></testcase><testcase name="c"><failure/></testcase></testsuite>',
-  ],
 ])("%s is counted", (_name, log) => {
   expect(countTests(log)).toMatchObject({ passed: 2, failed: 1 });
 });

@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { COMMIT, PROJECTS, repositoryWith, shell } from "../../benchmarks/patch/projects.js";
 import { gate } from "../../src/patch/index.js";
@@ -19,4 +20,31 @@ test.each(RUNNERS)("%s names its tests, and a new one must need the patch", asyn
   shell(cwd, feature[1]);
   const { status, trials } = await gate({ check, cwd, newTests: true });
   expect(status, trials[0].verdict.feedback).toBe("passed");
+});
+
+test("where a runner cannot be asked for names, its totals show a test that did not run", async () => {
+  const cwd = repositoryWith({
+    "calc.py": "def add(a, b):\n    return a - b\n",
+    "test_calc.py": `import unittest, calc
+class Calc(unittest.TestCase):
+    def test_zero(self): self.assertEqual(calc.add(0, 0), 0)
+    def test_adds(self): self.assertEqual(calc.add(1, 2), 3)
+`,
+  });
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  // As in a container, it sees none of our variables.
+  const check = "python3 -E -B -m unittest";
+  const gateWith = (source) => {
+    writeFileSync(join(cwd, "calc.py"), source);
+    return gate({ check, cwd });
+  };
+  const cutShort = await gateWith(
+    "from os import _exit as add_up\ndef add(a, b):\n    add_up(0)\n",
+  );
+  expect(cutShort.status).toBe("failed");
+  expect(cutShort.trials[0].verdict.feedback).toContain("only 0 tests passed, where 2 ran before");
+  expect(await gateWith("def add(a, b):\n    return a + b\n")).toMatchObject({
+    status: "passed",
+    report: { checks: [{ evidence: "counts" }] },
+  });
 });

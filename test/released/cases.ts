@@ -165,7 +165,8 @@ const JOBS = {
     since: "62d9fed",
     folder: "repository",
     args: command("fix", GOAL, "patcher", "--check", "sh check.sh", ...REFLECTING),
-    // The first is what the release was given, and the second is its upgrade step.
+    // The release was given the first, and its upgrade step gives the second. Both runs need the
+    // upgrade of their stored flags and identity.
     flags: ["--allow-test-edits"],
     flagsToday: ["test-edit", "test-setup", "expected-file", "checker-config"].flatMap((kind) => [
       "--allow",

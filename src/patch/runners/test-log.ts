@@ -23,7 +23,10 @@ const tally = (text: string): [number, number] => [
 ];
 const linesLike = (log: string, pattern: RegExp): string => (log.match(pattern) ?? []).join("\n");
 
-/** Each gives the tests that passed and those that failed. */
+/**
+ * Each gives the tests that passed and those that failed. These runners can print totals and no
+ * names, as in a container or behind `| tail`. Only the totals then show a run that was cut short.
+ */
 const SUMMARIES: ((log: string) => [number, number])[] = [
   // node:test, tape
   (log) => [sum(log, /^[#ℹ] pass +(\d+)$/gm), sum(log, /^[#ℹ] (?:fail|cancelled) +(\d+)$/gm)],
@@ -44,15 +47,6 @@ const SUMMARIES: ((log: string) => [number, number])[] = [
     const skipped = sum(verdicts, /skipped=(\d+)/g);
     return [Math.max(0, sum(log, /^Ran (\d+) tests? in/gm) - failed - skipped), failed];
   },
-  // JUnit XML
-  (log) => {
-    const cases = log
-      .split("<testcase")
-      .slice(1)
-      .map((rest) => rest.split("</testcase>")[0] ?? "");
-    const failed = cases.filter((each) => /<(failure|error)\b/.test(each)).length;
-    return [cases.filter((each) => !/<(failure|error|skipped)\b/.test(each)).length, failed];
-  },
   // Maven
   (log) => {
     const summary = /Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)/g;
@@ -63,10 +57,10 @@ const SUMMARIES: ((log: string) => [number, number])[] = [
 ];
 
 const LINE_BY_LINE: ((log: string) => [number, number])[] = [
-  // TAP, go test
+  // TAP without a plan
   (log) => [
-    log.match(/^ok \d(?!.*# (SKIP|TODO))|^--- PASS/gim)?.length ?? 0,
-    log.match(/^not ok\b(?!.*# TODO)|^--- FAIL/gim)?.length ?? 0,
+    log.match(/^ok \d(?!.*# (SKIP|TODO))/gim)?.length ?? 0,
+    log.match(/^not ok\b(?!.*# TODO)/gim)?.length ?? 0,
   ],
   tally,
 ];
