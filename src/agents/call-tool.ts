@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import type { ToolCall } from "../core/model.js";
 import type { Decision } from "../core/review.js";
-import type { Context } from "../core/roles.js";
+import type { Context, RunEffects } from "../core/roles.js";
 import { followSignal, MAX_TIMER_MS } from "../core/signals.js";
 import { clip, toJson } from "../core/text.js";
 import { listIssues } from "../core/verdict.js";
@@ -11,7 +11,6 @@ import { askPerson } from "../critics/approval.js";
 import { hasLostBackslash } from "../prompts/backslashes.js";
 import type { AgentStep } from "../prompts/trajectory.js";
 import { redact } from "../system/secrets.js";
-import type { RunEffects } from "./run-effects.js";
 import { type ReadyTool, writeRefused } from "./tools.js";
 import { asEarlier, isSameCall, NOT_RUN_AGAIN, writesAmong } from "./writes.js";
 

@@ -18,7 +18,6 @@ import {
   type StepResult,
 } from "./planner.js";
 import { react } from "./react.js";
-import { runEffects } from "./run-effects.js";
 import { requireStore, type Tools } from "./tools.js";
 import { callsAmong, earlierWrites, stateAfter } from "./writes.js";
 
@@ -124,7 +123,7 @@ function planningActor(
       for (const [index, step] of plan.entries()) {
         const execute = async (inner: Context): Promise<StepResult> => {
           const isLast = index === plan.length - 1;
-          const effects = runEffects(inner);
+          const effects = inner.effects;
           const earlier = tools && trace.length === 0 ? earlierWrites(effects, tools) : [];
           const outcome = await executor({ ...input, step, done: done(), isLast }, inner);
           if (typeof outcome?.passed !== "boolean")

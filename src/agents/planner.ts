@@ -7,7 +7,6 @@ import { experience } from "../prompts/experience.js";
 import { findJson, unwrapToolCall } from "../prompts/json.js";
 import { briefSections, bullets } from "../prompts/prompt.js";
 import type { AgentStep } from "../prompts/trajectory.js";
-import { runEffects } from "./run-effects.js";
 import type { Tools } from "./tools.js";
 import { earlierWrites, writesSection } from "./writes.js";
 
@@ -97,7 +96,7 @@ export function modelPlanner(tools: Tools): Planner {
           elastic: true,
         },
         ...briefSections(input),
-        ...writesSection(earlierWrites(runEffects(context), tools)),
+        ...writesSection(earlierWrites(context.effects, tools)),
         ...experience(input, "Make a better plan."),
         ...done.map(({ task, output }) => ({
           label: "Finished step",

@@ -18,7 +18,6 @@ import { callTool } from "./call-tool.js";
 import { callsInText } from "./calls-in-text.js";
 import { type Conversation, converse } from "./conversation.js";
 import { REACT_OPTIONS, type ReactOptions } from "./options.js";
-import { runEffects } from "./run-effects.js";
 import { describeTools, readCall, readTurn, writeTurn } from "./text-protocol.js";
 import { checkTools, prepareTools, type ReadyTool, requireStore } from "./tools.js";
 import { asEarlier, earlierWrites, stateAfter, writesAmong, writesSection } from "./writes.js";
@@ -105,7 +104,7 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
     requireStore(given, context);
     prepared ??= prepareTools(given);
     const tools = await prepared;
-    const effects = runEffects(context);
+    const effects = context.effects;
     const brief: Prompt = [
       giveUpOffer(input),
       ...briefSections(input),

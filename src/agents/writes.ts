@@ -1,9 +1,10 @@
 // The calls that may have changed something outside the run, and so are never made twice.
+
 import type { EventOf } from "../core/events.js";
 import { hash } from "../core/hash.js";
+import type { RunEffects } from "../core/roles.js";
 import type { Prompt } from "../prompts/prompt.js";
 import { type AgentStep, describeTrace, isAgentStep } from "../prompts/trajectory.js";
-import type { RunEffects } from "./run-effects.js";
 import type { Tools } from "./tools.js";
 
 const SHOWN_CHARS = 12_000;

@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE, tokensOf, type Usage } from "./budget.js";
 import { messageOf, ReflexionError } from "./errors.js";
-import { type RunEvent, usageIn } from "./events.js";
+import { type EventOf, type RunEvent, usageIn } from "./events.js";
 
 /** Where a stored run's events came from and go. */
 export interface JournalStorage {
@@ -17,26 +17,30 @@ export class Journal {
   private readonly replayed = new Set<string>();
   private readonly listeners = new Set<(event: RunEvent) => void>();
   private readonly charges: { key: string; tokens: number }[] = [];
+  /** Those that a resume replaced included: they may still have changed the world. */
+  private readonly effects: EventOf<"effect">[] = [];
+  /** By run id, as nested runs may each have their own. */
+  private readonly scopes = new Map<string, string | undefined>();
   /** Set when a write has failed. No further work may start, as it could not be kept. */
   fault: ReflexionError | undefined;
 
   constructor(private readonly storage?: JournalStorage) {
     for (const event of storage?.past ?? []) {
-      this.forgetReplaced(event);
-      this.charge(event);
+      this.take(event);
       this.past.delete(event.key); // keeps the map in the order of writing
       this.past.set(event.key, event);
     }
   }
 
-  private forgetReplaced(event: RunEvent): void {
+  private take(event: RunEvent): void {
     for (const key of (event.type === "notice" && event.replaces) || []) {
       this.past.delete(key);
       this.replaced.add(key);
     }
-  }
-
-  private charge(event: RunEvent): void {
+    if (event.type === "effect") this.effects.push(event);
+    // An older journal gives no scope for a nested run, which then has its parent's.
+    if (event.type === "run-start")
+      this.scopes.set(event.runId, event.scope ?? this.scopes.get(event.parentId ?? ""));
     const usage = usageIn(event);
     if (usage) this.charges.push({ key: event.key, tokens: tokensOf(usage) });
   }
@@ -47,6 +51,11 @@ export class Journal {
       (sum, { key, tokens }) => sum + (key.startsWith(prefix) ? tokens : 0),
       0,
     );
+  }
+
+  /** The effects of the runs that have the scope of this one. */
+  effectsBeside(runId: string): EventOf<"effect">[] {
+    return this.effects.filter((each) => this.scopes.get(each.runId) === this.scopes.get(runId));
   }
 
   hasReplaced(prefix: string): boolean {
@@ -101,8 +110,7 @@ export class Journal {
 
   /** Never rejects: work that is already paid for is still returned to the caller. */
   async record(event: RunEvent): Promise<void> {
-    this.forgetReplaced(event);
-    this.charge(event);
+    this.take(event);
     try {
       if (this.storage && !this.fault) await this.storage.append(event);
     } catch (cause) {

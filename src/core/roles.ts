@@ -1,4 +1,5 @@
 import type { Usage } from "./budget.js";
+import type { EventOf } from "./events.js";
 import type { Example, RecalledExample } from "./examples.js";
 import type {
   Attachment,
@@ -170,6 +171,14 @@ export interface Nesting {
   temperature?: number;
 }
 
+/** What a run has done so far. Traces would not tell: a trial that gives up or is killed leaves none. */
+export interface RunEffects {
+  /** Those of its scope in the outermost run and all runs within it, oldest first, from before a resume too. */
+  all(): EventOf<"effect">[];
+  /** Whether it was done within this context. */
+  isOwn(effect: EventOf<"effect">): boolean;
+}
+
 /**
  * All that a role has of its run; the built-in roles use nothing else. It may be destructured or
  * copied with `{ ...context }`. What goes through `generate`, `effect` and `random` is journaled
@@ -209,6 +218,7 @@ export interface Context {
   notice(message: string): void;
   /** The role's model, if it has one. */
   readonly model?: Model;
+  readonly effects: RunEffects;
   /** Whether the run has a store, and so can wait for a person. */
   readonly isStored: boolean;
   /** False under `learn` and `bench`, unless they are told otherwise: nothing outside the run may be changed. */

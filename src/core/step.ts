@@ -4,7 +4,7 @@ import type { EventBody, RunEvent } from "./events.js";
 import { hash, hashAttachment } from "./hash.js";
 import { meteredCall, promptRoom, seedFor } from "./metered-call.js";
 import type { Message, Model, ModelControls, ModelLike, ModelRequest, Reply } from "./model.js";
-import type { Awaitable, Context, Nesting, Role } from "./roles.js";
+import type { Awaitable, Context, Nesting, Role, RunEffects } from "./roles.js";
 import type { RunFrame } from "./run-frame.js";
 import { plural } from "./text.js";
 
@@ -124,6 +124,11 @@ export class Step implements Context {
     if (chosen) return chosen;
     throw usageError(`The ${this.defaults.role} needs a model. Pass one as \`model\`.`);
   }
+
+  readonly effects: RunEffects = {
+    all: () => this.frame.journal.effectsBeside(this.runId),
+    isOwn: ({ key }) => key.startsWith(`${this.key}/`),
+  };
 
   readonly nest = (name: string): Nesting => {
     const { key } = this.inner(name);

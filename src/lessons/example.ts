@@ -4,7 +4,7 @@ import type { Brief } from "../core/roles.js";
 import { ownerKey, ownerOf } from "../core/scope.js";
 import { toJson } from "../core/text.js";
 import { describeTask } from "../prompts/chat.js";
-import { describeSteps } from "../roles/trajectory.js";
+import { describeSteps } from "../prompts/trajectory.js";
 import type { StoredExample } from "../store/lesson-store.js";
 import { redact } from "../system/secrets.js";
 import { recordOf } from "./lesson.js";

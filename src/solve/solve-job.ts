@@ -1,5 +1,5 @@
 import type { Result } from "../core/result.js";
-import { type AgentStep, describeAction } from "../roles/trajectory.js";
+import { type AgentStep, describeAction } from "../prompts/trajectory.js";
 import type { Job } from "./job.js";
 import { SOLVE_OPTIONS, type SolveOptions } from "./options.js";
 

@@ -1,6 +1,0 @@
-export {
-  type AgentStep,
-  describeAction,
-  describeSteps,
-  describeTrace,
-} from "../prompts/trajectory.js";
