@@ -20,6 +20,23 @@ const SECRET_NAME =
 /** Such a variable says where a secret is. */
 const PLACE_NAME = /_(FILE|PATH|DIR|NAME|ID)$/i;
 
+/** Such a variable names a field, if it holds plain words. Some services call a secret their primary key. */
+const FIELD_NAME =
+  /(^|_)(SORT|ORDER|GROUP|JOIN|PARTITION|SHARD|RANGE|INDEX|PRIMARY|FOREIGN|UNIQUE|ROUTING|CACHE)_KEY$/i;
+const PLAIN_WORDS = /^[A-Za-z][a-z]+([_.,:-][a-z]+|[A-Z][a-z]+)*$/;
+
+/** The password of a URL: after its user, where that is no port; as a parameter; or in Oracle's form. */
+const URL_PASSWORD = new RegExp(
+  [
+    String.raw`(?<=:\/\/[^\s:/"[]{0,256}:)(?!(?:\d+|\$?\{\w*\})(?:[/',;]|\?\w+=))(?:(?!:\/\/|"[,:\]}])[^\s@])+(?:@[^\s@/"',]*)*(?=@)`,
+    String.raw`(?<=[?&;]\w{0,20}(?:password|passwd|pwd)=)(?:\[[^\]\n]{1,200}\]|[^\s&;"']+)`,
+    String.raw`(?<=jdbc:oracle:\w{1,8}:\w{1,128}\/)[^\s@]+(?=@)`,
+  ].join("|"),
+  "gi",
+);
+/** What stands in a password's place: a variable, a gap in a template, or one of our marks. */
+const PLACEHOLDER = /^(\$[A-Z_]+|\$?\{.*\}|<.*>|\[.*\]|%s|\*+)$/;
+
 /** Shorter values are placeholders such as `none`, and hiding them would garble ordinary text. */
 const MIN_KEY_LENGTH = 8;
 /** The same goes for the passwords that development servers come with. */
@@ -47,32 +64,63 @@ function withoutProxyLogins(text: string): string {
   }, text);
 }
 
-/** The secrets among the variables, longest first, each with the mark that stands for it. */
-function secrets(): [mark: string, secret: string][] {
+type Secret = [mark: string, secret: string];
+
+/** A password as its URL has it, and as a program may print it. */
+function spellings(label: string, password: string): Secret[] {
+  const decoded =
+    new URLSearchParams(`p=${password.replace(/[+&]/g, encodeURIComponent)}`).get("p") ?? "";
+  return [
+    [`[${label}]`, password],
+    [`[${label}, decoded]`, decoded],
+    [`[${label}, encoded]`, encodeURIComponent(decoded)],
+  ];
+}
+
+/** All that may be secret among the variables, longest first, each with the mark that stands for it. */
+function secrets(): Secret[] {
   return Object.entries(variables())
-    .flatMap(([name, raw = ""]): [string, string][] => {
-      const password = /^[a-z+]+:\/\/[^/:@\s]*:([^/\s]+)@/.exec(raw)?.[1];
-      if (password) return [[`[${name} password]`, password]];
+    .flatMap(([name, raw = ""]): Secret[] => {
+      const passwords = (raw.match(URL_PASSWORD) ?? []).flatMap((password, index) =>
+        spellings(`${name} password${index > 0 ? ` ${index + 1}` : ""}`, password),
+      );
       const isSecret =
         SECRET_NAME.test(name) && !PLACE_NAME.test(name) && !/^[~.]?\/[\w./-]+\.\w+$/.test(raw);
-      return isSecret ? [[`[${name}]`, raw.trim()]] : [];
+      return isSecret ? [[`[${name}]`, raw.trim()], ...passwords] : passwords;
     })
-    .filter(([, secret]) => secret.length >= MIN_KEY_LENGTH && !USUAL_WORDS.test(secret))
     .sort(([, a], [, b]) => b.length - a.length);
 }
 
-/** Hides the values of variables that look like secrets, in text that is to be stored, shown or sent. */
+function isOrdinaryText([mark, secret]: Secret): boolean {
+  if (secret.length < MIN_KEY_LENGTH || USUAL_WORDS.test(secret)) return true;
+  return FIELD_NAME.test(mark.slice(1, -1)) && PLAIN_WORDS.test(secret);
+}
+
+/** `unknown` gives what to show for a URL's password that no variable holds. */
+function hider(unknown: (password: string) => string): (text: string) => string {
+  const known = secrets();
+  const distinctive = known.filter((secret) => !isOrdinaryText(secret));
+  const markFor = (password: string): string =>
+    PLACEHOLDER.test(password)
+      ? password
+      : (known.find(([, secret]) => secret === password)?.[0] ?? unknown(password));
+  return (text) =>
+    distinctive
+      .reduce(
+        (shown, [mark, secret]) => shown.replaceAll(secret, () => mark),
+        withoutProxyLogins(text),
+      )
+      .replace(URL_PASSWORD, markFor);
+}
+
+/** Hides the variables' secrets and the password of any URL, in text that is to be stored, shown or sent. */
 export const redact = (text: string): string => redactor()(text);
 
 /** As `redact`, for many texts: the variables are read once. */
-export function redactor(): (text: string) => string {
-  const known = secrets();
-  return (text) =>
-    known.reduce(
-      (shown, [mark, secret]) => shown.replaceAll(secret, () => mark),
-      withoutProxyLogins(text),
-    );
-}
+export const redactor = (): ((text: string) => string) => hider(() => "[password]");
+
+/** A command of the user's as it is to be stored. Only what `withSecrets` can put back is hidden. */
+export const withoutSecrets = (command: string): string => hider((password) => password)(command);
 
 /** A command of the user's that was stored with its secrets hidden, as it is to be run. */
 export function withSecrets(command: string): string {
