@@ -1,7 +1,6 @@
 import type { Reply } from "../core/model.js";
 import type { Actor } from "../core/roles.js";
 import { CUT_OFF } from "../core/run.js";
-import { asText } from "../core/text.js";
 import { type Act, attempt, giveUp } from "../core/trial.js";
 import type { Validator } from "../critics/schema.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../prompts/answer.js";
@@ -24,6 +23,7 @@ interface ModelActorOptions {
   /** The actor's persona: its system prompt. */
   instructions?: string;
   stepByStep?: boolean;
+  wholeReply?: boolean;
   validator?: Validator;
 }
 
@@ -54,19 +54,14 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
         preview = startPreview();
       },
       read: (reply) =>
-        read(
-          { ...reply, text: withoutExampleLabel(reply.text, input.examples) },
-          asText(input.task),
-          options,
-        ),
+        read({ ...reply, text: withoutExampleLabel(reply.text, input.examples) }, options),
     });
   };
 }
 
 async function read(
   reply: Reply,
-  task: string,
-  { instructions, stepByStep, validator }: ModelActorOptions,
+  { stepByStep, wholeReply, validator }: ModelActorOptions,
 ): Promise<Reading<Act<unknown>>> {
   const split = stepByStep ? splitAnswer(reply.text) : { answer: reply.text, trace: "" };
   // Only blank lines go from the start: the first line's indentation may matter.
@@ -80,8 +75,9 @@ async function read(
   const reason = readGiveUp(split ? answer : reply.text);
   if (reason) return { value: giveUp(reason) };
   if (!split) return { unreadable: "it had no answer between <answer> and </answer>" };
-  const text = withoutFence(answer, task, instructions);
-  if (!text) return { unreadable: "its code block was empty" };
+  const unfenced = withoutFence(answer);
+  if (!unfenced) return { unreadable: "its code block was empty" };
+  const text = wholeReply ? answer : unfenced;
   if (validator) {
     const isText = validator.json?.type === "string";
     const { output, failure } = await readTyped(isText ? text : answer, validator);
