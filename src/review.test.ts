@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { batch } from "./batch/index.js";
+import { NODE_HOST } from "./host.js";
 import {
   allOf,
   approval,
@@ -12,6 +13,8 @@ import {
   rubric,
   solve,
 } from "./index.js";
+import { runJob } from "./solve/run-job.js";
+import { solveJob } from "./solve/solve-job.js";
 import { scriptedActor, scriptedModel } from "./testing/index.js";
 import { learningCurves } from "./viewer/learning.js";
 
@@ -222,4 +225,18 @@ test("nothing is withheld unless that is asked for", async () => {
     '{"text": "Total the invoice in cents.", "uses": 500, "passes": 250}',
   );
   for (let n = 0; n < 30; n++) expect((await run({ runId: `${n}` })).lessons).toHaveLength(1);
+});
+
+test("a coding agent's turn cannot be reviewed", async () => {
+  const { store, decide } = await setUp();
+  const options = { store, runId: "r", actor: () => "a patch", critic: () => true };
+  await runJob({ ...solveJob, name: "hook" }, "Mend it", options, NODE_HOST);
+  await expect(decide({ accept: true })).rejects.toThrow(/coding agent's turn/);
+});
+
+test("a task that is nested without end is refused by name", async () => {
+  const task = JSON.parse(`${"[".repeat(5000)}${"]".repeat(5000)}`);
+  await expect(solve(task, { actor: () => "a", critic: () => true })).rejects.toThrow(
+    /nested more than/,
+  );
 });

@@ -182,11 +182,12 @@ describe("actors", () => {
     expect((await run.result).trials).toMatchObject([{ output: "42", trace: "Six sevens." }]);
   });
 
-  test("a lone code fence is taken off, unless the task asks for one", async () => {
+  test("a lone code fence is taken off, unless the whole reply is asked for", async () => {
     expect((await answer("```sql\nSELECT 1\n```")).output).toBe("SELECT 1");
-    expect((await answer("```sql\nSELECT 1\n```", {}, "Show it in a code block")).output).toMatch(
-      /^```/,
-    );
+    expect(
+      (await answer("```sql\nSELECT 1\n```", { wholeReply: true }, "Show it in a code block"))
+        .output,
+    ).toMatch(/^```/);
     expect((await answer("```a\n1\n```\nand\n```b\n2\n```")).output).toMatch(/^```/);
   });
 

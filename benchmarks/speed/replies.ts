@@ -41,7 +41,7 @@ function editsOrRefusal(text: string): unknown {
 /** A reader, and the texts in which it looks further. Each run takes the place of the `…`. */
 const READERS: Record<string, [read: (text: string) => unknown, ...frames: string[]]> = {
   answer: [
-    (text) => [withoutFence(text, "Write a query."), splitAnswer(text), readGiveUp(text)],
+    (text) => [withoutFence(text), splitAnswer(text), readGiveUp(text)],
     `${F}…x`,
     `Here:\n${F}md\n…x\n${F}`,
   ],

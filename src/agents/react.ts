@@ -4,7 +4,7 @@ import { type NoOptions, withDefaults } from "../core/options.js";
 import type { Actor, Awaitable, Context } from "../core/roles.js";
 import { checkFields } from "../core/rules.js";
 import { CUT_OFF } from "../core/run.js";
-import { asText, plural, toJson } from "../core/text.js";
+import { plural, toJson } from "../core/text.js";
 import { type Act, attempt, giveUp } from "../core/trial.js";
 import { validatorFor } from "../critics/schema.js";
 import { readGiveUp } from "../prompts/answer.js";
@@ -172,7 +172,7 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
       if (answer && !defect) {
         const reason = readGiveUp(answer);
         if (reason) return giveUp(reason);
-        const output = withoutFence(answer, asText(input.task), instructions);
+        const output = withoutFence(answer);
         if (output) return end(output);
       }
       if (!calls || defect) {

@@ -4,7 +4,7 @@ import { usageError } from "../core/errors.js";
 import { type Option, omit, valuesWhere } from "../core/options.js";
 import type { SolveOptions } from "../solve/options.js";
 import { isPostgres } from "../store/location.js";
-import { redact, withSecrets } from "../system/secrets.js";
+import { withoutSecrets, withSecrets } from "../system/secrets.js";
 import { changingCommands } from "./command-flags.js";
 import { optionsFrom } from "./flag.js";
 import { FLAGS, type Flags } from "./flags.js";
@@ -28,7 +28,7 @@ export function portable({ flags, inputs }: BatchSettings): BatchSettings {
   return {
     flags: changingCommands(
       flagsWhere(flags, (row) => row.portable),
-      redact,
+      withoutSecrets,
     ),
     inputs,
   };

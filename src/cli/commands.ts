@@ -137,7 +137,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "index <paths...>",
     summary: "Index PDF, Office, CSV, HTML, Markdown and text files; again, only what changed",
-    flags: flagsNamed("embedder", "store", "json", "quiet"),
+    flags: flagsNamed("embedder", "scope", "store", "json", "quiet"),
     examples: ["index filings/ notes.md"],
     load: async () => (await import("./commands/documents.js")).index,
   },

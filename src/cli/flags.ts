@@ -7,6 +7,7 @@ import { COUNT, FLAG, oneOf, SHARE, TEXT, WHOLE } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
 import * as JOBS from "../jobs.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
+import { LESSON_OPTIONS } from "../lessons/options.js";
 import type { RESEARCH_OPTIONS } from "../research/job.js";
 import { RUBRIC_OPTION, type SOLVE_OPTIONS } from "../solve/options.js";
 import { type Flag, type FlagValues, flagsIn } from "./flag.js";
@@ -171,6 +172,7 @@ export type FlagName = keyof Flags;
 export const FLAGS: ReadonlyMap<string, Flag> = new Map(
   flagsIn(
     COMMAND_FLAGS,
+    { scope: LESSON_OPTIONS.scope },
     SEARCH_OPTIONS,
     BATCH_OPTIONS,
     REACT_OPTIONS,

@@ -11,7 +11,7 @@ import { streamJob } from "../solve/run-stream.js";
 import { shownStore } from "../store/location.js";
 import type { Store } from "../store/store.js";
 import { checkWritable, writeWhole } from "../system/out-file.js";
-import { redact } from "../system/secrets.js";
+import { withoutSecrets } from "../system/secrets.js";
 import { printable } from "../system/terminal.js";
 import { changingCommands } from "./command-flags.js";
 import { EXIT, exitStatus } from "./exit.js";
@@ -47,7 +47,7 @@ export async function perform(
       "trial",
       "call",
     ),
-    redact,
+    withoutSecrets,
   );
   const metadata: Invocation = { command: job.name, cwd: process.cwd(), flags: kept, inputs };
   const code = await job.load();

@@ -8,8 +8,16 @@ import { BASES } from "./verdict.js";
  * part of the type `Critic`, as TypeScript infers an output through `allOf` only for a plain function.
  */
 export function traitsOf(critic: Critic<never, never>): CriticTraits {
-  const { basis, identity, order, lead, version, waits } = critic as CriticTraits;
-  return { basis, identity, order, lead, ...(version && { version }), ...(waits && { waits }) };
+  const { basis, identity, order, lead, version, waits, hasCheck } = critic as CriticTraits;
+  return {
+    basis,
+    identity,
+    order,
+    lead,
+    ...(version && { version }),
+    ...(waits && { waits }),
+    ...(hasCheck && { hasCheck }),
+  };
 }
 
 /** A critic with these traits, and with those of `critic` that they leave out. `critic` is not changed. */
@@ -24,6 +32,7 @@ export function defineCritic<Task = unknown, Output = unknown>(
     lead: COUNT,
     version: FUNCTION,
     waits: FLAG,
+    hasCheck: FLAG,
   };
   checkFields(traits, { ...rules, order: ["a number", Number.isFinite] }, "", "trait");
   const defined: Critic<Task, Output> = (submission, context) => critic(submission, context);
@@ -33,4 +42,10 @@ export function defineCritic<Task = unknown, Output = unknown>(
 /** The identity of a critic that wraps the user's own, so that a change to either shows. */
 export function wrapperIdentity(own: unknown, wrapped: Critic<never, never> | undefined): unknown {
   return wrapped ? { $wrapper: own, wrapped: traitsOf(wrapped).identity } : own;
+}
+
+/** Whether all its judging is done by a model or a person, and none by a program. */
+export function onlyReads(critic: Critic<never, never>): boolean {
+  const { basis, hasCheck } = traitsOf(critic);
+  return !hasCheck && (basis === "model" || basis === "human");
 }

@@ -92,6 +92,8 @@ export interface CriticTraits {
   lead?: number;
   /** It may stop the run to wait, so the run must have a store. */
   waits?: boolean;
+  /** @internal It joins several critics, of which one is a program. */
+  hasCheck?: boolean;
 }
 
 export interface ReflectorInput<Task, Output> extends Brief<Task> {
@@ -218,6 +220,8 @@ export interface Context {
   notice(message: string): void;
   /** The role's model, if it has one. */
   readonly model?: Model;
+  /** Whose data the run is. */
+  readonly scope: string;
   readonly effects: RunEffects;
   /** Whether the run has a store, and so can wait for a person. */
   readonly isStored: boolean;

@@ -27,6 +27,7 @@ export class Step implements Context {
   readonly threshold: number;
   readonly timeoutSeconds: number | undefined;
   readonly model: Model | undefined;
+  readonly scope: string;
   readonly isStored: boolean;
   readonly allowWrites: boolean;
   readonly controls: ModelControls;
@@ -46,6 +47,7 @@ export class Step implements Context {
     this.threshold = frame.settings.threshold;
     this.timeoutSeconds = frame.settings.timeoutSeconds;
     this.model = defaults.model;
+    this.scope = frame.settings.scope;
     this.isStored = frame.journal.isStored;
     this.allowWrites = frame.settings.allowWrites;
     this.controls = {

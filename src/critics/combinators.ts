@@ -1,5 +1,5 @@
 import { correctionAfter } from "../core/correction.js";
-import { defineCritic, traitsOf } from "../core/critic-traits.js";
+import { defineCritic, onlyReads, traitsOf } from "../core/critic-traits.js";
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
 import { judge } from "../core/judge.js";
 import type { Context, Critic, CriticTraits, Submission } from "../core/roles.js";
@@ -33,7 +33,8 @@ function inOrder<Task, Output>(
     stages.map((critic) => traitsOf(critic).version?.() ?? "").join("") || undefined;
   const all = stages.map(traitsOf);
   const waits = all.some((traits) => traits.waits);
-  return { stages, traits: { ...all.at(-1), identity, version, waits, lead: undefined } };
+  const hasCheck = !stages.every(onlyReads);
+  return { stages, traits: { ...all.at(-1), identity, version, waits, hasCheck, lead: undefined } };
 }
 
 /** A stage's verdict is journaled, so a resumed run goes on at the stage where it stopped. */

@@ -47,7 +47,7 @@ export function matchesSchema<Task = unknown, Output = unknown>(
       const parsed = parseJson(output);
       if (parsed !== undefined) validation = await validate(parsed);
     }
-    if ("value" in validation) return true;
+    if ("value" in validation) return { passed: true, formOnly: true };
     const issues = validation.issues.slice(0, MAX_ISSUES);
     return { passed: false, feedback: describeMismatch(issues), issues };
   };

@@ -10,7 +10,7 @@ import {
 import { extname, join, resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
-import { ANYTHING, checkFields, FUNCTION } from "../core/rules.js";
+import { ANYTHING, checkFields, FUNCTION, RUN_ID } from "../core/rules.js";
 import { plural } from "../core/text.js";
 import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/embedder.js";
 import { plainText } from "../search/terms.js";
@@ -31,6 +31,8 @@ const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const READER_VERSION = 3;
 
 export interface IndexOptions {
+  /** Only this scope then searches them. By default every scope does. */
+  scope?: string;
   /** Defaults to the index's current embedder, or else `local` if its runtime is installed. */
   embedder?: EmbedderLike;
   signal?: AbortSignal;
@@ -97,12 +99,13 @@ export async function indexDocuments(
   options: IndexOptions = {},
 ): Promise<IndexReport> {
   checkFields(options, {
+    scope: RUN_ID,
     embedder: ANYTHING,
     signal: ANYTHING,
     onProgress: FUNCTION,
     onNotice: FUNCTION,
   });
-  const { documents } = store;
+  const documents = store.documentsOf(options.scope);
   const { signal = new AbortController().signal, onProgress, onNotice } = options;
   const chosen = resolveEmbedder(options.embedder);
   const roots = [paths].flat().map((path) => resolve(path));
@@ -241,7 +244,7 @@ const refreshes = new WeakMap<Store, Promise<unknown>>();
 
 /** Reads again the files that earlier readers indexed, if they are still there. */
 export async function refreshOutdated(store: Store, options: IndexOptions): Promise<void> {
-  const outdated = (await store.documents.files())
+  const outdated = (await store.documentsOf(options.scope).files())
     .filter(({ stamp, path }) => Number.parseInt(stamp, 10) < READER_VERSION && existsSync(path))
     .map(({ path }) => path);
   if (outdated.length > 0 && !refreshes.has(store)) {

@@ -1,5 +1,5 @@
 import { type OptionTable, under } from "../core/options.js";
-import { ANYTHING, COUNT, checked, FLAG, FUNCTION } from "../core/rules.js";
+import { ANYTHING, COUNT, checked, FLAG, FUNCTION, RUN_ID } from "../core/rules.js";
 import type { Filter } from "./filters.js";
 import type { SearchOptions } from "./search.js";
 
@@ -22,6 +22,11 @@ export const SEARCH_OPTIONS = under("Search", {
     flag: "--docs PATH...",
     help: "a file or folder to index first, and to search",
     identity: ["critic"],
+  },
+  scope: {
+    rule: RUN_ID,
+    flag: "--scope NAME",
+    help: "also search what was indexed under this scope",
   },
   top: { rule: COUNT, default: 5, flag: "--top N", help: "passages for each search" },
   filter: {

@@ -44,6 +44,8 @@ export type Reranker = (
 ) => Awaitable<readonly number[]>;
 
 export interface SearchOptions {
+  /** Also the documents that were indexed under this scope. */
+  scope?: string;
   /** Default 5. */
   top?: number;
   filter?: Filter;
@@ -76,14 +78,27 @@ export async function search(
   checkFields(options, SEARCH_OPTIONS);
   if (typeof query !== "string" || !query.trim())
     throw usageError("The query is empty. Say what to look for.");
-  const { documents } = store;
-  const { top, filter = {}, infer = true, under, ...rest } = withDefaults(options, SEARCH_OPTIONS);
+  const {
+    top,
+    filter = {},
+    infer = true,
+    under,
+    scope,
+    ...rest
+  } = withDefaults(options, SEARCH_OPTIONS);
   const { embedder, rerank, signal = new AbortController().signal, onNotice, ...unread } = rest;
   unread satisfies NoOptions;
-  await refreshOutdated(store, { signal, onNotice });
+  const documents = store.documentsOf(scope);
+  await refreshOutdated(store, { scope, signal, onNotice });
   const indexed = (await documents.files()).filter(({ problem }) => !problem);
   if (indexed.length === 0)
     throw usageError("No documents are indexed. Add --docs PATH, or run `reflexion index PATH`.");
+  const keys = new Set(indexed.flatMap(({ metadata }) => Object.keys(metadata)));
+  const unknown = Object.keys(filter).find((key) => !keys.has(key));
+  if (unknown !== undefined)
+    throw usageError(
+      `No indexed document has a "${unknown}" to filter by. They have: ${[...keys].join(", ") || "none"}.`,
+    );
   const roots = under?.map((path) => resolve(path));
   const files = indexed.filter(
     ({ path, metadata }) =>

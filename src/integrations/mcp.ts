@@ -117,7 +117,7 @@ export function mcpServer(settings: McpSettings): McpServer {
       annotations: { readOnlyHint: true },
     },
     async ({ query, top }, { signal }) =>
-      answer({ passages: await search(store, query, { top, signal }) }),
+      answer({ passages: await search(store, query, { scope: options.scope, top, signal }) }),
   );
 
   server.registerTool(

@@ -3,7 +3,7 @@ import { sharedBudgetOf } from "../batch/batch.js";
 import { tasksOf } from "../bench/datasets/dataset.js";
 import { NO_USAGE } from "../core/budget.js";
 import { isRecord } from "../core/codec.js";
-import { traitsOf } from "../core/critic-traits.js";
+import { onlyReads, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { omit, withDefaults } from "../core/options.js";
@@ -190,7 +190,11 @@ export async function learn<Output = string>(
     if (
       all.every(
         ({ answer, truth, visible }) =>
-          answer === undefined && !truth && visible && traitsOf(visible).basis === "model",
+          answer === undefined &&
+          !truth &&
+          visible &&
+          traitsOf(visible).basis === "model" &&
+          onlyReads(visible),
       )
     )
       throw usageError(

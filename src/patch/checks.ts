@@ -4,7 +4,7 @@ import { ReflexionError } from "../core/errors.js";
 import type { Context } from "../core/roles.js";
 import { MAX_SCORE } from "../core/verdict.js";
 import { couldNotRun } from "../critics/command.js";
-import { redactor, withSecrets } from "../system/secrets.js";
+import { redactor, withoutSecrets, withSecrets } from "../system/secrets.js";
 import { runShell } from "../system/shell.js";
 import { printable } from "../system/terminal.js";
 import { isStaticCheck, wordsIn } from "./command-words.js";
@@ -101,7 +101,7 @@ export async function runCheck(
   const ending = timedOut ? `\nIt timed out after ${timeoutSeconds} s.` : "";
   const byName = { passed: names.passed.length, failed: failed.length, isSummary: false };
   return {
-    command: hide(command),
+    command: withoutSecrets(command),
     exitCode,
     passed,
     tests: counted?.isSummary || !areAllNamed ? counted : byName,

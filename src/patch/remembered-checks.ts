@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import { hash } from "../core/hash.js";
 import { manifest } from "../system/manifest.js";
-import { redact } from "../system/secrets.js";
+import { withoutSecrets } from "../system/secrets.js";
 import type { CheckResult } from "./checks.js";
 import type { Repository } from "./repository.js";
 
@@ -11,7 +11,7 @@ import type { Repository } from "./repository.js";
 const MAX_AGE_MS = 24 * 3600 * 1000;
 
 function pathOf({ dataFolder, root, folder }: Repository, tree: string, command: string): string {
-  const key = hash([manifest().version, root, folder, tree, redact(command)]);
+  const key = hash([manifest().version, root, folder, tree, withoutSecrets(command)]);
   return join(dataFolder, "checks", `${key.slice(0, 32)}.json`);
 }
 

@@ -1,5 +1,5 @@
 import { clip } from "../core/text.js";
-import { redact } from "../system/secrets.js";
+import { withoutSecrets } from "../system/secrets.js";
 import { type CheckContext, type CheckResult, describeFailures, runCheck } from "./checks.js";
 import { type Place, placeAt } from "./environment.js";
 import { rememberedResult, rememberResult } from "./remembered-checks.js";
@@ -122,7 +122,7 @@ export class Workspace {
         );
         const { couldNotRun } = failedSetup;
         return commands.map((command) => ({
-          command: redact(command),
+          command: withoutSecrets(command),
           exitCode: null,
           passed: false,
           log,

@@ -86,6 +86,19 @@ describe("a fenced block is the answer", () => {
 });
 
 describe("a reply stays whole", () => {
+  test("if only a model or a person reads it", async () => {
+    const options = {
+      model: scriptedModel([CHATTY]),
+      criticModel: scriptedModel(['{"score": 9, "issues": []}']),
+    };
+    expect((await solve("Explain a query", options)).output).toBe(CHATTY);
+  });
+
+  test("if the block stands within an explanation", () => {
+    const reply = `A join combines the rows of two tables. For example:\n${BLOCK}\nIt keeps those that match.`;
+    expect(withoutFence(reply)).toBe(reply);
+  });
+
   test("on request", async () => {
     const options = { ...once, model: scriptedModel([CHATTY]), wholeReply: true };
     expect((await solve(QUERY, options)).output).toBe(CHATTY);

@@ -15,14 +15,14 @@ export async function indexRetriever(
     ...options
   }: Pick<ResearchOptions, "docs" | "rerank"> & Omit<SearchOptions, "rerank">,
 ): Promise<Retriever> {
-  if (!docs && (await store.documents.files()).every(({ problem }) => problem))
+  if (!docs && (await store.documentsOf(options.scope).files()).every(({ problem }) => problem))
     throw usageError("No documents are indexed. Add --docs PATH, or run `reflexion index PATH`.");
   return async (query, context) => {
-    const { signal, notice: onNotice } = context;
+    const { scope, signal, notice: onNotice } = context;
     if (docs) {
       await context.oncePerRun("index", async () => {
         const { embedder } = options;
-        const report = await indexDocuments(store, docs, { embedder, signal, onNotice });
+        const report = await indexDocuments(store, docs, { scope, embedder, signal, onNotice });
         for (const line of omissionsOf(report)) onNotice(line);
       });
     }
@@ -30,6 +30,6 @@ export async function indexRetriever(
       typeof rerank === "function" || rerank === undefined
         ? rerank
         : modelReranker(rerank, { parent: context });
-    return search(store, query, { ...options, rerank: reranker, signal, onNotice });
+    return search(store, query, { ...options, scope, rerank: reranker, signal, onNotice });
   };
 }

@@ -3,6 +3,7 @@ import { usageError } from "../core/errors.js";
 import type { Actor } from "../core/roles.js";
 import { attempt } from "../core/trial.js";
 import type { JobOptions, Prepared, Resources } from "../solve/job.js";
+import { scopeNamedIn } from "../solve/scope.js";
 import type { Findings } from "./actor.js";
 import { verifyAnyAnswer } from "./any-answer.js";
 import { checkFindings } from "./critic.js";
@@ -34,7 +35,8 @@ export async function prepare(
       "There is nothing to search. Pass `docs`, a `store` with an index, or a `retriever`.",
     );
   const roots = docs === undefined ? under : [docs].flat();
-  const searching = { top, filter, infer, under: roots, embedder, docs, rerank };
+  const scope = scopeNamedIn(shared, shared.parent?.scope);
+  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
   const retriever =
     given ?? (await indexRetriever(await useStore(shared.store ?? ":memory:"), searching));
   const hasJudge =

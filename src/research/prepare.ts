@@ -5,6 +5,7 @@ import type { Trial } from "../core/trial.js";
 import { allOf } from "../critics/combinators.js";
 import { rubric } from "../critics/rubric.js";
 import type { JobOptions, Prepared, Resources } from "../solve/job.js";
+import { scopeNamedIn } from "../solve/scope.js";
 import { type Findings, PERSONAS, researchActor } from "./actor.js";
 import { checkFindings } from "./critic.js";
 import { type Gathered, toSection } from "./evidence.js";
@@ -28,7 +29,8 @@ export async function prepare(
     );
 
   const roots = docs === undefined ? under : [docs].flat();
-  const searching = { top, filter, infer, under: roots, embedder, docs, rerank };
+  const scope = scopeNamedIn(shared, shared.parent?.scope);
+  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
   const actor = researchActor({
     retriever:
       retriever ?? (await indexRetriever(await useStore(shared.store ?? ":memory:"), searching)),

@@ -24,6 +24,8 @@ interface ModelActorOptions {
   instructions?: string;
   stepByStep?: boolean;
   wholeReply?: boolean;
+  /** No program reads the output. */
+  keepsProse?: boolean;
   validator?: Validator;
 }
 
@@ -61,7 +63,7 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
 
 async function read(
   reply: Reply,
-  { stepByStep, wholeReply, validator }: ModelActorOptions,
+  { stepByStep, wholeReply, keepsProse, validator }: ModelActorOptions,
 ): Promise<Reading<Act<unknown>>> {
   const split = stepByStep ? splitAnswer(reply.text) : { answer: reply.text, trace: "" };
   // Only blank lines go from the start: the first line's indentation may matter.
@@ -75,7 +77,7 @@ async function read(
   const reason = readGiveUp(split ? answer : reply.text);
   if (reason) return { value: giveUp(reason) };
   if (!split) return { unreadable: "it had no answer between <answer> and </answer>" };
-  const unfenced = withoutFence(answer);
+  const unfenced = withoutFence(answer, keepsProse);
   if (!unfenced) return { unreadable: "its code block was empty" };
   const text = wholeReply ? answer : unfenced;
   if (validator) {

@@ -98,6 +98,8 @@ export interface SolveOptions<Task = string, Output = string> extends RunOptions
   schema?: Schema;
   /** A model actor reasons before it answers. The reasoning is the trial's `trace`. */
   stepByStep?: boolean;
+  /** A model actor's whole reply is the output, also where it only presents one code block. */
+  wholeReply?: boolean;
   /** Existing work, judged as the first trial. */
   draft?: NoInfer<Output> | string;
   /** A trial of another run, taken as the first with its verdict and at no cost. */
@@ -267,6 +269,13 @@ export const OWN_ROLE_OPTIONS = under("Task", {
     rule: FLAG,
     flag: "--step-by-step",
     help: "reason before answering; the reasoning stays out of the output",
+    identity: ["run", "batch", "bench"],
+    portable: true,
+  },
+  wholeReply: {
+    rule: FLAG,
+    flag: "--whole-reply",
+    help: "keep the fence and the remarks around a code block",
     identity: ["run", "batch", "bench"],
     portable: true,
   },

@@ -1,5 +1,5 @@
 import { correctionAfter } from "../core/correction.js";
-import { defineCritic, traitsOf } from "../core/critic-traits.js";
+import { defineCritic, onlyReads, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
 import type { NoOptions } from "../core/options.js";
@@ -49,6 +49,7 @@ export async function resolveRoles<Task>(
     schema,
     instructions,
     stepByStep,
+    wholeReply,
     draft,
     firstTrial,
     ...unread
@@ -72,7 +73,10 @@ export async function resolveRoles<Task>(
   }
   const typed = (plain: Actor<Task, unknown>): Actor<Task, unknown> =>
     validator ? conforming(plain, validator) : plain;
-  const main = actor ? typed(actor) : modelActor({ instructions, stepByStep, validator });
+  const keepsProse = !validator && (!critic || onlyReads(critic));
+  const main = actor
+    ? typed(actor)
+    : modelActor({ instructions, stepByStep, wholeReply, keepsProse, validator });
   const first = draft === undefined ? main : typed(() => draft);
   const roles: ResolvedRoles<Task>["roles"] = {
     actor(input, context) {

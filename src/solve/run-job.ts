@@ -1,3 +1,4 @@
+import { refuseDeep } from "../core/codec.js";
 import { traitsOf } from "../core/critic-traits.js";
 import { messageOf, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
@@ -59,6 +60,7 @@ export async function runJob<Options extends object, Outcome, Task>(
   host: Host,
   start: Start = {},
 ): Promise<Outcome> {
+  refuseDeep(task, "The task");
   if (task == null || !asText(task).trim())
     throw usageError("The task is empty. Say what is to be done.");
   checkOptions(options, job.options);

@@ -32,9 +32,6 @@ async function storeOver(
     benches: benchStore(db),
     tracker: (track, runId) => trackerIn(db, track, runId),
     documentsOf,
-    get documents() {
-      return documentsOf("default");
-    },
     forget: (scope) => forgetScope(db, scope),
     compact: db.compact,
     close,

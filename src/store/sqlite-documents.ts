@@ -23,7 +23,7 @@ export function* forgetDocuments(scope: string): Work<number> {
 }
 
 /** The documents that `scope` has indexed, and those of the default scope, which serve all. */
-export function sqliteDocuments(db: Database, scope: string): DocumentStore {
+export function sqliteDocuments(db: Database, scope: string = DEFAULT_SCOPE): DocumentStore {
   const visible = "SELECT document FROM document_scopes WHERE scope IN (?, ?)";
   const forget = (path: string): void => {
     const owned =

@@ -17,9 +17,7 @@ export interface Store {
   /** @internal It is the `.reflexion/` at the root of a git repository, and serves no other. */
   readonly inRepository: boolean;
   /** @internal Filled by `indexDocuments`, and read by `search`. */
-  documentsOf(scope: string): DocumentStore;
-  /** @internal */
-  readonly documents: DocumentStore;
+  documentsOf(scope?: string): DocumentStore;
   /** @internal The report of each bench, and of each `learn`, which is a bench of memories. */
   readonly benches: BenchStore;
   /** @internal */

@@ -1,13 +1,15 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, ReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { parseJson } from "../core/codec.js";
+import { parseJson, refuseDeep, TOO_DEEP } from "../core/codec.js";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
 import { encodingOf, iconv, textDecoder } from "./encoding.js";
 import { MAX_ROW_CHARS } from "./row.js";
 
 /** The limit for a task, rubric, schema, draft or context file. It exceeds any model's window. */
 const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+/** Rows that are much alike pack to about a hundredth. */
+const MAX_EXPANSION = 300;
 
 const WHY: Record<string, string> = {
   ENOENT: "there is no such file or folder. Check the path",
@@ -53,6 +55,13 @@ export async function* textPieces(path: string, maxBytes?: number): AsyncGenerat
       size += chunk.length;
       if (maxBytes && size > maxBytes)
         throw usageError(`${name} is larger than the limit of ${maxBytes / 2 ** 20} MB. Split it.`);
+      if (
+        source instanceof ReadStream &&
+        size > Math.max(2 * MAX_TEXT_BYTES, MAX_EXPANSION * source.bytesRead)
+      )
+        throw usageError(
+          `${name} expands to more than ${MAX_EXPANSION} times its size. Unpack it first.`,
+        );
       // A return at the very end may be half of a CRLF.
       const end = Math.max(chunk.lastIndexOf("\n"), chunk.subarray(0, -1).lastIndexOf("\r")) + 1;
       if (end > 0) {
@@ -89,10 +98,17 @@ export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES):
 export async function readJson(path: string): Promise<unknown> {
   const text = await readText(path);
   const exact = parseJson(text);
+  refuseDeep(exact, path);
   if (exact !== undefined) return exact;
   const { parse, printParseErrorCode } = await import("jsonc-parser");
   const errors: { error: number; offset: number; length: number }[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    throw usageError(`${path} ${TOO_DEEP}. Flatten it.`);
+  }
+  refuseDeep(value, path);
   const [first] = errors;
   if (!first) return value;
   const lines = text.slice(0, first.offset).split("\n");

@@ -73,7 +73,8 @@ export async function* streamRows(path: string, maxBytes?: number): AsyncGenerat
   for (let isEnough = false; !isEnough; ) {
     const { done, value = "" } = await rest.next();
     start += value;
-    isEnough = done === true || /\S/.test(/^"?sep=/i.test(start) ? start.slice(8) : value);
+    isEnough =
+      done === true || /\S/.test(start === value ? value.replace(/^"?sep=.*/i, "") : value);
   }
   const pieces = (async function* (): AsyncGenerator<string> {
     yield start;

@@ -8,6 +8,7 @@ import { openQueue } from "../../src/batch/queue.js";
 import { openStore } from "../../src/index.js";
 import { project } from "../support/cli.js";
 import { type Postgres, query, startPostgres } from "../support/postgres.js";
+import { dump } from "../support/scope-suite.js";
 import { chatServer } from "../support/server.js";
 import { storeSuite } from "../support/store-suite.js";
 
@@ -203,4 +204,29 @@ test("chaos: every task has one result, and no journaled call is sent again", as
     Array.from({ length: 80 }, (_, id) => [id, "passed"]),
   );
   expect(chaos).toMatchObject({ passedOnce: 80, journaled: 240, resent: 0 });
+});
+
+test("forget takes a scope's tasks out of the queue, done or not, and leaves the others", async () => {
+  const { url, server, worker, batch } = await cluster(tasksOf("Zyxcorp"), ["good"]);
+  const running = worker("--check", "true");
+  const [done] = resultsOf(await batch("--scope", "acme"));
+  const { reflexion } = project();
+  await reflexion(["review", done.runId, "--correct", "better", "--store", url]);
+  expect(resultsOf(await batch("--scope", "acme"))).toMatchObject([{ output: "better" }]);
+  running.child.kill("SIGTERM");
+  await running;
+
+  const waiting = [batch("--scope", "acme", "--run-id", "later"), batch("--scope", "birch")];
+  const jobs = () => query(url, "SELECT data FROM reflexion_queue.job WHERE name = 'tasks'");
+  await until(async () => expect(await jobs()).toHaveLength(3));
+  for (const each of waiting) each.child.kill("SIGKILL");
+  await Promise.all(waiting);
+  const forgotten = await reflexion(["forget", "--scope", "acme", "--store", url, "--json"]);
+  expect(forgotten.json()).toMatchObject({ runs: 1, queued: 2, examples: 2 });
+  expect(JSON.stringify(await jobs())).toContain("birch");
+  await reflexion(["forget", "--scope", "birch", "--store", url]);
+  expect([await dump(url), server.requests.length]).toEqual([
+    expect.not.stringMatching(/zyxcorp/i),
+    1,
+  ]);
 });

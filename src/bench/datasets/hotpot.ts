@@ -2,7 +2,6 @@ import { react } from "../../agents/react.js";
 import { usageError } from "../../core/errors.js";
 import type { Critic } from "../../core/roles.js";
 import { rubric } from "../../critics/rubric.js";
-import { describeTrace } from "../../roles/trajectory.js";
 import { solve } from "../../solve.js";
 import type { Row } from "../../system/rows.js";
 import { scoreAnswer } from "../hotpot-score.js";
@@ -12,7 +11,6 @@ import { encyclopedia, type Page } from "./encyclopedia.js";
 
 /** The paper's cap. */
 const MAX_STEPS = 6;
-const EVIDENCE_CHARS = 4000;
 const FORM = "Answer in as few words as possible.";
 
 function pagesOf({ fields: { context }, where }: Row): Page[] {
@@ -31,9 +29,7 @@ export function hotpotDataset(rows: readonly Row[], options: DatasetOptions): Da
   const { oracle, protocol, maxSteps = MAX_STEPS } = options;
   const qaMode = options.qaMode ?? DATASET_OPTIONS.qaMode.default;
   const tools = qaMode === "react" ? encyclopedia(rows.flatMap(pagesOf)) : undefined;
-  const byModel = rubric<string, unknown>("The answer is correct", {
-    evidence: tools && (({ trace }) => describeTrace(trace, EVIDENCE_CHARS)),
-  });
+  const byModel = rubric<string, unknown>("The answer is correct");
 
   const tasks = tasksOf<BenchTask>(rows, (row) => {
     const [question, gold] = [textField(row, "question"), textField(row, "answer")];

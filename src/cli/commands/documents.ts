@@ -22,13 +22,14 @@ const warn = (message: string): void =>
 export async function indexShowingProgress(
   store: Store,
   paths: string[],
-  { embedder, quiet }: Flags,
+  { scope, embedder, quiet }: Flags,
 ): Promise<IndexReport | undefined> {
   const area = new LiveArea(!quiet);
   area.status("Looking for files");
   let loggedAt = Date.now();
   const report = await interruptible((signal) =>
     indexDocuments(store, paths, {
+      scope,
       embedder,
       signal,
       onNotice: (message) => area.log(`! ${printable(message)}`),
