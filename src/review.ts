@@ -20,7 +20,7 @@ import { listIssues } from "./core/verdict.js";
 import { type Schema, validatorFor } from "./critics/schema.js";
 import { NODE_HOST } from "./host.js";
 import { requireAdvice } from "./lessons/lesson.js";
-import { type Taught, teachFrom } from "./lessons/review.js";
+import { type Teaching, teachFrom } from "./lessons/review.js";
 import { SOLVE_OPTIONS, type SolveOptions } from "./solve/options.js";
 import { runJob, withResources } from "./solve/run-job.js";
 import { scopeNamedIn } from "./solve/scope.js";
@@ -44,9 +44,9 @@ export interface ReviewOptions extends SolveOptions<any, any> {
   call?: string;
 }
 
-export interface Review extends Taught {
+export interface Review extends Teaching {
   runId: string;
-  decision: Decision["decision"];
+  decision: "accept" | "reject" | "correct";
   scope: string;
   /** Set if the run was waiting. It then learns when it ends, and not from the review itself. */
   wasWaiting?: true;
@@ -193,7 +193,7 @@ async function recordReview(store: Store, run: FinishedRun, options: ReviewOptio
 }
 
 /** Has the memory follow the review that the run holds. */
-async function teach(store: Store, runId: string): Promise<Taught> {
+async function teach(store: Store, runId: string): Promise<Teaching> {
   const run = finishedRun(await store.runs.get(runId));
   const review = run && answerOn(run.events, 0);
   if (!run || !review) throw usageError(`Run ${runId} has been removed.`);

@@ -39,7 +39,7 @@ test("the command waits with the draft, and goes on at each review from another 
   expect(waiting).toMatchObject({
     code: 4,
     stdout: "first\n",
-    stderr: expect.stringContaining("reflexion review r --accept"),
+    stderr: expect.stringContaining("reflexion review r --trial 2 --accept"),
   });
   expect(() => read("out.txt")).toThrow();
   expect((await reflexion(["resume", "r"])).code).toBe(4);
@@ -81,7 +81,7 @@ test("a correction is read by the schema, and is not put to a model or a vote", 
   const options = optionsWith(() => '{"n": 1}', { schema, critic, criticModel });
   const { runId, stopReason } = await solve("Count", options);
   expect(stopReason).toBe("waiting");
-  await expect(review(runId, { ...options, correct: "two" })).rejects.toThrow(/JSON/);
+  await expect(review(runId, { ...options, correct: "two" })).rejects.toThrow(/schema/);
   const { result } = await review(runId, { ...options, correct: '{"n": 2}' });
   expect(result).toMatchObject({ status: "passed", output: { n: 2 }, basis: "human" });
 });

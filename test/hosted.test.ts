@@ -9,6 +9,7 @@ import { lookUpModel } from "../src/models/lookup.js";
 import { HOSTED, HOSTED_NAMES } from "../src/models/providers.js";
 import { modelResolver, serverOf } from "../src/models/resolve.js";
 import { closed } from "../src/models/schemas.js";
+import { upgradeEvent } from "../src/store/upgrade/events.js";
 import { KEY_VARIABLES } from "../src/system/secrets.js";
 import { project } from "./support/cli.js";
 import { hostedServer, KEY, SERVERS } from "./support/hosted-servers.js";
@@ -324,12 +325,14 @@ describe("Anthropic", () => {
         calls: {},
       },
     ],
-  ])("thinking that version 0.1 stored goes back, case %#", async (stored) => {
+  ])("thinking that 493f240 stored goes back, case %#", async (stored) => {
     const { call, requests } = await hosted("anthropic");
+    const reply = { text: "", toolCalls: [callTo("a")], echo: stored };
+    const { echo } = upgradeEvent({ type: "model-call", reply }, {}).reply;
     await call({
       messages: [
         ...messages,
-        { role: "assistant", content: "", toolCalls: [callTo("a")], echo: stored },
+        { role: "assistant", content: "", toolCalls: [callTo("a")], echo },
         { role: "tool", content: "<a>", resultOf: callTo("a") },
       ],
     });

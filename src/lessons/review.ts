@@ -24,7 +24,7 @@ import { lessonSettings } from "./options.js";
 import { scopedExamples } from "./scoped-examples.js";
 
 /** What the review of a finished run changed in its memory. */
-export interface Taught {
+export interface Teaching {
   /** The task's example from now on, if the review gave it one. */
   example: StoredExample | null;
   /** Made from the reason for a rejection. */
@@ -53,7 +53,7 @@ export async function teachFrom(
   run: FinishedRun,
   review: Decision,
   seen: number,
-): Promise<Taught> {
+): Promise<Teaching> {
   const { start, result, owner } = run;
   const { runId } = result;
   const trial = result.trials[seen - 1];
@@ -61,7 +61,7 @@ export async function teachFrom(
   const right = review.decision === "reject" ? "" : exampleOutput(returnedTrial(result)?.output);
   const asked = { ...exampleTask(start), ...owner, runId };
   const examples = scopedExamples(store, lessonSettings(owner));
-  const taught: Taught = { example: null, lesson: null, demoted: [] };
+  const taught: Teaching = { example: null, lesson: null, demoted: [] };
 
   await recount(store, owner, run);
   if (given !== right) {

@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events.js";
 import type { RunClaim } from "./store.js";
+import { ANY_PART } from "./upgrade/identity.js";
 
 /** It says nothing of the other run. */
 export function refuseAnotherScope({ runId, scope }: RunClaim, stored: string): void {
@@ -13,7 +14,9 @@ export const anotherScope = (runId: string): string =>
 export function refuseAnotherRun(claim: RunClaim, stored: RunClaim["identity"]): void {
   const names = new Set([...Object.keys(stored), ...Object.keys(claim.identity)]);
   const differing = [...names].filter((name) =>
-    [claim.identity, claim.formerIdentity].every((parts) => stored[name] !== parts[name]),
+    [claim.identity, claim.formerIdentity].every(
+      (parts) => ![parts[name], ANY_PART].includes(stored[name]),
+    ),
   );
   if (differing.length === 0) return;
   throw usageError(anotherRun(claim.runId, differing));

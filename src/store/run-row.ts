@@ -5,6 +5,7 @@ import type { RunEvent } from "../core/events.js";
 import { unpacker } from "./blobs.js";
 import { all, get, type Sql, type Work } from "./sql.js";
 import { upgradeEvent } from "./upgrade/events.js";
+import { upgradeMetadata } from "./upgrade/metadata.js";
 
 export interface RunRow {
   n: number;
@@ -35,7 +36,7 @@ export function* contentOf(
   return {
     events: rows.map(({ event }) => upgradeEvent(unpack(event), run)),
     lastSeq: rows.at(-1)?.seq ?? 0,
-    metadata: run.metadata,
+    metadata: upgradeMetadata(run.metadata),
   };
 }
 

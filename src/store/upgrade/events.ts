@@ -2,8 +2,9 @@
 import { isRecord } from "../../core/codec.js";
 import type { EventOf, RunEvent } from "../../core/events.js";
 import { hash } from "../../core/hash.js";
-import type { JsonSchema, Reply } from "../../core/model.js";
+import type { Reply } from "../../core/model.js";
 import type { Trial } from "../../core/trial.js";
+import { commandMetadata } from "./metadata.js";
 
 /** 493f240 stored no kinds: these are the keys of its effects, and a field that each value has. */
 const KINDS: [kind: string, key: RegExp, field: string][] = [
@@ -16,13 +17,6 @@ const KINDS: [kind: string, key: RegExp, field: string][] = [
 
 /** The identity of the critic that stood in when a schema alone judged, at the default threshold. */
 const SCHEMA_ALONE = hash(["alwaysPass", 8]);
-
-/** What the command stores with a run, as far as an upgrade reads it. */
-export interface CommandMetadata {
-  command?: string;
-  flags?: { scope?: string };
-  inputs?: { instructions?: string; schema?: JsonSchema };
-}
 
 /** 493f240 kept a provider's signed reasoning in one form for `anthropic:`, and in another for an AI SDK model. */
 function withBlocks(reply: Reply): Reply {
@@ -46,7 +40,7 @@ function withBlocks(reply: Reply): Reply {
 
 /** Until 62d9fed, only the command's metadata, or a hook's id, said how a run was set up. */
 function withSetUp(start: EventOf<"run-start">, metadata: unknown): RunEvent {
-  const { command, inputs }: CommandMetadata = isRecord(metadata) ? metadata : {};
+  const { command, inputs } = commandMetadata(metadata);
   const job = /^turn-[a-z\d]{12}$/.test(start.runId) ? "hook" : inputs && command;
   return {
     ...(job && job !== "run" && { job }),

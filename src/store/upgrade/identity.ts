@@ -16,3 +16,6 @@ export async function hasBatch(
 ): Promise<boolean> {
   return Boolean((await store?.runs.list({ batchId, scope, limit: 1 }))?.length);
 }
+
+/** In place of a part of an identity that today's options can no longer give. It matches any. */
+export const ANY_PART = "*";

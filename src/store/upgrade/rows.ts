@@ -6,12 +6,14 @@ import { unpacker } from "../blobs.js";
 import { tick } from "../lesson-queries.js";
 import { saveWords } from "../run-words.js";
 import { all, get, run, type Sql, type Work } from "../sql.js";
-import type { CommandMetadata } from "./events.js";
+import { ANY_PART } from "./identity.js";
+import type { CommandMetadata } from "./metadata.js";
 
 interface Row {
   n: number;
   id: string;
   outcome: string | null;
+  identity: string;
   metadata: string;
 }
 
@@ -19,7 +21,7 @@ interface Row {
  * Gives a run its words and its scope. Until 62d9fed, a run had a scope only through its memory or
  * its flags. Any other counts as the default scope's, until a call with all its settings claims it.
  */
-function* upgradeRun({ n, id, outcome, metadata }: Row): Work<void> {
+function* upgradeRun({ n, id, outcome, identity, metadata }: Row): Work<void> {
   const sql = "SELECT event FROM events WHERE run = ? ORDER BY seq LIMIT 1";
   const first = yield* get<{ event: string }>(sql, n);
   const unpack = yield* unpacker(n);
@@ -32,10 +34,13 @@ function* upgradeRun({ n, id, outcome, metadata }: Row): Work<void> {
   // A bench gave each strategy's lessons a scope, which was not that of its tasks.
   const scope = benchId ? undefined : (start?.scope ?? ofMemory ?? flags?.scope);
   yield* run(
-    "UPDATE runs SET scope = ?, is_scope_known = ?, outcome = ? WHERE n = ?",
+    "UPDATE runs SET scope = ?, is_scope_known = ?, outcome = ?, identity = ? WHERE n = ?",
     `${scope ?? DEFAULT_SCOPE}`,
     Number(scope !== undefined),
     outcome && encode({ ...rest, ...(ofMemory && { hasMemory: true }) }),
+    flags?.allowTestEdits === undefined
+      ? identity
+      : encode({ ...decode<object>(identity), critic: ANY_PART }),
     n,
   );
 }
@@ -57,7 +62,7 @@ export async function upgradeRows(db: Sql, inRepository: boolean): Promise<void>
     await db.transaction(function* () {
       const { below } = (yield* pending(db.lock)) ?? {};
       if (below === undefined) return;
-      const sql = `SELECT n, id, outcome, metadata FROM runs WHERE n < ? ORDER BY n DESC LIMIT 500 ${db.lock}`;
+      const sql = `SELECT n, id, outcome, identity, metadata FROM runs WHERE n < ? ORDER BY n DESC LIMIT 500 ${db.lock}`;
       const rows = yield* all<Row>(sql, below);
       for (const row of rows) yield* upgradeRun(row);
       const last = rows.at(-1);
