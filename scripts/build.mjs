@@ -13,8 +13,8 @@ if (status !== 0) {
   rmSync("dist", { recursive: true, force: true });
   process.exit(status ?? 1);
 }
-cpSync("src/code/python/harness", "dist/code/python/harness", { recursive: true });
-cpSync("src/patch/runners/injected", "dist/patch/runners/injected", { recursive: true });
+cpSync("src/jobs/code/python/harness", "dist/jobs/code/python/harness", { recursive: true });
+cpSync("src/repo/runners/injected", "dist/repo/runners/injected", { recursive: true });
 cpSync("src/agents/alfworld_bridge.py", "dist/agents/alfworld_bridge.py");
 cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 await Promise.all([buildPage(), buildHook()]);

@@ -3,19 +3,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** Stands for every folder that src/jobs.ts takes a job from. They do not import one another. */
-const JOB_FOLDERS = "(jobs)";
+/** Stands for each folder of src/jobs/. They do not import one another. */
+const JOB_FOLDERS = "jobs/*";
+/** Stands for each index.ts. Only the command imports one. */
+const ENTRY_POINTS = "index";
 
 /** The folders and top-level files of src/. Each imports only itself and those before it. */
 const LAYERS =
-  `core strategies measure prompts system models store search sandbox critics roles documents lessons
-  solve host solve.ts review forget edge ${JOB_FOLDERS} jobs hooks present batch bench learn viewer integrations testing index cli`.split(
-    /\s+/,
-  );
+  `core strategies measure prompts system models store search sandbox critics roles documents memory
+  run host solve review forget edge repo gate coding-agents agents ${JOB_FOLDERS} jobs present tasks batch bench learn program
+  viewer integrations testing ${ENTRY_POINTS} cli`.split(/\s+/);
 
 /** These, and all that they load, import nothing from `node:`. */
 const WITHOUT_NODE =
-  /^(core|strategies|measure|prompts|roles|solve|edge)\/|^critics\/(?!command|human)/;
+  /^(core|strategies|measure|prompts|roles|run|edge)\/|^critics\/(?!command|human)/;
 
 const source = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 
@@ -35,12 +36,13 @@ function importsOf(file) {
 }
 
 /** @type {(file: string) => string} */
-const folderOf = (file) => (file === "solve.ts" ? file : file.replace(/\/.*|\.ts$/, ""));
-const jobFolders = importsOf("jobs.ts").map(({ target }) => folderOf(target));
+const folderOf = (file) =>
+  /^([^/]+\/)?index\.ts$/.test(file)
+    ? ENTRY_POINTS
+    : (/^jobs\/[^/]+(?=\/)/.exec(file)?.[0] ?? file.replace(/\/.*|\.ts$/, ""));
 
 /** @type {(folder: string) => number} */
-const placeOf = (folder) =>
-  LAYERS.indexOf(jobFolders.includes(folder) && !LAYERS.includes(folder) ? JOB_FOLDERS : folder);
+const placeOf = (folder) => LAYERS.indexOf(folder.startsWith("jobs/") ? JOB_FOLDERS : folder);
 
 const files = readdirSync(source, { recursive: true, encoding: "utf8" })
   .map((file) => file.replaceAll(sep, "/"))

@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import { usageError } from "./core/errors.js";
 import { checked, checkFields, RUN_ID, WORDS } from "./core/rules.js";
 import { NODE_HOST } from "./host.js";
-import { hasLinesOf } from "./lessons/memory-file.js";
-import { MEMORY_FILE } from "./lessons/options.js";
-import { JOURNAL_OPTIONS } from "./solve/options.js";
-import { withResources } from "./solve/run-job.js";
+import { hasLinesOf } from "./memory/file.js";
+import { MEMORY_FILE } from "./memory/options.js";
+import { JOURNAL_OPTIONS } from "./run/options.js";
+import { withResources } from "./run/run-job.js";
 import type { Forgotten, Store } from "./store/store.js";
 
 export interface ForgetOptions {

@@ -1,6 +1,6 @@
-import { openMemory } from "./lessons/memory.js";
+import { openMemory } from "./memory/memory.js";
 import { modelResolver } from "./models/resolve.js";
-import type { Host } from "./solve/job.js";
+import type { Host } from "./run/job.js";
 import { openStore } from "./store/open.js";
 
 /** Named providers, SQLite and Postgres stores, and the built-in memory. */

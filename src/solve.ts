@@ -2,10 +2,10 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonSchema } from "./core/model.js";
 import type { Result } from "./core/result.js";
 import { NODE_HOST } from "./host.js";
-import type { RunOptions, SolveOptions } from "./solve/options.js";
-import { runJob } from "./solve/run-job.js";
-import { type RunStream, streamJob } from "./solve/run-stream.js";
-import { solveJob } from "./solve/solve-job.js";
+import type { RunOptions, SolveOptions } from "./run/options.js";
+import { runJob } from "./run/run-job.js";
+import { type RunStream, streamJob } from "./run/run-stream.js";
+import { solveJob } from "./run/solve-job.js";
 
 /** With a schema, an actor may return anything: the schema decides the output's type. */
 export type TypedOptions<Task, Output, Schema> = Omit<

@@ -60,16 +60,16 @@ test("a folder and a line in the registry make a command that runs, resumes and 
 test("an option that nothing reads does not compile, nor a row without its member", async () => {
   const { edit, compile } = sourceWithExample();
   const row = (name) => `${name}: { rule: COUNT, flag: "--${name} N" },`;
-  edit("src/shorten/job.ts", "maxWords?: number;", "maxWords?: number; ofjob?: number;");
-  edit("src/shorten/job.ts", "...RUN_OPTIONS,", `${row("ofjob")} ...RUN_OPTIONS,`);
-  edit("src/solve/options.ts", "  seed?: number;", "seed?: number; ofloop?: number;");
-  edit("src/solve/options.ts", "  ...MODEL_OPTIONS,", `${row("ofloop")} ...MODEL_OPTIONS,`);
-  edit("src/solve/options.ts", "  metadata: {", `${row("stray")} metadata: {`);
+  edit("src/jobs/shorten/job.ts", "maxWords?: number;", "maxWords?: number; ofjob?: number;");
+  edit("src/jobs/shorten/job.ts", "...RUN_OPTIONS,", `${row("ofjob")} ...RUN_OPTIONS,`);
+  edit("src/run/options.ts", "  seed?: number;", "seed?: number; ofloop?: number;");
+  edit("src/run/options.ts", "  ...MODEL_OPTIONS,", `${row("ofloop")} ...MODEL_OPTIONS,`);
+  edit("src/run/options.ts", "  metadata: {", `${row("stray")} metadata: {`);
   const { stdout } = await compile();
   const errors = stdout.split(/\n(?=src)/);
-  expect(errors).toContainEqual(expect.stringMatching(/^src.shorten.prepare.*ofjob/s));
-  expect(errors).toContainEqual(expect.stringMatching(/^src.solve.settings.*ofloop/s));
-  expect(errors).toContainEqual(expect.stringMatching(/^src.solve.run-job.*stray/s));
+  expect(errors).toContainEqual(expect.stringMatching(/^src.jobs.shorten.prepare.*ofjob/s));
+  expect(errors).toContainEqual(expect.stringMatching(/^src.run.settings.*ofloop/s));
+  expect(errors).toContainEqual(expect.stringMatching(/^src.run.run-job.*stray/s));
 });
 
 test("the command reads each flag that is its own", () => {
@@ -90,23 +90,23 @@ test("the command reads each flag that is its own", () => {
 test("an import against the layers, or of Node into the loop, fails the lint", async () => {
   const { edit, checkLayers } = sourceWithExample();
   edit(
-    "src/shorten/prepare.ts",
+    "src/jobs/shorten/prepare.ts",
     "import ",
-    'import type { Patch } from "../patch/workspace.js";\nimport ',
+    'import type { FixOptions } from "../fix/job.js";\nimport ',
   );
   edit("src/core/loop.ts", "import ", 'import "../store/open.js";\nimport ');
   const { code, stderr } = await checkLayers();
   expect(code).toBe(1);
   expect(stderr).toContain(
-    "shorten/prepare.ts imports patch/workspace.ts, which is not in an earlier layer",
+    "shorten/prepare.ts imports jobs/fix/job.ts, which is not in an earlier layer",
   );
   expect(stderr).toContain("core/loop.ts imports store/open.ts");
   expect(stderr).toContain("store/open.ts must run without Node, and imports node:fs");
 });
 
 test("the loop, the model roles and plain critics run with web APIs alone", async () => {
-  const contents = `import { runJob } from "./solve/run-job.js";
-    import { solveJob } from "./solve/solve-job.js";
+  const contents = `import { runJob } from "./run/run-job.js";
+    import { solveJob } from "./run/solve-job.js";
     import { allOf } from "./critics/combinators.js";
     import { equals } from "./critics/basic.js";
     import { rubric } from "./critics/rubric.js";

@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { loadLanguage } from "../../src/code/languages.js";
 import { hasCode } from "../../src/core/errors.js";
+import { loadLanguage } from "../../src/jobs/code/languages.js";
 
 /** Puts a check of `add(a, b)` somewhere that people put one. `n` makes names unique. */
 type Place = (check: string, n: number) => string;

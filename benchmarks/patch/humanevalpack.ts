@@ -2,7 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type FixResult, fix } from "reflexion-ts/patch";
+import { fix } from "reflexion-ts/patch";
+import type { FixResult } from "../../src/gate/result.js";
 import { rowsOf } from "../data.js";
 import { printTable } from "../support.js";
 

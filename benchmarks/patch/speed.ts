@@ -5,7 +5,7 @@ import { median, printTable, timed } from "../support.js";
 import { repositoryWith, shell } from "./projects.js";
 
 const ROUNDS = 3;
-const check = process.argv[2] ?? "npx vitest run --project quick src/core src/patch";
+const check = process.argv[2] ?? "npx vitest run --project quick src/core src/jobs/fix";
 const cwd = repositoryWith({ empty: "" });
 shell(cwd, `git fetch -q '${resolve(".")}' && git checkout -qf FETCH_HEAD`);
 shell(cwd, `cp -a '${resolve("node_modules")}' '${resolve("dist")}' .`);

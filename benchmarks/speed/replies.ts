@@ -3,20 +3,20 @@
 // Usage: tsx benchmarks/speed/replies.ts [CHARACTERS of the longer reply] [READER]
 import { callsInText } from "../../src/agents/calls-in-text.js";
 import { readCall, readTurn } from "../../src/agents/text-protocol.js";
-import { extractCode } from "../../src/code/extract.js";
-import { typescript } from "../../src/code/javascript/language.js";
-import { python } from "../../src/code/python/language.js";
-import { rust } from "../../src/code/rust/language.js";
 import type { Reply } from "../../src/core/model.js";
 import { readCritique } from "../../src/critics/critique.js";
-import { toAdvice } from "../../src/lessons/advice.js";
-import { readEdits } from "../../src/patch/read-edits.js";
+import { extractCode } from "../../src/jobs/code/extract.js";
+import { typescript } from "../../src/jobs/code/javascript/language.js";
+import { python } from "../../src/jobs/code/python/language.js";
+import { rust } from "../../src/jobs/code/rust/language.js";
+import { readEdits } from "../../src/jobs/fix/read-edits.js";
+import { readResearchReply } from "../../src/jobs/research/reply.js";
+import { verify } from "../../src/jobs/research/verify.js";
+import { toAdvice } from "../../src/memory/lessons/advice.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../../src/prompts/answer.js";
 import { withoutFence } from "../../src/prompts/fenced-answer.js";
 import { findJson, unwrapToolCall } from "../../src/prompts/json.js";
 import { skipReasoning, withoutReasoning } from "../../src/prompts/reasoning.js";
-import { readResearchReply } from "../../src/research/reply.js";
-import { verify } from "../../src/research/verify.js";
 import { printTable } from "../support.js";
 
 const [size = "1000000", only = ""] = process.argv.slice(2);

@@ -1,12 +1,5 @@
-export type { AgentStep } from "../prompts/trajectory.js";
-export { type AlfworldGame, alfworld } from "./alfworld.js";
-export { type BridgedEnvironment, type BridgeOptions, bridge } from "./bridge.js";
-export { type Environment, type Observation, type PlayOptions, play } from "./environment.js";
-export { connectMcp, type McpTools } from "./mcp.js";
-export type { McpConfig, McpServer } from "./mcp-config.js";
-export type { ReactOptions } from "./options.js";
-export { plan, streamPlan } from "./plan.js";
-export type { PlanOptions } from "./plan-job.js";
+export type { PlanOptions } from "../jobs/plan/job.js";
+export { plan, streamPlan } from "../jobs/plan/plan.js";
 export type {
   Executor,
   ExecutorInput,
@@ -15,6 +8,13 @@ export type {
   PlanStep,
   StepOutcome,
   StepResult,
-} from "./planner.js";
+} from "../jobs/plan/planner.js";
+export type { AgentStep } from "../prompts/trajectory.js";
+export { type AlfworldGame, alfworld } from "./alfworld.js";
+export { type BridgedEnvironment, type BridgeOptions, bridge } from "./bridge.js";
+export { type Environment, type Observation, type PlayOptions, play } from "./environment.js";
+export { connectMcp, type McpTools } from "./mcp.js";
+export type { McpConfig, McpServer } from "./mcp-config.js";
+export type { ReactOptions } from "./options.js";
 export { react } from "./react.js";
 export { type Tool, type ToolControls, type Tools, tool } from "./tools.js";

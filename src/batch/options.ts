@@ -1,7 +1,7 @@
 import { type OptionTable, omit } from "../core/options.js";
 import type { Critic } from "../core/roles.js";
 import { COUNT, FUNCTION } from "../core/rules.js";
-import { SOLVE_OPTIONS, type SolveOptions } from "../solve/options.js";
+import { SOLVE_OPTIONS, type SolveOptions } from "../run/options.js";
 import type { BatchRow } from "./tasks.js";
 
 /** `budget.trials` is for each task, and the rest of the budget for all together. `runId` names the batch. */

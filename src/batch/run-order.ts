@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SharedBudget } from "../core/meter.js";
 import type { Result } from "../core/result.js";
-import type { SolveOptions } from "../solve/options.js";
+import type { SolveOptions } from "../run/options.js";
 import { runTask, sharedBudgetOf } from "./batch.js";
 import type { Order } from "./dispatch.js";
 

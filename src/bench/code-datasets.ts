@@ -1,5 +1,5 @@
-import type { LanguageName } from "../code/language.js";
 import { usageError } from "../core/errors.js";
+import type { LanguageName } from "../jobs/code/language.js";
 import { type Row, readRows } from "../system/rows.js";
 
 export type CodeFormat = "HumanEval" | "HumanEvalPack" | "MBPP" | "MultiPL-E" | "LeetcodeHard";

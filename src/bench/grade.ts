@@ -1,10 +1,10 @@
-import type { Language, LanguageName, Runner } from "../code/language.js";
-import { loadLanguage } from "../code/languages.js";
-import { limitsOf, type SandboxOptions } from "../code/sandbox-options.js";
-import { assemble, closed, stubOf } from "../code/source.js";
 import { hasCode, ReflexionError, usageError } from "../core/errors.js";
 import { checkFields } from "../core/rules.js";
 import { plural } from "../core/text.js";
+import type { Language, LanguageName, Runner } from "../jobs/code/language.js";
+import { loadLanguage } from "../jobs/code/languages.js";
+import { limitsOf, type SandboxOptions } from "../jobs/code/sandbox-options.js";
+import { assemble, closed, stubOf } from "../jobs/code/source.js";
 import type { Isolation } from "../sandbox/isolation.js";
 import { usableCores } from "../system/cores.js";
 import { inParallel } from "../system/parallel.js";

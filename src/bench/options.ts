@@ -1,7 +1,5 @@
 import { REACT_OPTIONS, type ReactOptions } from "../agents/options.js";
 import { BATCH_OPTIONS } from "../batch/options.js";
-import { CODE_OPTIONS } from "../code/job.js";
-import { SANDBOX_OPTIONS, type SandboxOptions } from "../code/sandbox-options.js";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { type OptionTable, omit, under } from "../core/options.js";
@@ -19,8 +17,10 @@ import {
   WORDS,
 } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
+import { CODE_OPTIONS } from "../jobs/code/job.js";
+import { SANDBOX_OPTIONS, type SandboxOptions } from "../jobs/code/sandbox-options.js";
+import { RUBRIC_OPTION, RUN_OPTIONS, type RunOptions, SOLVE_OPTIONS } from "../run/options.js";
 import type { EmbedderLike } from "../search/embedder.js";
-import { RUBRIC_OPTION, RUN_OPTIONS, type RunOptions, SOLVE_OPTIONS } from "../solve/options.js";
 import { STRATEGIES, type StrategyName } from "../strategies/named.js";
 import type { Strategy } from "../strategies/strategy.js";
 import type { GradeOptions } from "./grade.js";

@@ -2,7 +2,7 @@ import type { Tools } from "../agents/tools.js";
 import { BATCH_OPTIONS } from "../batch/options.js";
 import { usageError } from "../core/errors.js";
 import { type Option, omit, valuesWhere } from "../core/options.js";
-import type { SolveOptions } from "../solve/options.js";
+import type { SolveOptions } from "../run/options.js";
 import { isPostgres } from "../store/location.js";
 import { withoutSecrets, withSecrets } from "../system/secrets.js";
 import { changingCommands } from "./command-flags.js";

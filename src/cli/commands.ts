@@ -1,12 +1,12 @@
 import { BATCH_OPTIONS } from "../batch/options.js";
 import { BENCH_OPTIONS, GRADE_OPTIONS } from "../bench/options.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
-import * as JOBS from "../jobs.js";
+import { PATCH_OPTIONS } from "../gate/options.js";
+import * as JOBS from "../jobs/registry.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
-import { LESSON_OPTIONS } from "../lessons/options.js";
-import { PATCH_OPTIONS } from "../patch/options.js";
-import type { AnyJob } from "../solve/job.js";
-import { BUDGET_OPTIONS, SETTING_OPTIONS } from "../solve/options.js";
+import { LESSON_OPTIONS } from "../memory/options.js";
+import type { AnyJob } from "../run/job.js";
+import { BUDGET_OPTIONS, SETTING_OPTIONS } from "../run/options.js";
 import type { CommandInput } from "./config.js";
 import { type Flag, flagsIn } from "./flag.js";
 import { ECONOMICS_FLAGS, type FlagName, flagsNamed } from "./flags.js";

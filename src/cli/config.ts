@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
-import { MEMORY_FILE } from "../lessons/options.js";
+import { MEMORY_FILE } from "../memory/options.js";
 import { repositoryRoot } from "../store/location.js";
 import { readJson } from "../system/files.js";
 import { type Flag, kebab, parseFlag } from "./flag.js";

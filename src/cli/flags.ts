@@ -5,11 +5,11 @@ import { usageError } from "../core/errors.js";
 import { under } from "../core/options.js";
 import { COUNT, FLAG, oneOf, SHARE, TEXT, WHOLE } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
-import * as JOBS from "../jobs.js";
+import * as JOBS from "../jobs/registry.js";
+import type { RESEARCH_OPTIONS } from "../jobs/research/job.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
-import { LESSON_OPTIONS } from "../lessons/options.js";
-import type { RESEARCH_OPTIONS } from "../research/job.js";
-import { RUBRIC_OPTION, type SOLVE_OPTIONS } from "../solve/options.js";
+import { LESSON_OPTIONS } from "../memory/options.js";
+import { RUBRIC_OPTION, type SOLVE_OPTIONS } from "../run/options.js";
 import { type Flag, type FlagValues, flagsIn } from "./flag.js";
 
 export const ECONOMICS_FLAGS = under("Economics", {

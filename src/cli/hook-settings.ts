@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { TurnSettings } from "../coding-agents/turn.js";
 import { usageError } from "../core/errors.js";
 import { checkFields } from "../core/rules.js";
-import type { TurnSettings } from "../hooks/turn.js";
-import { LESSON_OPTIONS, type LessonOptions } from "../lessons/options.js";
-import { PATCH_OPTIONS, type PatchOptions } from "../patch/options.js";
+import { PATCH_OPTIONS, type PatchOptions } from "../gate/options.js";
+import { LESSON_OPTIONS, type LessonOptions } from "../memory/options.js";
 import { defaultStore, isPostgres, storeFile } from "../store/location.js";
 import { CONFIG_FILE, toCommandInput } from "./config.js";
 import { flagsIn, optionsFrom } from "./flag.js";

@@ -2,10 +2,10 @@
 
 import { DEFAULT_SCOPE } from "../core/scope.js";
 import { plural } from "../core/text.js";
-import { type Arm, type Effect, MIN_RUNS } from "../lessons/effect.js";
-import type { MemoryBook } from "../lessons/memory-book.js";
-import { removeItems, runsQuoting } from "../lessons/removal.js";
 import type { Estimate } from "../measure/statistics.js";
+import type { MemoryBook } from "../memory/book.js";
+import { type Arm, type Effect, MIN_RUNS } from "../memory/effect.js";
+import { removeItems, runsQuoting } from "../memory/removal.js";
 import { formatDate, formatShare } from "../present/words.js";
 import type { MemoryItem } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";

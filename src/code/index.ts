@@ -1,6 +1,6 @@
+export { code, streamCode } from "../jobs/code/code.js";
+export type { CodeDetails } from "../jobs/code/critic.js";
+export type { CodeOptions, CodeResult } from "../jobs/code/job.js";
+export type { LanguageName } from "../jobs/code/language.js";
+export type { SandboxOptions } from "../jobs/code/sandbox-options.js";
 export type { Isolation, SandboxChoice } from "../sandbox/isolation.js";
-export { code, streamCode } from "./code.js";
-export type { CodeDetails } from "./critic.js";
-export type { CodeOptions, CodeResult } from "./job.js";
-export type { LanguageName } from "./language.js";
-export type { SandboxOptions } from "./sandbox-options.js";

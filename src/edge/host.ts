@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { resolverWith } from "../models/resolver.js";
-import type { Host } from "../solve/job.js";
+import type { Host } from "../run/job.js";
 
 function needsNode(what: string, remedy: string): never {
   throw usageError(`${what} needs Node, and is not in reflexion-ts/edge. ${remedy}`);

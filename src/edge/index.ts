@@ -1,12 +1,12 @@
 // The loop for runtimes without Node: workers, edge functions and browsers.
-import type { SolveOptions } from "../solve/options.js";
-import { runJob } from "../solve/run-job.js";
-import { streamJob } from "../solve/run-stream.js";
-import { solveJob } from "../solve/solve-job.js";
+import type { SolveOptions } from "../run/options.js";
+import { runJob } from "../run/run-job.js";
+import { streamJob } from "../run/run-stream.js";
+import { solveJob } from "../run/solve-job.js";
 import type * as OnNode from "../solve.js";
 import { EDGE_HOST } from "./host.js";
 
-export * from "../solve/exports.js";
+export * from "../run/exports.js";
 export type { TypedOptions } from "../solve.js";
 
 type AnyOptions = SolveOptions<unknown, unknown>;

@@ -3,18 +3,18 @@ import { existsSync } from "node:fs";
 import { hash } from "../core/hash.js";
 import type { Memory } from "../core/roles.js";
 import { DEFAULT_SCOPE, type Owner, ownerOf } from "../core/scope.js";
-import { exampleTask, taskKey } from "../lessons/example.js";
-import { memoryOf } from "../lessons/memory.js";
+import { exampleTask, taskKey } from "../memory/examples/example.js";
 import {
   contentOf,
   learnedIn,
   type MemoryLine,
   readMemoryLines,
   withLines,
-} from "../lessons/memory-file.js";
-import { MemoryIndex } from "../lessons/memory-index.js";
-import type { LessonOptions } from "../lessons/options.js";
-import { documentsOf } from "../solve/brief.js";
+} from "../memory/file.js";
+import { MemoryIndex } from "../memory/item-index.js";
+import { memoryOf } from "../memory/memory.js";
+import type { LessonOptions } from "../memory/options.js";
+import { documentsOf } from "../run/brief.js";
 import type { Store } from "../store/store.js";
 import type { LearnTask } from "./tasks.js";
 

@@ -8,7 +8,7 @@ import { hash } from "../core/hash.js";
 import { judge } from "../core/judge.js";
 import { asText } from "../core/text.js";
 import { type AnyCritic, equals } from "../critics/basic.js";
-import type { SolveOptions } from "../solve/options.js";
+import type { SolveOptions } from "../run/options.js";
 import type { Row } from "../system/rows.js";
 import type { LearnOptions } from "./options.js";
 

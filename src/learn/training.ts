@@ -5,12 +5,18 @@ import type { Memory } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import type { Trial } from "../core/trial.js";
 import { isConfirmed } from "../core/verdict.js";
-import type { Correction } from "../lessons/corrections.js";
-import { exampleOutput, exampleSteps, exampleTask, fits, holdsSecret } from "../lessons/example.js";
-import type { MemoryLine } from "../lessons/memory-file.js";
+import {
+  exampleOutput,
+  exampleSteps,
+  exampleTask,
+  fits,
+  holdsSecret,
+} from "../memory/examples/example.js";
+import type { MemoryLine } from "../memory/file.js";
+import type { Correction } from "../memory/lessons/corrections.js";
 import { taskText } from "../prompts/chat.js";
-import { documentsOf } from "../solve/brief.js";
-import type { RunOptions } from "../solve/options.js";
+import { documentsOf } from "../run/brief.js";
+import type { RunOptions } from "../run/options.js";
 import type { Runner } from "./runner.js";
 import { judgeOf, type LearnTask } from "./tasks.js";
 

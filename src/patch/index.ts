@@ -1,7 +1,8 @@
-export type { CheckRun } from "./checks.js";
-export type { Finding, FindingKind } from "./findings.js";
-export { fix, gate, streamFix } from "./fix.js";
-export type { GateOptions } from "./gate-job.js";
-export type { FixReport } from "./hooks.js";
-export type { FixOptions, FixResult } from "./job.js";
-export type { Patch } from "./workspace.js";
+export type { Finding, FindingKind } from "../gate/findings.js";
+export type { FixReport, FixResult } from "../gate/result.js";
+export { fix, streamFix } from "../jobs/fix/fix.js";
+export type { FixOptions } from "../jobs/fix/job.js";
+export { gate } from "../jobs/gate/gate.js";
+export type { GateOptions } from "../jobs/gate/job.js";
+export type { CheckRun } from "../repo/checks.js";
+export type { Patch } from "../repo/workspace.js";

@@ -1,7 +1,7 @@
 import type { EventOf, RunEvent } from "../core/events.js";
 import { isAnswer } from "../core/review.js";
-import * as JOBS from "../jobs.js";
-import type { EffectSummary } from "../solve/job.js";
+import * as JOBS from "../jobs/registry.js";
+import type { EffectSummary } from "../run/job.js";
 import { describeDecision } from "./words.js";
 
 /** For a review, or an effect of a kind that some job knows how to show: a search, an action, a plan or its step. */

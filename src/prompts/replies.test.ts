@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readCritique } from "../critics/critique.js";
 import { solve } from "../index.js";
-import { readResearchReply } from "../research/reply.js";
+import { readResearchReply } from "../jobs/research/reply.js";
 import { scriptedModel } from "../testing/index.js";
 import { withoutFence } from "./fenced-answer.js";
 import { findJson } from "./json.js";

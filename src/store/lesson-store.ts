@@ -71,7 +71,7 @@ export interface MemoryUse {
 /** @internal First trials, with and without an item. */
 export type Experiment = Record<"shown" | "withheld", { runs: number; passes: number }>;
 
-/** @internal Storage only: the rules for merging, evicting and recalling are in `lessons/`. */
+/** @internal Storage only: the rules for merging, evicting and recalling are in `memory/`. */
 export interface MemoryTable<Item extends MemoryItem> {
   owners(): Promise<Owner[]>;
   /** The rows changed after revision `since`. `present` lists all rows, if any was removed. */

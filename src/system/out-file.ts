@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rename, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { usageError } from "../core/errors.js";
-import { fileProblem } from "../system/files.js";
+import { fileProblem } from "./files.js";
 
 /** Refuses a path that cannot be written, before anything is spent. */
 export function checkWritable(path: string): void {

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../core/events.js";
 import { omit } from "../core/options.js";
-import { lessonBook } from "../lessons/book.js";
-import { exampleBook } from "../lessons/example-book.js";
+import { exampleBook } from "../memory/examples/book.js";
+import { lessonBook } from "../memory/lessons/book.js";
 import { withSummaries } from "../present/effects.js";
 import { describeTask } from "../prompts/chat.js";
 import type { RunQuery, Store } from "../store/store.js";

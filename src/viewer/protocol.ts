@@ -1,7 +1,7 @@
 import type { BenchReport } from "../bench/report.js";
 import type { LearnReport } from "../learn/report.js";
-import type { LessonReport } from "../lessons/book.js";
-import type { ExampleReport } from "../lessons/example-book.js";
+import type { ExampleReport } from "../memory/examples/book.js";
+import type { LessonReport } from "../memory/lessons/book.js";
 import type { ShownEvent } from "../present/effects.js";
 import type { BenchStore, RunSummary, StoredRun } from "../store/store.js";
 import type { LearningCurve } from "./learning.js";

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { loadLanguage } from "../../src/code/languages.js";
+import { loadLanguage } from "../../src/jobs/code/languages.js";
 import { folderWith } from "./cli.js";
 import { serve } from "./server.js";
 

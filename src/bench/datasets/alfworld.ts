@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { alfworld } from "../../agents/alfworld.js";
 import { play } from "../../agents/environment.js";
 import { messageOf, usageError } from "../../core/errors.js";
-import type { SolveOptions } from "../../solve/options.js";
+import type { SolveOptions } from "../../run/options.js";
 import { solve } from "../../solve.js";
 import type { DatasetOptions } from "../options.js";
 import type { BenchTask, Dataset } from "./dataset.js";

@@ -1,8 +1,8 @@
-import { selfTestsIn } from "../../code/evidence.js";
 import { hasCode } from "../../core/errors.js";
 import { NODE_HOST } from "../../host.js";
-import { codeJob } from "../../jobs.js";
-import { runJob } from "../../solve/run-job.js";
+import { selfTestsIn } from "../../jobs/code/evidence.js";
+import { codeJob } from "../../jobs/registry.js";
+import { runJob } from "../../run/run-job.js";
 import type { CodeDataset } from "../code-datasets.js";
 import { grade } from "../grade.js";
 import type { DatasetOptions } from "../options.js";

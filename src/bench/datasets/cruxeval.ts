@@ -1,8 +1,8 @@
-import type { Runner } from "../../code/language.js";
-import { loadLanguage } from "../../code/languages.js";
-import { limitsOf, SANDBOX_OPTIONS } from "../../code/sandbox-options.js";
 import { defineCritic } from "../../core/critic-traits.js";
 import type { Critic } from "../../core/roles.js";
+import type { Runner } from "../../jobs/code/language.js";
+import { loadLanguage } from "../../jobs/code/languages.js";
+import { limitsOf, SANDBOX_OPTIONS } from "../../jobs/code/sandbox-options.js";
 import { solve } from "../../solve.js";
 import type { Row } from "../../system/rows.js";
 import type { DatasetOptions } from "../options.js";

@@ -1,7 +1,7 @@
 import { usageError } from "../../core/errors.js";
 import type { RunEvent } from "../../core/events.js";
 import type { Result } from "../../core/result.js";
-import type { RunOptions, SolveOptions } from "../../solve/options.js";
+import type { RunOptions, SolveOptions } from "../../run/options.js";
 import type { Row } from "../../system/rows.js";
 
 export type TaskOptions = RunOptions & Pick<SolveOptions<string, never>, "firstTrial">;

@@ -14,7 +14,7 @@ import { DEFAULT_SCOPE } from "../../core/scope.js";
 import { plural, toJson } from "../../core/text.js";
 import { missingProgram } from "../../critics/command.js";
 import { validatorFor } from "../../critics/schema.js";
-import { contentOf, readMemoryFile } from "../../lessons/memory-file.js";
+import { contentOf, readMemoryFile } from "../../memory/file.js";
 import { finishedRun } from "../../store/finished-run.js";
 import type { Store } from "../../store/store.js";
 import { streamRows } from "../../system/rows.js";

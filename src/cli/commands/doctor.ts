@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { LANGUAGE_NAMES } from "../../code/language.js";
-import { loadLanguage } from "../../code/languages.js";
 import { messageOf } from "../../core/errors.js";
+import { LANGUAGE_NAMES } from "../../jobs/code/language.js";
+import { loadLanguage } from "../../jobs/code/languages.js";
 import { detectModel } from "../../models/detect.js";
 import { exchange, joinUrl } from "../../models/http.js";
 import { cacheFolder } from "../../models/local/hub.js";

@@ -2,7 +2,7 @@ import { plural } from "../../core/text.js";
 import { type IndexReport, indexDocuments, omissionsOf } from "../../documents/indexing.js";
 import { SEARCH_OPTIONS } from "../../documents/options.js";
 import { search as searchDocuments } from "../../documents/search.js";
-import { modelReranker } from "../../research/rerank.js";
+import { modelReranker } from "../../jobs/research/rerank.js";
 import type { Store } from "../../store/store.js";
 import { printable } from "../../system/terminal.js";
 import type { CommandInput } from "../config.js";

@@ -1,4 +1,4 @@
-import { exampleBook } from "../../lessons/example-book.js";
+import { exampleBook } from "../../memory/examples/book.js";
 import { describeExample } from "../../prompts/prompt.js";
 import type { StoredExample } from "../../store/lesson-store.js";
 import { readArgument } from "../inputs.js";

@@ -1,16 +1,16 @@
 // `main.ts` comes here directly. An exit status of 2 would block the agent, so a fault is only told.
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf } from "../../core/errors.js";
 import {
   AGENTS,
   type AgentName,
   type HookAnswer,
   isAgentName,
   notAnAgent,
-} from "../../hooks/agents.js";
-import { answerEvent } from "../../hooks/answer-event.js";
-import { type HookEvent, readEvent } from "../../hooks/event.js";
+} from "../../coding-agents/agents.js";
+import { answerEvent } from "../../coding-agents/answer-event.js";
+import { type HookEvent, readEvent } from "../../coding-agents/event.js";
+import { messageOf } from "../../core/errors.js";
 import { EXIT } from "../exit.js";
 
 function isJudgedElsewhere(agent: AgentName, { cwd, isFromCursor }: HookEvent): boolean {

@@ -1,6 +1,6 @@
-import type { AnyJob, JobCode } from "../../solve/job.js";
-import { onlyCritiques } from "../../solve/roles.js";
-import { solveJob } from "../../solve/solve-job.js";
+import type { AnyJob, JobCode } from "../../run/job.js";
+import { onlyCritiques } from "../../run/roles.js";
+import { solveJob } from "../../run/solve-job.js";
 import type { Store } from "../../store/store.js";
 import type { Action } from "../commands.js";
 import { EXIT } from "../exit.js";

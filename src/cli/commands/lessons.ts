@@ -1,5 +1,5 @@
-import { lessonBook } from "../../lessons/book.js";
-import { toSkill } from "../../lessons/skill.js";
+import { lessonBook } from "../../memory/lessons/book.js";
+import { toSkill } from "../../memory/lessons/skill.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import { readArgument } from "../inputs.js";
 import { type MemoryActions, memoryActions, report } from "../memory-actions.js";

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { mcpServer } from "../../integrations/mcp.js";
-import type { LessonOptions } from "../../lessons/options.js";
+import type { LessonOptions } from "../../memory/options.js";
 import { detectModel } from "../../models/detect.js";
-import { RUN_OPTIONS, type RunOptions } from "../../solve/options.js";
+import { RUN_OPTIONS, type RunOptions } from "../../run/options.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { optionsFrom } from "../flag.js";

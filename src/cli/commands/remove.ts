@@ -2,7 +2,7 @@ import { usageError } from "../../core/errors.js";
 import { plural, shellWord } from "../../core/text.js";
 import { forget as forgetScope } from "../../forget.js";
 import { learnsFrom } from "../../learn/journal.js";
-import { removeItems, taughtBy } from "../../lessons/removal.js";
+import { removeItems, taughtBy } from "../../memory/removal.js";
 import type { RunFilter } from "../../store/store.js";
 import type { CommandInput } from "../config.js";
 import { quotingRuns, report } from "../memory-actions.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
-import * as JOBS from "../../jobs.js";
+import * as JOBS from "../../jobs/registry.js";
 import { defaultStore, isPostgres } from "../../store/location.js";
 import { withSecrets } from "../../system/secrets.js";
 import { changingCommands } from "../command-flags.js";

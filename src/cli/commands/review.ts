@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.js";
-import { review as runReview } from "../../review.js";
+import { review as runReview } from "../../review/review.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { readArgument } from "../inputs.js";

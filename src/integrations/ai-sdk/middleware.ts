@@ -29,7 +29,7 @@ import { experience } from "../../prompts/experience.js";
 import { examplesSection, type Prompt, toMessages } from "../../prompts/prompt.js";
 import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
 import { readTyped } from "../../roles/typed-output.js";
-import { SOLVE_OPTIONS, type SolveOptions } from "../../solve/options.js";
+import { SOLVE_OPTIONS, type SolveOptions } from "../../run/options.js";
 import { solve } from "../../solve.js";
 import {
   asStream,

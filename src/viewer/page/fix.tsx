@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import type { CheckRun } from "../../patch/checks.js";
-import { placeOf } from "../../patch/findings.js";
-import type { FixReport } from "../../patch/hooks.js";
+import { placeOf } from "../../gate/findings.js";
+import type { FixReport } from "../../gate/result.js";
+import type { CheckRun } from "../../repo/checks.js";
 import { Patch } from "./diff.js";
 import { Badge, Fold, Grid, Labelled, Text } from "./parts.js";
 

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { percent, points } from "../../bench/wording.js";
 import { plural } from "../../core/text.js";
-import type { LessonReport } from "../../lessons/book.js";
-import { type Effect, MIN_RUNS } from "../../lessons/effect.js";
-import type { ExampleReport } from "../../lessons/example-book.js";
+import { type Effect, MIN_RUNS } from "../../memory/effect.js";
+import type { ExampleReport } from "../../memory/examples/book.js";
+import type { LessonReport } from "../../memory/lessons/book.js";
 import { formatDate } from "../../present/words.js";
 import { useKept, useTitle } from "./history.js";
 import { Badge, Choice, Empty, Loading, Search, Text } from "./parts.js";

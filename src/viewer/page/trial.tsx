@@ -5,6 +5,7 @@ import { asText, plural } from "../../core/text.js";
 import type { Attempt } from "../../core/trial.js";
 import type { Verdict } from "../../core/verdict.js";
 import { isUndecided } from "../../core/votes.js";
+import type { Gathered } from "../../jobs/research/evidence.js";
 import type { ShownEvent } from "../../present/effects.js";
 import {
   describeCall,
@@ -13,7 +14,6 @@ import {
   formatSeconds,
   formatUsage,
 } from "../../present/words.js";
-import type { Gathered } from "../../research/evidence.js";
 import { Diff, Patch } from "./diff.js";
 import { Answer, isFindings } from "./findings.js";
 import { Markdown } from "./markdown.js";

@@ -1,0 +1,18 @@
+import type { FixResult } from "../../gate/result.js";
+import { NODE_HOST } from "../../host.js";
+import { runJob } from "../../run/run-job.js";
+import { GATE_TASK, type GateOptions, gateJob } from "./job.js";
+
+/**
+ * Judges the working tree against a commit as `fix` judges a patch, and changes nothing.
+ *
+ * @example
+ * ```ts
+ * import { gate } from "reflexion-ts/patch";
+ *
+ * console.log((await gate({ check: "npm test", base: "origin/main" })).status);
+ * ```
+ */
+export function gate(options: GateOptions): Promise<FixResult> {
+  return runJob(gateJob, GATE_TASK, options, NODE_HOST);
+}

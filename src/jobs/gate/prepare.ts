@@ -1,0 +1,90 @@
+import { appendFileSync } from "node:fs";
+import { defineCritic } from "../../core/critic-traits.js";
+import { messageOf, usageError } from "../../core/errors.js";
+import { returnedTrial } from "../../core/result.js";
+import { attempt } from "../../core/trial.js";
+import { allOf } from "../../critics/combinators.js";
+import { limitCritics, type PatchCritic } from "../../gate/critics.js";
+import { markdownSummary } from "../../gate/markdown-summary.js";
+import { rulesOf } from "../../gate/options.js";
+import { evidenceLines } from "../../gate/report.js";
+import type { FixResult } from "../../gate/result.js";
+import { emptyReport } from "../../gate/result.js";
+import { judgeInPlace } from "../../gate/verdict/judge-patch.js";
+import { findRepository } from "../../repo/repository.js";
+import { baseCommit, snapshotOfCommit } from "../../repo/snapshot.js";
+import { type PatchState, patchBetween, Workspace } from "../../repo/workspace.js";
+import type { Prepared, Resources } from "../../run/job.js";
+import type { GateOptions } from "./job.js";
+
+/** A run of one trial, whose patch is what the working tree already holds. */
+export async function prepare(
+  _title: string,
+  options: GateOptions,
+  { onEnd }: Resources,
+): Promise<Prepared<GateOptions>> {
+  const { check = [], base = "HEAD", summary, cwd, ...rest } = options;
+  const { mustPass, newTests, allow, maxDiffLines, preserveApi, ...shared } = rest;
+  const checks = [check].flat();
+  if (checks.length === 0)
+    throw usageError('Nothing would judge the changes. Give a check, such as --check "npm test".');
+  const workspace = new Workspace(await findRepository(cwd ?? process.cwd()), { checks });
+  onEnd(() => workspace.dispose());
+  const { trees, repository } = workspace;
+  const [commit, tree] = await Promise.all([baseCommit(trees, base), workspace.snapshot()]);
+  const baseTree = await snapshotOfCommit(trees, commit, tree);
+
+  const judge: PatchCritic = (_, context) =>
+    judgeInPlace(workspace, context, rulesOf(options), { baseTree, tree });
+  const critic = allOf(judge, ...limitCritics(trees, options, async () => baseTree));
+  const identity = [
+    "gate",
+    repository.root,
+    baseTree,
+    tree,
+    checks,
+    mustPass,
+    newTests,
+    allow,
+    maxDiffLines,
+    preserveApi,
+  ];
+  const state: PatchState = { tree, restored: [] };
+  return {
+    options: {
+      ...shared,
+      actor: async () => attempt(await patchBetween(trees, baseTree, tree), { state }),
+      critic: defineCritic(critic, { identity }),
+      strategy: "single",
+      budget: { trials: 1 },
+      lessons: false,
+    },
+    async after(result) {
+      const verdict = returnedTrial(result)?.verdict;
+      const report = { ...emptyReport(), ...(verdict?.status !== "unjudged" && verdict?.details) };
+      try {
+        if (summary) appendFileSync(summary, markdownSummary({ ...result, report } as FixResult));
+        return { report };
+      } catch (error) {
+        return { report, error: `The summary could not be written: ${messageOf(error)}` };
+      }
+    },
+  };
+}
+
+export function completeFlags({
+  summary = process.env.GITHUB_STEP_SUMMARY || undefined,
+}: GateOptions): object {
+  return { summary };
+}
+
+export const needsModel = (): boolean => false;
+
+export const changesNothing = true;
+
+export const isOnlyVerdict = true;
+
+/** The changes are the user's own, so they are not printed back. */
+export const format = (): string => "";
+
+export const report = evidenceLines;

@@ -1,0 +1,111 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { solve } from "../../index.js";
+import { citations, verify, verifyAnswer } from "../../research/index.js";
+import { scriptedModel } from "../../testing/index.js";
+
+const TABLE = `Results (in millions)
+| | 2024 | 2023 |
+| --- | --- | --- |
+| Revenue | $800 | $1,000 |
+| Inventory | 120 | 140 |`;
+const LIABLE = "The Supplier is not liable for indirect loss. The law of Ireland governs.";
+const sourcesOf = (text) => [{ n: 1, file: "d", page: 1, text }];
+const statusOf = (claim, text) => verify(`${claim} [1].`, sourcesOf(text)).claims[0].status;
+
+test.each([
+  ["Revenue changed by (800 - 1,000) / 1,000 = -20%", "-20%", "20%"],
+  ["Revenue changed by (800 - 1,000) / 1,000 = -20%", "/ 1,000 = -20", "/ 800 = -25"],
+  ["Revenue fell by $1,000 million - $800 million = $200 million", "fell", "rose"],
+  ["Revenue fell from $1,000 million to $800 million", "fell", "grew"],
+  ["Revenue fell 20% to $800 million in 2024", "20%", "25%"],
+  ["Inventory turned 6.15 times: 800 / ((120 + 140) / 2)", "6.15", "6.67"],
+  ["Inventory was 15% of revenue: 120 / 800 × 100", "15%", "14%"],
+  ["In 2024 revenue was $800 million, and in 2023 it was $1,000 million", "In 2024", "In 2023"],
+  ["Revenue was $800 million", "$", "€"],
+  ["It is due on 3 March 2025", "3 March", "3 May", "Payment is due on March 3, 2025."],
+  ["Give 0.5 g", "0.5 g", "0.5 mg", "Give 500 mg daily."],
+  ["The margin rose 0.5 percentage points", "rose", "fell", "The margin rose 50 basis points."],
+  ["Sales will be $4-7 million", "million", "billion", "Sales will be $4 million to $7 million."],
+  ["Der Umsatz war 1,2 Mrd. €", "Mrd", "Mio", "Der Umsatz lag bei 1.234,5 Mio. €."],
+  ["Выручка составила 1 250 млн руб", "млн", "млрд", "Выручка: 1\u202f250,3 млн руб."],
+  ["收入为1.2亿元", "1.2", "12", "收入为1亿2000万元。"],
+  ['It says "the Supplier is not … loss"', "not …", "…", LIABLE],
+])("%s passes, and not with %s changed", (claim, from, to, text = TABLE) => {
+  expect(verify(`${claim} [1].`, sourcesOf(text)).unsupported).toEqual([]);
+  expect(statusOf(claim.replace(from, to), text)).toBe("contradicted");
+});
+
+test.each([
+  ["Revenue was $800 million in 2024", "confirmed", TABLE],
+  ["Revenue was $800 million", "unchecked", TABLE],
+  ["Revenue from Texas was $800 million in 2024", "unchecked", TABLE],
+  ["Sales were $30 million", "unchecked", "Sales were $41 million and costs were $30 million."],
+  ["Sales were $30 million", "unchecked", "Sales were not $30 million."],
+  ["Sales were $30 million", "unchecked", "Sales could be $30 million."],
+  ["The law of Ireland governs", "confirmed", LIABLE],
+  ["The Supplier is liable for indirect loss", "unchecked", LIABLE],
+])("code calls %j %s", (claim, status, text) => {
+  expect(statusOf(claim, text)).toBe(status);
+});
+
+test.each(["【1†source】", "(Source 1)", "[doc 1, p. 4]", "[[1]]", "<sup>1</sup>", "[1](#a)"])(
+  "%s is a citation",
+  (mark) => {
+    expect(verify(`Revenue was $800 million ${mark}.`, sourcesOf(TABLE))).toMatchObject({
+      citations: [{ n: 1 }],
+      unsupported: [],
+    });
+  },
+);
+
+test("any change is borne out on its own base, and flagged with the other sign", () => {
+  const amount = fc.integer({ min: 13, max: 999 });
+  const property = fc.property(amount, amount, (old, now) => {
+    fc.pre(Math.abs(old - now) > 1 && ![old, now].includes(100));
+    const text = `| | 2024 | 2023 |\n| --- | --- | --- |\n| Sales | ${now} | ${old} |`;
+    const claim = (share) =>
+      `The change is (${now} - ${old}) / ${old} = ${(100 * share).toFixed(1)}%`;
+    const isFlagged = (share) => statusOf(claim(share), text) === "contradicted";
+    expect([(now - old) / old, (old - now) / old].map(isFlagged)).toEqual([false, true]);
+  });
+  fc.assert(property, { seed: 2 });
+});
+
+const opinion = (verdict, quote) => JSON.stringify({ quote, verdict });
+
+test.each([
+  [[opinion("supported", "The law of Ireland governs")], "passed", "model", "supported"],
+  [[opinion("supported", "Irish law is what applies")], "passed", "partial", "unchecked"],
+  [[opinion("contradicted", "The law of Ireland governs.")], "failed", null, "contradicted"],
+  [[], "passed", "partial", "unchecked"],
+])(
+  "a judge's word counts only with evidence that code finds: %j",
+  async (replies, status, basis, own) => {
+    const retriever = () => sourcesOf(LIABLE);
+    const result = await verifyAnswer("Irish law applies [7].", {
+      model: scriptedModel(replies),
+      retriever,
+    });
+    const claim = { status: own, text: "Irish law applies." };
+    expect(result).toMatchObject({ status, basis, output: { claims: [claim] } });
+  },
+);
+
+test("citations() holds any output to the run's documents, cited or not", async () => {
+  const model = scriptedModel([
+    "Revenue was $900 million in 2024.",
+    "Revenue was $800 million in 2024.",
+  ]);
+  const documents = [
+    { name: "law", text: LIABLE },
+    { name: "results", text: TABLE },
+  ];
+  const result = await solve("What was revenue?", {
+    model,
+    documents,
+    critic: citations(),
+    strategy: "last-attempt",
+  });
+  expect(result).toMatchObject({ status: "passed", basis: "check", bestTrial: 2 });
+});

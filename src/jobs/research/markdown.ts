@@ -1,0 +1,51 @@
+import type { Result } from "../../core/result.js";
+import { clip } from "../../core/text.js";
+import { bullets } from "../../prompts/prompt.js";
+import type { Findings } from "./actor.js";
+import type { Citation } from "./verify.js";
+
+const MAX_QUOTE_CHARS = 400;
+
+function describeCitation({ n, file, page, quote }: Citation): string {
+  const shown = clip(quote, MAX_QUOTE_CHARS).replace(/\s+/g, " ").trim();
+  return `[${n}] ${file}, page ${page}${shown && `: "${shown}"`}`;
+}
+
+/** For the terminal: the claims of a pass that nothing has checked. */
+export function uncheckedLines({ status, output }: Result<Findings>): string[] {
+  const unchecked = output?.claims?.filter((claim) => claim.status === "unchecked") ?? [];
+  if (status !== "passed" || unchecked.length === 0) return [];
+  return [
+    "Not checked, but for any figures and quotations:",
+    ...unchecked.map(({ text }) => `  ${text}`),
+  ];
+}
+
+/** The answer, what it lacks and what is not borne out, and its references. */
+export function toMarkdown({ answer, citations, gaps, unsupported }: Findings): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`## ${title}\n\n${bullets(lines)}`] : [];
+  return [
+    answer,
+    ...section("Not supported by the documents", unsupported),
+    ...section("Gaps", gaps),
+    ...section("References", citations.map(describeCitation)),
+  ].join("\n\n");
+}
+
+const MARKS = {
+  confirmed: "✓ Confirmed by code",
+  supported: "✓ Supported, says a model",
+  contradicted: "✗ Not borne out",
+  unchecked: "? Not checked",
+};
+
+/** Each claim with its verdict and its passage. */
+export function claimsToMarkdown({ claims = [], unsupported }: Findings): string {
+  const items = claims.map(({ text, status, reason, citations }) => {
+    const places = citations.slice(0, status === "contradicted" ? undefined : 1);
+    const evidence = places.map((citation) => `\n  - ${describeCitation(citation)}`).join("");
+    return `- ${MARKS[status]}: ${text}${reason ? `\n  - ${reason}.` : ""}${evidence}`;
+  });
+  return (items.length > 0 ? items : unsupported).join("\n") || "The answer makes no claim.";
+}

@@ -1,0 +1,73 @@
+import { defineCritic } from "../../core/critic-traits.js";
+import { usageError } from "../../core/errors.js";
+import type { Stop } from "../../core/strategy.js";
+import type { Trial } from "../../core/trial.js";
+import { allOf } from "../../critics/combinators.js";
+import { rubric } from "../../critics/rubric.js";
+import type { JobOptions, Prepared, Resources } from "../../run/job.js";
+import { scopeNamedIn } from "../../run/scope.js";
+import { type Findings, PERSONAS, researchActor } from "./actor.js";
+import { checkFindings } from "./critic.js";
+import { type Gathered, toSection } from "./evidence.js";
+import { indexRetriever } from "./index-retriever.js";
+import type { RESEARCH_OPTIONS, ResearchOptions } from "./job.js";
+
+export { toMarkdown as format, uncheckedLines as report } from "./markdown.js";
+
+export async function prepare(
+  _question: string,
+  options: JobOptions<ResearchOptions, typeof RESEARCH_OPTIONS>,
+  { useStore }: Resources,
+): Promise<Prepared<ResearchOptions>> {
+  const { docs, retriever, top, filter, infer, under, embedder, rerank, ...rest } = options;
+  const { persona, words, evidenceTokens, judge, rubric: criteria, critic, ...shared } = rest;
+  if (!shared.model && !shared.parent)
+    throw usageError('Nothing would answer. Pass a `model`, such as "ollama:qwen3".');
+  if (!retriever && !docs && !shared.store)
+    throw usageError(
+      "There is nothing to search. Pass `docs`, a `store` with an index, or a `retriever`.",
+    );
+
+  const roots = docs === undefined ? under : [docs].flat();
+  const scope = scopeNamedIn(shared, shared.parent?.scope);
+  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
+  const actor = researchActor({
+    retriever:
+      retriever ?? (await indexRetriever(await useStore(shared.store ?? ":memory:"), searching)),
+    persona: shared.instructions ?? PERSONAS[persona],
+    words,
+    evidenceTokens,
+    hasJudge: judge === "model",
+  });
+  const check = defineCritic(checkFindings, {
+    identity: ["research", persona, words, roots, filter],
+  });
+  const review =
+    criteria &&
+    rubric<string, Findings>(criteria, {
+      evidence: ({ output, state }) => citedText(output, state as Gathered),
+    });
+  const others = [review || [], critic ?? []].flat();
+  return {
+    options: { ...shared, actor, critic: others.length > 0 ? allOf(check, ...others) : check },
+    stopAfter: nothingNew,
+    trackedAs: "research",
+    // The first draft always fails, so every pass would look like a mistake that was put right.
+    lessonDefaults: { learn: false },
+  };
+}
+
+/** Another round needs something new to read, or something to correct. */
+function nothingNew({ state }: Trial<unknown>): Stop | undefined {
+  const { searched, queries, isComplete } = state as Gathered;
+  if (searched.length === 0 || isComplete || queries.length > 0) return undefined;
+  return {
+    stop: "stalled",
+    message: "The answer is incomplete, and there is nothing new to search for.",
+  };
+}
+
+function citedText({ citations }: Findings, { sources }: Gathered): string {
+  const sections = citations.flatMap(({ n }) => sources[n - 1] ?? []).map(toSection);
+  return sections.map(({ label, text }) => `${label} ${text}`).join("\n\n");
+}
