@@ -1,4 +1,5 @@
 import { tokensOf } from "../core/budget.js";
+import { CSV_START, csvLine } from "../system/csv-line.js";
 import type { BenchReport, TaskOutcome } from "./report.js";
 import { notesOf, tablesOf, titleOf } from "./wording.js";
 
@@ -24,13 +25,6 @@ export function toMarkdown(report: BenchReport): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-/** A spreadsheet would run text that starts as a formula does. */
-function cell(value: unknown): string {
-  if (typeof value !== "string") return `${value ?? ""}`;
-  const text = /^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
 /** A row for each strategy on each task. */
 export function toCsv({ results, oracle }: BenchReport): string {
   const columns: Record<string, (outcome: TaskOutcome) => unknown> = {
@@ -48,6 +42,6 @@ export function toCsv({ results, oracle }: BenchReport): string {
     unjudged: ({ unjudged }) => unjudged,
     runId: ({ runId }) => runId,
   };
-  const rows = results.map((outcome) => Object.values(columns).map((read) => cell(read(outcome))));
-  return [Object.keys(columns), ...rows].map((cells) => `${cells.join(",")}\n`).join("");
+  const rows = results.map((outcome) => Object.values(columns).map((read) => read(outcome)));
+  return CSV_START + [Object.keys(columns), ...rows].map(csvLine).join("");
 }

@@ -11,6 +11,12 @@ const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 /** Rows that are much alike pack to about a hundredth. */
 const MAX_EXPANSION = 300;
 
+export interface ReadOptions {
+  /** Of a text file that is not Unicode. By default it is guessed. */
+  encoding?: string;
+  maxBytes?: number;
+}
+
 const WHY: Record<string, string> = {
   ENOENT: "there is no such file or folder. Check the path",
   EISDIR: "it is a folder. Name a file",

@@ -1,7 +1,7 @@
 import { isNestedTooDeep, isRecord, MAX_DEPTH, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { csvRows, looksLikeCsv } from "./csv.js";
-import { nameOf, textPieces } from "./files.js";
+import { nameOf, type ReadOptions, textPieces } from "./files.js";
 import type { BadRow, Row } from "./row.js";
 
 export type { Row };
@@ -66,8 +66,11 @@ async function* lineRows(
 }
 
 /** The rows of JSON Lines, CSV or a JSON array, gzipped or not. `-` is standard input. The first two are streamed. */
-export async function* streamRows(path: string, maxBytes?: number): AsyncGenerator<Row | BadRow> {
-  const rest = textPieces(path, maxBytes);
+export async function* streamRows(
+  path: string,
+  options: ReadOptions = {},
+): AsyncGenerator<Row | BadRow> {
+  const rest = textPieces(path, options.maxBytes);
   let start = "";
   // Read up to the first line with content, not counting Excel's `sep=` line.
   for (let isEnough = false; !isEnough; ) {
@@ -93,9 +96,9 @@ export async function* streamRows(path: string, maxBytes?: number): AsyncGenerat
 }
 
 /** All the rows of a file. Throws at the first that cannot be read. */
-export async function readRows(path: string): Promise<Row[]> {
+export async function readRows(path: string, options: ReadOptions = {}): Promise<Row[]> {
   const rows: Row[] = [];
-  for await (const row of streamRows(path, MAX_BYTES)) {
+  for await (const row of streamRows(path, { maxBytes: MAX_BYTES, ...options })) {
     if ("problem" in row) throw usageError(row.problem);
     rows.push(row);
   }
