@@ -1,4 +1,4 @@
-export type { PlanOptions } from "../jobs/plan/job.js";
+export type { PlanOptions } from "../jobs/plan/options.js";
 export { plan, streamPlan } from "../jobs/plan/plan.js";
 export type {
   Executor,

@@ -17,7 +17,7 @@ import {
   WORDS,
 } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
-import { CODE_OPTIONS } from "../jobs/code/job.js";
+import { CODE_OPTIONS } from "../jobs/code/options.js";
 import { SANDBOX_OPTIONS, type SandboxOptions } from "../jobs/code/sandbox-options.js";
 import { RUBRIC_OPTION, RUN_OPTIONS, type RunOptions, SOLVE_OPTIONS } from "../run/options.js";
 import type { EmbedderLike } from "../search/embedder.js";

@@ -6,7 +6,7 @@ import { under } from "../core/options.js";
 import { COUNT, FLAG, oneOf, SHARE, TEXT, WHOLE } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
 import * as JOBS from "../jobs/registry.js";
-import type { RESEARCH_OPTIONS } from "../jobs/research/job.js";
+import type { RESEARCH_OPTIONS } from "../jobs/research/options.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
 import { LESSON_OPTIONS } from "../memory/options.js";
 import { RUBRIC_OPTION, type SOLVE_OPTIONS } from "../run/options.js";

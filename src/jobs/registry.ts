@@ -5,5 +5,4 @@ export { codeJob } from "./code/job.js";
 export { fixJob } from "./fix/job.js";
 export { gateJob } from "./gate/job.js";
 export { planJob } from "./plan/job.js";
-export { researchJob } from "./research/job.js";
-export { verifyJob } from "./research/verify-job.js";
+export { researchJob, verifyJob } from "./research/job.js";

@@ -2,8 +2,7 @@ import { promptTokens, refuseOverflow } from "../core/metered-call.js";
 import type { Model, ModelControls, ModelRequest, Price } from "../core/model.js";
 import { skipReasoning, withoutReasoning } from "../prompts/reasoning.js";
 import { forModel, type PdfReader } from "./attachments.js";
-import type { ModelOptions } from "./options.js";
-import { userPrice } from "./prices.js";
+import { type ModelOptions, userPrice } from "./options.js";
 
 /** What is too large for every runtime to load. */
 export interface ModelServices {

@@ -2,8 +2,8 @@ import { calcPrice } from "@pydantic/genai-prices";
 import { afterEach, expect, test, vi } from "vitest";
 import { PROVIDERS, rowsOf } from "../../scripts/price-rows.js";
 import { listPrice } from "./list-price.js";
+import { isPrice } from "./options.js";
 import { PRICE_TABLE } from "./price-table.js";
-import { isPrice } from "./prices.js";
 
 afterEach(() => {
   vi.useRealTimers();

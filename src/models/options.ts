@@ -3,7 +3,6 @@ import { usageError } from "../core/errors.js";
 import type { Price } from "../core/model.js";
 import { type OptionTable, SHAPES_WORK, under } from "../core/options.js";
 import { COUNT, checked, oneOf, type Rule, TEXT, WORDS } from "../core/rules.js";
-import { isPrice } from "./prices.js";
 
 export const THINKING_LEVELS = ["off", "low", "medium", "high"] as const;
 export type Thinking = (typeof THINKING_LEVELS)[number];
@@ -18,6 +17,17 @@ export interface ModelOptions {
   thinking?: Thinking;
   /** For every model, or by model id with `*` for the rest. */
   price?: Price | Record<string, Price>;
+}
+
+const isDollars = (value: unknown): boolean => Number.isFinite(value) && Number(value) >= 0;
+
+export function isPrice(value: unknown): value is Price {
+  const { input, output, cachedInput = 0, cacheWrite = 0 } = (value ?? {}) as Partial<Price>;
+  return [input, output, cachedInput, cacheWrite].every(isDollars);
+}
+
+export function userPrice(id: string, { price }: ModelOptions): Price | undefined {
+  return isPrice(price) ? price : (price?.[id] ?? price?.["*"]);
 }
 
 function parseBaseUrl(raw: unknown, source: string): string {

@@ -1,28 +1,11 @@
 import { tokensOf } from "../core/budget.js";
 import { isResumable } from "../core/result.js";
-import { type Estimate, proportion, sum } from "../measure/statistics.js";
+import { proportion, sum } from "../measure/statistics.js";
 import type { RunSummary, Store } from "../store/store.js";
-import { LEARNING_RUNS } from "./protocol.js";
+import { LEARNING_RUNS, type LearningCurve, type Point } from "./protocol.js";
 
 const MOST_POINTS = 12;
 const FEWEST_RUNS = 5;
-
-/** A group of runs that followed one another. */
-interface Point {
-  /** The number of its last run, counting from the scope's first. */
-  upTo: number;
-  at: number;
-  firstTrialPasses: Estimate;
-  /** Means for a run. Null if a price is unknown. */
-  tokens: number;
-  usd: number | null;
-}
-
-export interface LearningCurve {
-  scope: string;
-  runs: number;
-  points: Point[];
-}
 
 function pointOf(runs: readonly RunSummary[], upTo: number): Point {
   const passes = runs.filter(({ status, trials }) => status === "passed" && trials === 1).length;

@@ -1,15 +1,32 @@
 import type { BenchReport } from "../bench/report.js";
 import type { LearnReport } from "../learn/report.js";
+import type { Estimate } from "../measure/statistics.js";
 import type { ExampleReport } from "../memory/examples/book.js";
 import type { LessonReport } from "../memory/lessons/book.js";
 import type { ShownEvent } from "../present/effects.js";
 import type { BenchStore, RunSummary, StoredRun } from "../store/store.js";
-import type { LearningCurve } from "./learning.js";
 
 export const PAGE_SIZE = 50;
 
 /** How many of the latest runs the learning curves are drawn from. */
 export const LEARNING_RUNS = 10_000;
+
+/** A group of runs that followed one another. */
+export interface Point {
+  /** The number of its last run, counting from the scope's first. */
+  upTo: number;
+  at: number;
+  firstTrialPasses: Estimate;
+  /** Means for a run. Null if a price is unknown. */
+  tokens: number;
+  usd: number | null;
+}
+
+export interface LearningCurve {
+  scope: string;
+  runs: number;
+  points: Point[];
+}
 
 export type RunData = Omit<StoredRun, "metadata"> & {
   events: ShownEvent[];

@@ -1,7 +1,8 @@
 import { NODE_HOST } from "../../host.js";
 import { runJob } from "../../run/run-job.js";
 import { type RunStream, streamJob } from "../../run/run-stream.js";
-import { type CodeOptions, type CodeResult, codeJob } from "./job.js";
+import { codeJob } from "./job.js";
+import type { CodeOptions, CodeResult } from "./options.js";
 
 /**
  * Writes a function or a module, and tests each candidate in a sandbox.

@@ -8,9 +8,9 @@ import { onlyCritiques } from "../../run/roles.js";
 import { assembling, codeActor } from "./actor.js";
 import { type CodeDetails, testCritic } from "./critic.js";
 import type { CodeSetup } from "./evidence.js";
-import type { CODE_OPTIONS, CodeOptions, CodeResult } from "./job.js";
 import type { Runner } from "./language.js";
 import { languageOfFile, languageOfTask, loadLanguage } from "./languages.js";
+import type { CODE_OPTIONS, CodeOptions, CodeResult } from "./options.js";
 import { limitsOf } from "./sandbox-options.js";
 import { stubOf } from "./source.js";
 

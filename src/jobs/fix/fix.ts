@@ -3,7 +3,8 @@ import { NODE_HOST } from "../../host.js";
 import type { Patch } from "../../repo/workspace.js";
 import { runJob } from "../../run/run-job.js";
 import { type RunStream, streamJob } from "../../run/run-stream.js";
-import { type FixOptions, fixJob } from "./job.js";
+import { fixJob } from "./job.js";
+import type { FixOptions } from "./options.js";
 
 /**
  * Patches a git repository until its checks pass. The user's files change only if they do.

@@ -7,15 +7,15 @@ import { baselineOf } from "../../gate/baseline.js";
 import { checksCritic, holdoutCritic, limitCritics, reviewCritic } from "../../gate/critics.js";
 import { hooksFor } from "../../gate/delivery.js";
 import { rulesOf } from "../../gate/options.js";
-import { isPrice } from "../../models/prices.js";
+import { isPrice } from "../../models/options.js";
 import { wordsIn } from "../../repo/command-words.js";
 import { findRepository } from "../../repo/repository.js";
 import { type Patch, Workspace } from "../../repo/workspace.js";
 import type { Prepared, Resources } from "../../run/job.js";
 import { type Editor, patchActor } from "./actor.js";
 import { agentEditor } from "./agent-editor.js";
-import type { FixOptions } from "./job.js";
 import { modelEditor } from "./model-editor.js";
+import type { FixOptions } from "./options.js";
 
 export { report } from "../../gate/report.js";
 

@@ -1,7 +1,8 @@
 import type { FixResult } from "../../gate/result.js";
 import { NODE_HOST } from "../../host.js";
 import { runJob } from "../../run/run-job.js";
-import { GATE_TASK, type GateOptions, gateJob } from "./job.js";
+import { GATE_TASK, gateJob } from "./job.js";
+import type { GateOptions } from "./options.js";
 
 /**
  * Judges the working tree against a commit as `fix` judges a patch, and changes nothing.

@@ -8,14 +8,13 @@ import { limitCritics, type PatchCritic } from "../../gate/critics.js";
 import { markdownSummary } from "../../gate/markdown-summary.js";
 import { rulesOf } from "../../gate/options.js";
 import { evidenceLines } from "../../gate/report.js";
-import type { FixResult } from "../../gate/result.js";
-import { emptyReport } from "../../gate/result.js";
+import { emptyReport, type FixResult } from "../../gate/result.js";
 import { judgeInPlace } from "../../gate/verdict/judge-patch.js";
 import { findRepository } from "../../repo/repository.js";
 import { baseCommit, snapshotOfCommit } from "../../repo/snapshot.js";
 import { type PatchState, patchBetween, Workspace } from "../../repo/workspace.js";
 import type { Prepared, Resources } from "../../run/job.js";
-import type { GateOptions } from "./job.js";
+import type { GateOptions } from "./options.js";
 
 /** A run of one trial, whose patch is what the working tree already holds. */
 export async function prepare(

@@ -2,7 +2,8 @@ import type { Result } from "../../core/result.js";
 import { NODE_HOST } from "../../host.js";
 import { runJob } from "../../run/run-job.js";
 import { type RunStream, streamJob } from "../../run/run-stream.js";
-import { type PlanOptions, planJob } from "./job.js";
+import { planJob } from "./job.js";
+import type { PlanOptions } from "./options.js";
 
 /**
  * Plans, takes each step through the loop, and has your critics judge the last step's output. A

@@ -11,7 +11,7 @@ import { callsIn } from "../../prompts/trajectory.js";
 import type { Host, JobOptions, Prepared, Resources } from "../../run/job.js";
 import { runJob } from "../../run/run-job.js";
 import { solveJob } from "../../run/solve-job.js";
-import type { PLAN_OPTIONS, PlanOptions } from "./job.js";
+import type { PLAN_OPTIONS, PlanOptions } from "./options.js";
 import {
   type Executor,
   modelPlanner,

@@ -12,12 +12,13 @@ import {
   type Gathered,
   gather,
   type Retriever,
+  type Source,
   toSection,
   unsearched,
 } from "./evidence.js";
 import { judgeClaims } from "./judge.js";
 import { REPLY_SCHEMA, type ResearchReply, readResearchReply } from "./reply.js";
-import { type Citation, type ClaimVerdict, type Source, verify } from "./verify.js";
+import { type Citation, type ClaimVerdict, verify } from "./verify.js";
 
 export const PERSONAS = {
   general:

@@ -1,6 +1,7 @@
 import { paddedWords } from "../../search/terms.js";
 import { citationsIn, claimsIn } from "./claims.js";
-import { type Source, verifyClaims } from "./verify.js";
+import type { Source } from "./evidence.js";
+import { verifyClaims } from "./verify.js";
 
 /** The end of a sentence or of a table's row, before which its citation goes. */
 const ENDING = /[.。]?(?: ?\|)?$/;

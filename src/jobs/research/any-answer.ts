@@ -1,4 +1,5 @@
 // Checks an answer that was written anywhere, finding the passages for what it does not cite.
+
 import type { Context } from "../../core/roles.js";
 import {
   type Claim,
@@ -7,9 +8,9 @@ import {
   withoutReferences,
   withPlainCitations,
 } from "./claims.js";
-import { gather, type Retriever } from "./evidence.js";
+import { gather, type Retriever, type Source } from "./evidence.js";
 import { judgeClaims } from "./judge.js";
-import { type Source, type Verification, verifyClaims } from "./verify.js";
+import { type Verification, verifyClaims } from "./verify.js";
 
 const PASSAGES_A_CLAIM = 3;
 /** Each claim is searched for, and may be judged. */

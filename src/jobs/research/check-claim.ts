@@ -10,6 +10,7 @@ import {
 import type { Claim } from "./claims.js";
 import { DATE, datesIn, isSameDate } from "./dates.js";
 import { directionIn, directionOf } from "./direction.js";
+import type { Source } from "./evidence.js";
 import { type Fact, leadsOf } from "./facts.js";
 import { type Figure, figuresIn } from "./figures.js";
 import { formulasIn } from "./formula.js";
@@ -21,7 +22,6 @@ import {
   yearsOf,
 } from "./matching.js";
 import { findQuotation, quotationsIn } from "./quotations.js";
-import type { Source } from "./verify.js";
 import { isCopied, isWordedAsFacts, type Match } from "./wording.js";
 
 /** In a written formula: `(a + b) / 2`, `× 100`, `365 ×`. */

@@ -9,9 +9,8 @@ import type { Passage } from "../../documents/search.js";
 import { termsOf } from "../../search/terms.js";
 import { verifyAnyAnswer } from "./any-answer.js";
 import { verdictOn } from "./critic.js";
-import type { Retriever } from "./evidence.js";
-import { RESEARCH_OPTIONS } from "./job.js";
-import type { Source } from "./verify.js";
+import type { Retriever, Source } from "./evidence.js";
+import { RESEARCH_OPTIONS } from "./options.js";
 
 export interface CitationOptions {
   /** What `[n]` means. By default the run's `documents`, numbered from 1. */

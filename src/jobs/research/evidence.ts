@@ -5,7 +5,9 @@ import { estimateTokens } from "../../core/text.js";
 import type { Passage } from "../../documents/search.js";
 import type { Section } from "../../prompts/prompt.js";
 import { wordsOf } from "../../search/terms.js";
-import type { Source } from "./verify.js";
+
+/** A passage, under the number by which an answer cites it. */
+export type Source = Passage & { n: number };
 
 export type Retriever = (query: string, context: Context) => Awaitable<readonly Passage[]>;
 

@@ -3,7 +3,7 @@ import { indexDocuments, omissionsOf } from "../../documents/indexing.js";
 import { type SearchOptions, search } from "../../documents/search.js";
 import type { Store } from "../../store/store.js";
 import type { Retriever } from "./evidence.js";
-import type { ResearchOptions } from "./job.js";
+import type { ResearchOptions } from "./options.js";
 import { modelReranker } from "./rerank.js";
 
 /** It indexes `docs` within the run, so that an abort or a fault there is an outcome like any other. */

@@ -1,4 +1,5 @@
 // A model judges the claims that code could not, and code then finds its evidence.
+
 import { isRecord } from "../../core/codec.js";
 import { messageOf, RunStopped } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
@@ -9,15 +10,9 @@ import { ask, defectOf, type Reading } from "../../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
 import { wordsOf } from "../../search/terms.js";
 import { sentencesOf, withoutCitations } from "./claims.js";
-import { toSection } from "./evidence.js";
+import { type Source, toSection } from "./evidence.js";
 import { findQuotation } from "./quotations.js";
-import {
-  type Citation,
-  type ClaimVerdict,
-  describeFault,
-  type Source,
-  type Verification,
-} from "./verify.js";
+import { type Citation, type ClaimVerdict, describeFault, type Verification } from "./verify.js";
 
 // The verdict comes first, and the question names no fault: a small model otherwise copies the claim
 // as its quote, and finds every claim wrong.

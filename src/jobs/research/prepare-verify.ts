@@ -8,7 +8,7 @@ import type { Findings } from "./actor.js";
 import { verifyAnyAnswer } from "./any-answer.js";
 import { checkFindings } from "./critic.js";
 import { indexRetriever } from "./index-retriever.js";
-import type { VERIFY_OPTIONS, VerifyOptions } from "./verify-job.js";
+import type { VERIFY_OPTIONS, VerifyOptions } from "./options.js";
 
 export { claimsToMarkdown as format } from "./markdown.js";
 

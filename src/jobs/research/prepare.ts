@@ -10,7 +10,7 @@ import { type Findings, PERSONAS, researchActor } from "./actor.js";
 import { checkFindings } from "./critic.js";
 import { type Gathered, toSection } from "./evidence.js";
 import { indexRetriever } from "./index-retriever.js";
-import type { RESEARCH_OPTIONS, ResearchOptions } from "./job.js";
+import type { RESEARCH_OPTIONS, ResearchOptions } from "./options.js";
 
 export { toMarkdown as format, uncheckedLines as report } from "./markdown.js";
 

@@ -3,8 +3,8 @@ import { NODE_HOST } from "../../host.js";
 import { runJob } from "../../run/run-job.js";
 import { type RunStream, streamJob } from "../../run/run-stream.js";
 import type { Findings } from "./actor.js";
-import { type ResearchOptions, researchJob } from "./job.js";
-import { type VerifyOptions, verifyJob } from "./verify-job.js";
+import { researchJob, verifyJob } from "./job.js";
+import type { ResearchOptions, VerifyOptions } from "./options.js";
 
 /**
  * Answers a question from documents. Code checks each citation, quotation and figure, and a model judges the rest.

@@ -1,5 +1,4 @@
 import { clip } from "../../core/text.js";
-import type { Passage } from "../../documents/search.js";
 import { contentWords } from "../../search/terms.js";
 import { checkClaim, type Reading, type ReadSource } from "./check-claim.js";
 import {
@@ -9,6 +8,7 @@ import {
   withoutCitations,
   withPlainCitations,
 } from "./claims.js";
+import type { Source } from "./evidence.js";
 import { factsIn } from "./facts.js";
 import { declaredScales, hasDecimalComma } from "./figures.js";
 import { closestLine } from "./wording.js";
@@ -18,9 +18,6 @@ const MAX_CLAIM_CHARS = 3000;
 /** An honest word on what was not found needs no passage. */
 const ABOUT_THE_PASSAGES =
   /^\W*(however, |but )?the (provided |given )?(passages?|documents?|filings?|sources?) (do|does) not\b/i;
-
-/** A passage, under the number by which an answer cites it. */
-export type Source = Passage & { n: number };
 
 export interface Citation {
   n: number;

@@ -3,10 +3,10 @@ import { lookUp } from "../../documents/glossary.js";
 import { overlap, paddedWords, termsOf, wordsOf } from "../../search/terms.js";
 import { sentencesOf, withoutCitations } from "./claims.js";
 import { CHANGE } from "./direction.js";
+import type { Source } from "./evidence.js";
 import type { Fact } from "./facts.js";
 import { share } from "./matching.js";
 import { negationsIn } from "./quotations.js";
-import type { Source } from "./verify.js";
 
 /** They report a figure or work one out, and add nothing to it. */
 const REPORTING = new Set(
