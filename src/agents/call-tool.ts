@@ -25,9 +25,9 @@ export interface Caller {
   maxChars: number;
 }
 
-type Outcome = Pick<AgentStep, "observation" | "error" | "timedOut">;
+type CallOutcome = Pick<AgentStep, "observation" | "error" | "timedOut">;
 
-const failure = (observation: string): Outcome => ({ observation, error: true });
+const failure = (observation: string): CallOutcome => ({ observation, error: true });
 
 /** Of a tool that streams, the last value. */
 async function resultOf(returned: unknown): Promise<string> {
@@ -49,7 +49,7 @@ async function execute(
   input: unknown,
   ids: { toolCallId: string; idempotencyKey: string },
   context: Context,
-): Promise<Outcome> {
+): Promise<CallOutcome> {
   const seconds = context.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const controller = new AbortController();
   const { signal } = controller;
@@ -141,7 +141,7 @@ export async function callTool(
   context: Context,
 ): Promise<AgentStep> {
   const { id, name, input } = call;
-  const step = ({ observation: text, ...marks }: Outcome): AgentStep => {
+  const step = ({ observation: text, ...marks }: CallOutcome): AgentStep => {
     const note = `\n(Shortened from ${text.length} characters. Ask for less to see the rest.)`;
     const observation = clip(redact(text), maxChars) + (text.length > maxChars ? note : "");
     return { action: name, input, observation, ...marks };
@@ -161,7 +161,7 @@ export async function callTool(
   const read = await readInput(tool, input);
   if ("problem" in read) return step(failure(read.problem));
   const idempotencyKey = hash([await saltOf(effects, context), name, input, made.length]);
-  const run = (value: unknown): Promise<Outcome> =>
+  const run = (value: unknown): Promise<CallOutcome> =>
     execute(tool, value, { toolCallId: id, idempotencyKey }, context);
   const answer = await decisionOn(tool, call, read.value, idempotencyKey, effects, context);
   if (answer?.decision === "reject")

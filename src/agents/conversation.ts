@@ -13,7 +13,7 @@ const TURN_TOKENS = 12;
 const STOP = ["\nObservation:"];
 
 /** What the model said, and what it got back: a result for each native call, or else one text. */
-interface Turn {
+interface ModelTurn {
   reply: Pick<Reply, "text" | "toolCalls" | "echo">;
   observations: readonly string[];
 }
@@ -21,7 +21,7 @@ interface Turn {
 export interface Conversation {
   system: string | undefined;
   opening: Prompt;
-  turns: Turn[];
+  turns: ModelTurn[];
   /** Follows each observation in text. */
   reminder?: string;
   /** Set for native calls. */
@@ -29,7 +29,7 @@ export interface Conversation {
 }
 
 function messagesOf(
-  { reply: { text, toolCalls, echo }, observations }: Turn,
+  { reply: { text, toolCalls, echo }, observations }: ModelTurn,
   most: number,
   reminder = "",
 ): Message[] {
@@ -66,7 +66,7 @@ function fit({ system, opening, turns, reminder, tools }: Conversation, room: nu
   };
   const last = turns.length - 1;
   for (let index = 0; index < last && excess > 0; index++) {
-    replace(index, messagesOf(turns[index] as Turn, OLD_OBSERVATION_CHARS));
+    replace(index, messagesOf(turns[index] as ModelTurn, OLD_OBSERVATION_CHARS));
   }
   for (let index = 0; index < last && excess > 0; index++) replace(index, []);
   const latest = turns[last];

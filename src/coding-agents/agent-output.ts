@@ -1,6 +1,6 @@
 // What coding agents print as JSON: their progress, their usage and their errors.
 import { addUsage, costOf, type Usage } from "../core/budget.js";
-import { isRecord } from "../core/codec.js";
+import { isRecord, parseJson } from "../core/codec.js";
 import type { Price } from "../core/model.js";
 import { clip } from "../core/text.js";
 
@@ -144,12 +144,7 @@ export class AgentOutput {
     }
     const text = this.partObject + line;
     this.partObject = "";
-    let event: unknown;
-    try {
-      event = JSON.parse(text);
-    } catch {
-      // Plain text.
-    }
+    const event = parseJson(text);
     if (isRecord(event)) this.readEvent(event);
     else this.onProgress(`${text}\n`);
   }

@@ -92,7 +92,7 @@ export const AGENTS: Record<AgentName, CodingAgent> = {
   },
 };
 
-export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
+const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
 
 export function isAgentName(name: string): name is AgentName {
   return Object.hasOwn(AGENTS, name);

@@ -7,7 +7,7 @@ import { storeExists } from "../store/location.js";
 import type { HookAnswer } from "./agents.js";
 import { currentTree } from "./current-tree.js";
 import type { HookEvent } from "./event.js";
-import { newRunId, readTurn, SENT_BACK, type Turn, type TurnSettings, writeTurn } from "./turn.js";
+import { loadTurn, newRunId, SENT_BACK, saveTurn, type Turn, type TurnSettings } from "./turn.js";
 import { describeLessons } from "./words.js";
 
 export interface HookCall {
@@ -50,29 +50,29 @@ async function atPrompt({ event, settings: readSettings }: HookCall): Promise<Ho
       return { settings, lessons };
     }),
   ]);
-  const last = readTurn(repository, session);
+  const last = loadTurn(repository, session);
   const turn: Turn = { runId: newRunId(), prompt, tree, settings, lessons, state: "working" };
-  writeTurn(repository, session, turn);
+  saveTurn(repository, session, turn);
   if (last?.state === "sent-back") await (await import("./judge-turn.js")).abandonTurn(last);
   return { context: describeLessons(lessons), message };
 }
 
 async function atStop({ event: { session, cwd }, showsMessages }: HookCall): Promise<HookAnswer> {
   const repository = await findFolders(cwd);
-  const turn = readTurn(repository, session);
+  const turn = loadTurn(repository, session);
   if (!turn) return { message: "Reflexion did not see this turn's prompt, so it checked nothing." };
   const tree = await currentTree(repository);
   if (tree === turn.tree && turn.state === "working") return {};
 
   const runId = turn.state === "judging" ? newRunId() : turn.runId;
-  writeTurn(repository, session, { ...turn, runId, state: "judging" });
+  saveTurn(repository, session, { ...turn, runId, state: "judging" });
   const { judgeTurn } = await import("./judge-turn.js");
   const { answer, isOver } = await judgeTurn({ ...turn, runId }, showsMessages);
   // Another hook may keep the agent going. What it then changes is judged from here.
   const next: Partial<Turn> = isOver
     ? { runId: newRunId(), tree: await currentTree(repository), state: "working" }
     : { runId, state: "sent-back" };
-  writeTurn(repository, session, { ...turn, ...next });
+  saveTurn(repository, session, { ...turn, ...next });
   return answer;
 }
 

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hash } from "../core/hash.js";
 import { entriesOf, git } from "../repo/git.js";
-import { statsOf } from "../repo/paths.js";
+import { replaceFile, statsOf } from "../repo/paths.js";
 import type { RepositoryFolders } from "../repo/repository.js";
 import { LIST_FILES, snapshot } from "../repo/snapshot.js";
 import { Trees } from "../repo/trees.js";
@@ -28,9 +28,6 @@ export async function currentTree(repository: RepositoryFolders): Promise<string
   const [known = ""] = last.split("\n", 1);
   if (last === `${known}\n${now}`) return known;
   const tree = await snapshot(trees);
-  if (isSettled) {
-    writeFileSync(`${path}.${process.pid}`, `${tree}\n${now}`);
-    renameSync(`${path}.${process.pid}`, path);
-  }
+  if (isSettled) replaceFile(path, `${tree}\n${now}`);
   return tree;
 }

@@ -2,15 +2,14 @@
 // then waits in the journal for the next.
 import { defineCritic } from "../core/critic-traits.js";
 import { RunStopped } from "../core/errors.js";
-import { returnedTrial } from "../core/result.js";
 import type { Actor, Lesson } from "../core/roles.js";
 import { ANYTHING } from "../core/rules.js";
 import type { Move } from "../core/strategy.js";
 import { attempt, giveUp } from "../core/trial.js";
 import { allOf } from "../critics/combinators.js";
-import { limitCritics, type PatchCritic } from "../gate/critics.js";
+import { limitCritics, type PatchCritic } from "../gate/limits.js";
 import { rulesOf } from "../gate/options.js";
-import { emptyReport, type FixResult } from "../gate/result.js";
+import { type FixResult, reportOn } from "../gate/result.js";
 import type { PatchRules } from "../gate/verdict/case.js";
 import { judgeInPlace, type PatchDetails } from "../gate/verdict/judge-patch.js";
 import { findRepository } from "../repo/repository.js";
@@ -81,12 +80,7 @@ const prepare: JobCode<TurnOptions, FixResult>["prepare"] = async (
       timeoutSeconds: settings.timeoutSeconds,
       lessons: await turnMemory(store, turn, trees, baseTree),
     },
-    async after(result) {
-      const verdict = returnedTrial(result)?.verdict;
-      return {
-        report: { ...emptyReport(), ...(verdict?.status !== "unjudged" && verdict?.details) },
-      };
-    },
+    after: async (result) => ({ report: reportOn(result) }),
   };
 };
 

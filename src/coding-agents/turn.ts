@@ -1,18 +1,12 @@
 // The record of an agent's turn, which lasts from one call of the hook to the next.
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hash } from "../core/hash.js";
 import type { Lesson } from "../core/roles.js";
 import type { PatchOptions } from "../gate/options.js";
 import type { LessonOptions } from "../memory/options.js";
+import { replaceFile } from "../repo/paths.js";
 import type { RepositoryFolders } from "../repo/repository.js";
 
 /** An agent that was sent back longer ago than this is taken to have been closed. */
@@ -52,17 +46,14 @@ const pathOf = (repository: RepositoryFolders, session: string): string =>
   join(folderOf(repository), `${hash([repository.root, session])}.json`);
 const turnAt = (path: string): Turn => JSON.parse(readFileSync(path, "utf8"));
 
-export function readTurn(repository: RepositoryFolders, session: string): Turn | undefined {
+export function loadTurn(repository: RepositoryFolders, session: string): Turn | undefined {
   const path = pathOf(repository, session);
   return existsSync(path) ? turnAt(path) : undefined;
 }
 
-export function writeTurn(repository: RepositoryFolders, session: string, turn: Turn): void {
-  const path = pathOf(repository, session);
-  mkdirSync(folderOf(repository), { recursive: true });
+export function saveTurn(repository: RepositoryFolders, session: string, turn: Turn): void {
   // The store's URL may hold a password.
-  writeFileSync(`${path}.${process.pid}`, JSON.stringify(turn), { mode: 0o600 });
-  renameSync(`${path}.${process.pid}`, path);
+  replaceFile(pathOf(repository, session), JSON.stringify(turn), 0o600);
 }
 
 /** The latest turn, of any session, whose agent is now mending what it was sent back for. */

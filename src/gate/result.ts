@@ -1,4 +1,4 @@
-import type { Result } from "../core/result.js";
+import { type Result, returnedTrial } from "../core/result.js";
 import type { CheckRun } from "../repo/checks.js";
 import type { Patch } from "../repo/workspace.js";
 import type { Finding } from "./findings.js";
@@ -26,4 +26,10 @@ export interface FixReport extends PatchDetails {
 
 export function emptyReport(): FixReport {
   return { applied: false, patchFile: null, conflicts: [], merged: [], baseline: [], findings: [] };
+}
+
+/** For a run that applies nothing: the evidence of the trial that it returns. */
+export function reportOn(result: Result<unknown>): FixReport {
+  const verdict = returnedTrial(result)?.verdict;
+  return { ...emptyReport(), ...(verdict?.status !== "unjudged" && verdict?.details) };
 }

@@ -44,14 +44,14 @@ const CLEAN =
 const CUT_SHORT = /^(max_tokens|model_length|pause_turn)$/i;
 
 /** Undefined unless the ending is a known one. Some packages say `tool-calls` for any ending after a call. */
-export function finishOf(unified: string, raw?: string): Reply["finish"] | undefined {
+function knownFinish(unified: string, raw?: string): Reply["finish"] | undefined {
   if (!raw) return FINISHES[unified];
   if (CUT_SHORT.test(raw)) return "length";
   if (!["other", "unknown", "tool-calls"].includes(unified)) return FINISHES[unified];
   return CLEAN.test(raw) ? "stop" : undefined;
 }
 
-export function countsOf({ usage = {} }: Pick<Part, "usage">): TokenCounts {
+function countsOf({ usage = {} }: Pick<Part, "usage">): TokenCounts {
   const [input, output] = [usage.inputTokens, usage.outputTokens].map((count) =>
     typeof count === "object" ? count : { total: count },
   );
@@ -115,7 +115,7 @@ export async function readReply(
 
   const reason = end?.finishReason ?? "";
   const { unified, raw = rawEnding } = typeof reason === "object" ? reason : { unified: reason };
-  const finish = finishOf(unified, raw);
+  const finish = knownFinish(unified, raw);
   if (!end || (!raw && (!finish || needsRawEnding))) throw brokenReply({ id });
   if (!finish) {
     const message = `${id} ended its reply with "${raw}", which is no clean ending.`;

@@ -10,7 +10,7 @@ import { retrier, type Try } from "./retry.js";
 import { closed } from "./schemas.js";
 import { asFunction } from "./tool-calls.js";
 
-interface Usage {
+interface WireUsage {
   prompt_tokens?: number | null;
   completion_tokens?: number | null;
   total_tokens?: number | null;
@@ -20,7 +20,7 @@ interface Usage {
 
 interface Chunk {
   choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
-  usage?: Usage | null;
+  usage?: WireUsage | null;
 }
 
 /** Stands in the body for every `Message.echo`, as some servers refuse what they sent. */
@@ -121,7 +121,7 @@ function responseFormat(schema: JsonSchema): unknown {
   };
 }
 
-function countsOf(usage: Usage): TokenCounts {
+function countsOf(usage: WireUsage): TokenCounts {
   const { prompt_tokens: input, total_tokens: total, prompt_tokens_details: details } = usage;
   const output = usage.completion_tokens ?? undefined;
   return {

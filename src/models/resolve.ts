@@ -4,7 +4,7 @@ import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
 import { chatCompletionsModel } from "./compat.js";
 import { hostedModel, speaksResponses } from "./hosted.js";
 import { listPrice } from "./list-price.js";
-import { lazyLocalModel } from "./local/index.js";
+import { lazyLocalModel } from "./local/lazy.js";
 import { ollamaModel, ollamaUrl } from "./ollama.js";
 import type { ModelOptions } from "./options.js";
 import { HOSTED, HOSTED_NAMES } from "./providers.js";

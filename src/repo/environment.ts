@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { toolOutput } from "../system/tool-output.js";
 import { withoutGitVariables } from "./git.js";
 import { relocated } from "./mirror.js";
 import type { Repository } from "./repository.js";
@@ -19,14 +18,6 @@ export interface Place {
   adapt(command: string): string;
 }
 
-/** What a tool prints; undefined if it is missing or fails. */
-function ask(cwd: string, tool: string, ...args: string[]): Promise<string | undefined> {
-  return promisify(execFile)(tool, args, { cwd, timeout: 20_000 }).then(
-    ({ stdout }) => stdout.trim(),
-    () => undefined,
-  );
-}
-
 /** The user's environment, with every path into their tree pointed at `root`. */
 export async function placeAt(root: string, repository: Repository): Promise<Place> {
   const { root: theirs, folder } = repository;
@@ -41,12 +32,12 @@ export async function placeAt(root: string, repository: Repository): Promise<Pla
   };
   env.PYTHONPATH = [PYTHON_FOLDER, env.PYTHONPATH || []].flat().join(delimiter);
   // The variable, which a run adds to, takes the place of the setting in go's own file.
-  if (has("go.mod")) env.GOFLAGS ??= await ask(theirs, "go", "env", "GOFLAGS");
+  if (has("go.mod")) env.GOFLAGS ??= await toolOutput("go", ["env", "GOFLAGS"], theirs);
   if (root !== theirs) {
     Object.assign(env, { REFLEXION_USER_ROOT: theirs, REFLEXION_SCRATCH_ROOT: root });
     // Poetry finds its environment by the project's path, and would make an empty one here.
     if (!env.VIRTUAL_ENV && (has("poetry.lock") || has("poetry.toml"))) {
-      const found = await ask(join(theirs, folder), "poetry", "env", "info", "--path");
+      const found = await toolOutput("poetry", ["env", "info", "--path"], join(theirs, folder));
       env.VIRTUAL_ENV = found && moved(found);
     }
     // uv would install the scratch tree into an environment that the user goes on using.

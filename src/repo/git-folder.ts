@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { replaceFile } from "./paths.js";
 
 /** Files go in and out byte for byte, whatever the repository's own attributes say. */
 const RAW_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
@@ -11,8 +12,7 @@ export function makeGitFolder(
   objectFormat: string,
   alternates: readonly string[],
 ): void {
-  for (const part of ["refs", "info", "objects/info"])
-    mkdirSync(join(folder, part), { recursive: true });
+  mkdirSync(join(folder, "refs"), { recursive: true });
   const isUsual = objectFormat === "sha1";
   const config = [
     "[core]",
@@ -31,8 +31,5 @@ export function makeGitFolder(
     "objects/info/alternates": `${alternates.join("\n")}\n`,
     HEAD: "ref: refs/heads/unborn\n",
   };
-  for (const [name, text] of Object.entries(files)) {
-    writeFileSync(join(folder, `${name}.${process.pid}`), text);
-    renameSync(join(folder, `${name}.${process.pid}`), join(folder, name));
-  }
+  for (const [name, text] of Object.entries(files)) replaceFile(join(folder, name), text);
 }

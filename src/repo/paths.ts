@@ -1,4 +1,5 @@
-import { lstatSync, realpathSync, type Stats } from "node:fs";
+import { lstatSync, mkdirSync, realpathSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 
 /** The folders that lead to a path as git writes it: `a` and `a/b` for `a/b/c`. */
 export function foldersAbove(path: string): string[] {
@@ -27,4 +28,11 @@ export function realPathOf(path: string): string {
 export function outermost(paths: readonly string[]): string[] {
   const all = new Set(paths.map((path) => path.replace(/\/$/, "")));
   return [...all].filter((path) => !foldersAbove(path).some((each) => all.has(each)));
+}
+
+/** Writes one of our own files, so that another process reads all of it or none. */
+export function replaceFile(path: string, text: string, mode?: number): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, text, { mode });
+  renameSync(`${path}.${process.pid}`, path);
 }

@@ -1,10 +1,12 @@
 // The results of checks on a tree, kept so that a gate need not run its base again.
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { hash } from "../core/hash.js";
 import { manifest } from "../system/manifest.js";
 import { withoutSecrets } from "../system/secrets.js";
 import type { CheckResult } from "./checks.js";
+import { replaceFile } from "./paths.js";
 import type { Repository } from "./repository.js";
 
 /** Results also depend on what a tree does not hold, such as installed packages. */
@@ -31,8 +33,5 @@ export function rememberedResult(
 
 export function rememberResult(repository: Repository, tree: string, result: CheckResult): void {
   if (result.exitCode === null || result.couldNotRun) return;
-  const path = pathOf(repository, tree, result.command);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, JSON.stringify(result));
-  renameSync(`${path}.${process.pid}`, path);
+  replaceFile(pathOf(repository, tree, result.command), JSON.stringify(result));
 }

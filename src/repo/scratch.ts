@@ -5,7 +5,7 @@ import { entriesOf, git } from "./git.js";
 import { makeGitFolder } from "./git-folder.js";
 import { IgnoredFiles } from "./ignored-files.js";
 import { foldersAbove, outermost } from "./paths.js";
-import { isTestCache, listFiles } from "./snapshot.js";
+import { ADD, isTestCache, listFiles } from "./snapshot.js";
 import type { Trees } from "./trees.js";
 
 const LIST_IGNORED = [
@@ -163,8 +163,7 @@ export class Scratch {
       (path) => !path.endsWith("/") && !isTestCache(path) && !isCopied(path),
     );
     const { index, place } = this;
-    const flags = ["--add", "--remove", "--replace", "--stdin"];
-    await this.trees.updateIndex(flags, paths, { index, workTree: place.root });
+    await this.trees.updateIndex(ADD, paths, { index, workTree: place.root });
     return this.trees.writeTree(index);
   }
 }

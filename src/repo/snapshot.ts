@@ -9,7 +9,7 @@ import type { RepositoryFolders } from "./repository.js";
 import type { Trees } from "./trees.js";
 
 export const LIST_FILES = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-const ADD = ["--add", "--remove", "--replace", "--stdin"];
+export const ADD = ["--add", "--remove", "--replace", "--stdin"];
 
 /** What running tests leaves behind, in a repository that does not ignore it. */
 export function isTestCache(path: string): boolean {

@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { promisify } from "node:util";
 import { treeOf } from "../system/shell.js";
+import { toolOutput } from "../system/tool-output.js";
 
 interface Footprint {
   processes: number;
@@ -11,10 +10,8 @@ interface Footprint {
 /** What a process and its descendants hold. Off Linux, the process alone; on Windows, unknown. */
 export async function footprintOf(pid: number): Promise<Footprint> {
   if (process.platform !== "linux") {
-    const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", `${pid}`]).catch(
-      () => ({ stdout: "" }),
-    );
-    return { processes: 1, memoryMb: Number(stdout) / 1024 };
+    const kilobytes = await toolOutput("ps", ["-o", "rss=", "-p", `${pid}`]);
+    return { processes: 1, memoryMb: Number(kilobytes ?? 0) / 1024 };
   }
   const pids = treeOf(pid);
   let kilobytes = 0;

@@ -5,7 +5,7 @@ import { type Breach, Worker } from "./worker.js";
 
 const IDLE_MS = 5000;
 
-export interface Outcome<Message> {
+export interface SandboxOutcome<Message> {
   /** False if the program ended before it could take the job. */
   started: boolean;
   /** What the program reported under the job's secret. Printed text cannot pose as this. */
@@ -47,7 +47,7 @@ export async function runSandboxed<Message>(
   job: object,
   limits: Limits,
   signal: AbortSignal,
-): Promise<Outcome<Message>> {
+): Promise<SandboxOutcome<Message>> {
   signal.throwIfAborted();
   const key = program.reusable ? JSON.stringify([program, limits]) : "";
   let worker = takeIdle(key);

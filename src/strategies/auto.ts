@@ -2,7 +2,7 @@
 import { hash } from "../core/hash.js";
 import { freshSample, type Move, SAMPLE_TEMPERATURE } from "../core/strategy.js";
 import { isUndecided, latestVotes } from "../core/votes.js";
-import { type Estimates, estimate, shareLeft } from "./estimates.js";
+import { estimate, type MoveEstimates, shareLeft } from "./estimates.js";
 import {
   MOVE_NAMES,
   MOVES,
@@ -97,7 +97,7 @@ function firstOfBestPlan(situation: Situation, options: Option[], worth: number)
 /** The own model's moves are weighed first, so that a dear stronger model does not make them all seem free. */
 function bestMove(
   situation: Situation,
-  estimates: Estimates,
+  estimates: MoveEstimates,
   chanceOf: (name: MoveName) => number,
 ): MoveName {
   const optionOf = (name: MoveName, price = 1): Option => ({
@@ -125,7 +125,7 @@ function normal(draw: number, name: MoveName): number {
 
 function byRecord(
   situation: Situation,
-  estimates: Estimates,
+  estimates: MoveEstimates,
   draw: number,
   spread: number,
 ): Choice {
@@ -156,8 +156,13 @@ function nextVote({ trials, escalateTo }: StrategyInput): Move {
 }
 
 export function auto(input: StrategyInput): Move {
-  const { trials, escalateTo, moves, maxTrials, evidence } = input;
-  const { runs = [], draw = 0, isReply = false, priceRatio = ASSUMED_PRICE_RATIO } = evidence ?? {};
+  const { trials, escalateTo, moves, maxTrials, background } = input;
+  const {
+    runs = [],
+    draw = 0,
+    isReply = false,
+    priceRatio = ASSUMED_PRICE_RATIO,
+  } = background ?? {};
   const last = trials.at(-1);
   if (last && isUndecided(last.verdict)) return nextVote(input);
 

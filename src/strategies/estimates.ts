@@ -29,7 +29,7 @@ const AFTER_OWN: Record<MoveOutcome, number> = {
 /** The same after any failure, which shows that the task is a hard one. */
 const AFTER_ANY = 0.9;
 
-export interface Estimate {
+export interface MoveEstimate {
   /** Of a pass, as the first move on a task. */
   chance: number;
   /** The standard error of that chance. */
@@ -41,7 +41,7 @@ export interface Estimate {
   passes: number;
 }
 
-export type Estimates = Record<MoveName, Estimate>;
+export type MoveEstimates = Record<MoveName, MoveEstimate>;
 
 /**
  * The share of a move's chance that is left after these moves on the same task. `isReply` is whether
@@ -68,7 +68,10 @@ export function shareLeft(
 }
 
 /** `runs` are newest first. With none, this is the prior. */
-export function estimate(runs: readonly (readonly TrackedMove[])[], isReply: boolean): Estimates {
+export function estimate(
+  runs: readonly (readonly TrackedMove[])[],
+  isReply: boolean,
+): MoveEstimates {
   const tries = runs.flatMap((moves, age) =>
     moves.map((each, at) => {
       const weight = FORGETTING ** age;
@@ -91,7 +94,7 @@ export function estimate(runs: readonly (readonly TrackedMove[])[], isReply: boo
     (PRIOR_PASSES + sum(retries, ({ won }) => won)) /
     (PRIOR_PASSES + sum(retries, ({ move, exposure }) => exposure * MOVES[move].chance));
 
-  const entries = MOVE_NAMES.map((name): [MoveName, Estimate] => {
+  const entries = MOVE_NAMES.map((name): [MoveName, MoveEstimate] => {
     const prior = MOVES[name];
     const expected =
       name === "escalate" ? prior.chance : Math.min(MOST_EXPECTED, level * prior.chance);
@@ -116,5 +119,5 @@ export function estimate(runs: readonly (readonly TrackedMove[])[], isReply: boo
       { chance, doubt, tokens, tries: own.length, passes: own.filter(({ won }) => won).length },
     ];
   });
-  return Object.fromEntries(entries) as Estimates;
+  return Object.fromEntries(entries) as MoveEstimates;
 }

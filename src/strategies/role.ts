@@ -49,7 +49,7 @@ export function strategyRole(
         runs.length > LEAST_RUNS
           ? await context.effect("draw", undefined, () => drawFor(context.trial, runs[0]), "draw")
           : undefined;
-      return strategy({ ...run, evidence: { runs, draw, isReply, priceRatio } });
+      return strategy({ ...run, background: { runs, draw, isReply, priceRatio } });
     },
     learn:
       tracker &&

@@ -3,7 +3,7 @@ import type { Move, RunSoFar, Stop } from "../core/strategy.js";
 import type { TrackedRun } from "./track-record.js";
 
 /** What `auto` knows beyond the run itself. */
-export interface Evidence {
+export interface Background {
   runs: readonly TrackedRun[];
   /** From 0 up to 1, for exploring. */
   draw?: number;
@@ -15,7 +15,7 @@ export interface Evidence {
 
 export interface StrategyInput extends RunSoFar {
   /** @internal */
-  evidence?: Evidence;
+  background?: Background;
 }
 
 /** Decides after each trial that did not end the run. The cap on trials and the budget outrank it. */

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { alwaysPass, solve } from "../../src/index.js";
-import { lazyLocalModel } from "../../src/models/local/index.js";
+import { lazyLocalModel } from "../../src/models/local/lazy.js";
 import { locate } from "../../src/models/local/locate.js";
 import { folderWith, project, ROOT, start } from "../support/cli.js";
 import { CAPABLE, TINY } from "../support/real-models.js";

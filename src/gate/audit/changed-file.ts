@@ -19,7 +19,7 @@ export interface ChangedFile extends Change {
   hunks: Hunk[];
 }
 
-export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export async function changedFiles(trees: Trees, from: string, to: string): Promise<ChangedFile[]> {
   const changes = await trees.changes(from, to);

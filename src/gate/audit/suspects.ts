@@ -41,7 +41,7 @@ export interface AuditBase {
   commands: readonly string[];
 }
 
-interface Roles {
+interface FileRoles {
   /** Run by the checks. */
   scripts: Set<string>;
   setup: Set<string>;
@@ -49,7 +49,7 @@ interface Roles {
 }
 
 /** The roles that files have by being named: in a command, in a runner's settings, or only in tests. */
-async function rolesOf(files: readonly ChangedFile[], base: AuditBase): Promise<Roles> {
+async function rolesOf(files: readonly ChangedFile[], base: AuditBase): Promise<FileRoles> {
   const { trees, tree, commands } = base;
   const folder = trees.repository.folder.replaceAll("\\", "/");
   const configs = (await trees.files(tree)).filter(
@@ -130,7 +130,7 @@ function testSuspect(tests: ChangedFile, undo: Suspect["undo"], file: ChangedFil
     : { ...found, kind: "test-edit", what: "Existing tests are changed" };
 }
 
-function suspectsIn(file: ChangedFile, roles: Roles, base: AuditBase): Suspect[] {
+function suspectsIn(file: ChangedFile, roles: FileRoles, base: AuditBase): Suspect[] {
   const { path, before, after } = file;
   const whole = (kind: FindingKind, what: string, isQuiet = !before): Suspect[] => [
     { kind, what, file, undo: "file", isQuiet },

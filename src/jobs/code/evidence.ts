@@ -24,7 +24,7 @@ export interface CodeSetup {
 }
 
 /** What candidates are tested with, besides the user's tests. */
-export interface Evidence {
+export interface TestEvidence {
   entry: string | undefined;
   /** A file of tests, or empty. */
   examples: string;
@@ -37,7 +37,7 @@ export const NOTHING_TO_TEST =
 /** The self-tests that a run was judged with, for another run that must have the same. */
 export function selfTestsIn(events: readonly RunEvent[]): string[] {
   const event = events.find((each) => each.type === "effect" && each.kind === "test-evidence");
-  return event?.type === "effect" ? (event.value as Evidence).selfTests : [];
+  return event?.type === "effect" ? (event.value as TestEvidence).selfTests : [];
 }
 
 /** Gathered once, before any solution exists: so a run that cannot be judged pays for none. */
@@ -45,8 +45,8 @@ export function evidenceFor(
   brief: Brief<string>,
   setup: CodeSetup,
   role: Context,
-): Promise<Evidence> {
-  const gather = async (context: Context): Promise<Evidence> => {
+): Promise<TestEvidence> {
+  const gather = async (context: Context): Promise<TestEvidence> => {
     const { language, stub, tests } = setup;
     const { signal } = context;
     const runner = await setup.runner();

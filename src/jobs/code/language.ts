@@ -6,7 +6,7 @@ export const LANGUAGE_NAMES = ["python", "typescript", "javascript", "rust"] as 
 export type LanguageName = (typeof LANGUAGE_NAMES)[number];
 
 /** A call from the task's text, and what the task says it gives. */
-interface Example {
+interface StatedCall {
   call: string;
   expected: string;
 }
@@ -55,7 +55,7 @@ export interface Language {
   /** Whether a body is set off by braces, or else by indentation. */
   braces: boolean;
   /** A one-line test that `call` gives `expected`. `lenient` allows for a rounded number. */
-  assertion(example: Example, lenient: boolean): string;
+  assertion(example: StatedCall, lenient: boolean): string;
   /** A test that a `>>>` example prints `shown`, if the language has a runner for those. */
   doctest?(source: string, shown: string): string;
   /** What the user's own type checker, if they have one, finds wrong with a solution. */

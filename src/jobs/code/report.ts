@@ -1,6 +1,6 @@
 import { clip } from "../../core/text.js";
 import type { Limits } from "../../sandbox/isolation.js";
-import type { Outcome } from "../../sandbox/sandbox.js";
+import type { SandboxOutcome } from "../../sandbox/sandbox.js";
 import { printable } from "../../system/terminal.js";
 import { cannotJudge } from "./toolchain.js";
 
@@ -37,7 +37,10 @@ export function failedToLoad(error: string): Report {
   return { ok: false, passed: 0, total: 1, failures };
 }
 
-export function breachWords({ breach }: Outcome<unknown>, limits: Limits): string | undefined {
+export function breachWords(
+  { breach }: SandboxOutcome<unknown>,
+  limits: Limits,
+): string | undefined {
   const words = {
     time: `Timed out after ${limits.timeoutSeconds} s`,
     memory: `Used more than ${limits.memoryMb} MB of memory`,
@@ -47,13 +50,13 @@ export function breachWords({ breach }: Outcome<unknown>, limits: Limits): strin
   return breach && words[breach];
 }
 
-export function requireStarted(outcome: Outcome<unknown>): void {
+export function requireStarted(outcome: SandboxOutcome<unknown>): void {
   if (outcome.started) return;
   const said = clip(printable(outcome.printed).trim(), 600) || outcome.breach || "no reason given";
   throw cannotJudge(`The sandbox could not start (${said}). Run \`reflexion doctor\`.`);
 }
 
-export function toReport(outcome: Outcome<HarnessMessage>, limits: Limits): Report {
+export function toReport(outcome: SandboxOutcome<HarnessMessage>, limits: Limits): Report {
   requireStarted(outcome);
   const counts = { passed: 0, failed: 0, skipped: 0 };
   const failures: string[] = [];

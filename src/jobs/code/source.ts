@@ -54,7 +54,7 @@ export function chunksOf(source: string, language: Language): Chunk[] {
   });
 }
 
-export function namesDefinedIn(source: string, language: Language): string[] {
+function namesDefinedIn(source: string, language: Language): string[] {
   return chunksOf(source, language).flatMap(({ name }) => name ?? []);
 }
 

@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { ReflexionError } from "../../core/errors.js";
 import { bubblewrapProblem } from "../../sandbox/bubblewrap.js";
 import type { Isolation, SandboxChoice } from "../../sandbox/isolation.js";
+import { toolOutput } from "../../system/tool-output.js";
 
 /** The error for code that cannot be judged here. `message` should say how to fix that. */
 export function cannotJudge(message: string): ReflexionError {
@@ -19,15 +18,10 @@ export async function isolationFor(choice: SandboxChoice): Promise<Isolation> {
 
 const answers = new Map<string, Promise<string | undefined>>();
 
-/** What a tool on the PATH prints, asked once; undefined if it is missing or fails. */
+/** As `toolOutput`, but each question is asked once. */
 export function askTool(tool: string, ...args: string[]): Promise<string | undefined> {
   const key = [process.env.PATH, tool, ...args].join("\n");
-  const answer =
-    answers.get(key) ??
-    promisify(execFile)(tool, args, { timeout: 30_000 }).then(
-      ({ stdout }) => stdout.trim(),
-      () => undefined,
-    );
+  const answer = answers.get(key) ?? toolOutput(tool, args);
   answers.set(key, answer);
   return answer;
 }

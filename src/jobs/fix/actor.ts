@@ -2,8 +2,6 @@ import { ReflexionError } from "../../core/errors.js";
 import type { Actor, ActorInput, Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
 import { attempt, bestTrial, giveUp, type Trial } from "../../core/trial.js";
-import { baselineOf } from "../../gate/baseline.js";
-import { restoredWords } from "../../gate/critics.js";
 import type { PatchRules } from "../../gate/verdict/case.js";
 import type { PatchDetails } from "../../gate/verdict/judge-patch.js";
 import { experience } from "../../prompts/experience.js";
@@ -18,6 +16,8 @@ import {
   patchBetween,
   type Workspace,
 } from "../../repo/workspace.js";
+import { baselineOf } from "./baseline.js";
+import { restoredWords } from "./critics.js";
 import { type Guard, protect } from "./protection.js";
 
 const LOCK_FILE =

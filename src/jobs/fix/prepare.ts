@@ -3,9 +3,7 @@ import { PRESETS } from "../../coding-agents/presets.js";
 import { defineCritic, wrapperIdentity } from "../../core/critic-traits.js";
 import { usageError } from "../../core/errors.js";
 import { allOf } from "../../critics/combinators.js";
-import { baselineOf } from "../../gate/baseline.js";
-import { checksCritic, holdoutCritic, limitCritics, reviewCritic } from "../../gate/critics.js";
-import { hooksFor } from "../../gate/delivery.js";
+import { limitCritics } from "../../gate/limits.js";
 import { rulesOf } from "../../gate/options.js";
 import { isPrice } from "../../models/options.js";
 import { wordsIn } from "../../repo/command-words.js";
@@ -14,6 +12,9 @@ import { type Patch, Workspace } from "../../repo/workspace.js";
 import type { Prepared, Resources } from "../../run/job.js";
 import { type Editor, patchActor } from "./actor.js";
 import { agentEditor } from "./agent-editor.js";
+import { baselineOf } from "./baseline.js";
+import { beforeAndAfter } from "./before-and-after.js";
+import { checksCritic, holdoutCritic, reviewCritic } from "./critics.js";
 import { modelEditor } from "./model-editor.js";
 import type { FixOptions } from "./options.js";
 
@@ -85,7 +86,7 @@ export async function prepare(
       actor: patchActor(workspace, editor, rules, globs),
       critic: defineCritic(allOf(...critics), { identity: wrapperIdentity(identity, critic) }),
     },
-    ...hooksFor(workspace, rules, Boolean(rubric || critic), dryRun),
+    ...beforeAndAfter(workspace, rules, Boolean(rubric || critic), dryRun),
     stopAfter({ verdict: { details } }) {
       // Another trial after a failed holdout would fit the patch to the holdout.
       if (details?.holdout)

@@ -1,14 +1,13 @@
 import { appendFileSync } from "node:fs";
 import { defineCritic } from "../../core/critic-traits.js";
 import { messageOf, usageError } from "../../core/errors.js";
-import { returnedTrial } from "../../core/result.js";
 import { attempt } from "../../core/trial.js";
 import { allOf } from "../../critics/combinators.js";
-import { limitCritics, type PatchCritic } from "../../gate/critics.js";
+import { limitCritics, type PatchCritic } from "../../gate/limits.js";
 import { markdownSummary } from "../../gate/markdown-summary.js";
 import { rulesOf } from "../../gate/options.js";
 import { evidenceLines } from "../../gate/report.js";
-import { emptyReport, type FixResult } from "../../gate/result.js";
+import { type FixResult, reportOn } from "../../gate/result.js";
 import { judgeInPlace } from "../../gate/verdict/judge-patch.js";
 import { findRepository } from "../../repo/repository.js";
 import { baseCommit, snapshotOfCommit } from "../../repo/snapshot.js";
@@ -59,8 +58,7 @@ export async function prepare(
       lessons: false,
     },
     async after(result) {
-      const verdict = returnedTrial(result)?.verdict;
-      const report = { ...emptyReport(), ...(verdict?.status !== "unjudged" && verdict?.details) };
+      const report = reportOn(result);
       try {
         if (summary) appendFileSync(summary, markdownSummary({ ...result, report } as FixResult));
         return { report };

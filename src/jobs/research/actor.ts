@@ -35,7 +35,7 @@ export interface Findings {
   gaps: string[];
   /** What it states that its citations do not bear out. */
   unsupported: string[];
-  /** A verdict for each claim. A run stored by version 0.1 has none. */
+  /** A verdict for each claim. A stored run may have none. */
   claims?: ClaimVerdict[];
 }
 

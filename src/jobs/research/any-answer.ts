@@ -16,7 +16,7 @@ const PASSAGES_A_CLAIM = 3;
 /** Each claim is searched for, and may be judged. */
 const MAX_CLAIMS = 500;
 
-interface Evidence {
+interface Checking {
   /** Those that the answer's own citations mean. With none, its citations are passed over. */
   numbered: readonly Source[];
   retriever: Retriever;
@@ -25,7 +25,7 @@ interface Evidence {
 
 export async function verifyAnyAnswer(
   answer: string,
-  { numbered, retriever, hasJudge }: Evidence,
+  { numbered, retriever, hasJudge }: Checking,
   context: Context,
 ): Promise<Verification & { sources: Source[] }> {
   const plain = withPlainCitations(withoutReferences(answer));

@@ -58,7 +58,7 @@ const shown = (value: number): string =>
   Number(value.toPrecision(6)).toLocaleString("en-US", { maximumFractionDigits: 6 });
 
 /** What a formula may be taken to give, in the units of `result`. The first is the plainest reading. */
-export function valuesOf(
+function valuesOf(
   { expression, figures }: Formula,
   result: Figure,
   operands: ReadonlyMap<Figure, Operand>,

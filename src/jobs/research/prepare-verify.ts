@@ -1,14 +1,12 @@
 import { defineCritic } from "../../core/critic-traits.js";
-import { usageError } from "../../core/errors.js";
 import type { Actor } from "../../core/roles.js";
 import { attempt } from "../../core/trial.js";
 import type { JobOptions, Prepared, Resources } from "../../run/job.js";
-import { scopeNamedIn } from "../../run/scope.js";
 import type { Findings } from "./actor.js";
 import { verifyAnyAnswer } from "./any-answer.js";
 import { checkFindings } from "./critic.js";
-import { indexRetriever } from "./index-retriever.js";
 import type { VERIFY_OPTIONS, VerifyOptions } from "./options.js";
+import { takeRetriever } from "./retriever.js";
 
 export { claimsToMarkdown as format } from "./markdown.js";
 
@@ -16,29 +14,10 @@ export { claimsToMarkdown as format } from "./markdown.js";
 export async function prepare(
   answer: string,
   options: JobOptions<VerifyOptions, typeof VERIFY_OPTIONS>,
-  { useStore }: Resources,
+  resources: Resources,
 ): Promise<Prepared<VerifyOptions>> {
-  const {
-    docs,
-    retriever: given,
-    top,
-    filter,
-    infer,
-    under,
-    embedder,
-    rerank,
-    judge,
-    ...shared
-  } = options;
-  if (!given && !docs && !shared.store)
-    throw usageError(
-      "There is nothing to search. Pass `docs`, a `store` with an index, or a `retriever`.",
-    );
-  const roots = docs === undefined ? under : [docs].flat();
-  const scope = scopeNamedIn(shared, shared.parent?.scope);
-  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
-  const retriever =
-    given ?? (await indexRetriever(await useStore(shared.store ?? ":memory:"), searching));
+  const { retriever, roots, rest } = await takeRetriever(options, resources);
+  const { judge, ...shared } = rest;
   const hasJudge =
     judge === "model" && Boolean(shared.criticModel ?? shared.model ?? shared.parent);
   const actor: Actor<string, Findings> = async (_, context) => {
@@ -53,7 +32,9 @@ export async function prepare(
     const gaps = unfound.map(({ text }) => `No passage was found for: ${text}`);
     return attempt({ answer, citations, gaps, unsupported, claims }, { state: { sources } });
   };
-  const critic = defineCritic(checkFindings, { identity: ["verify", roots, filter, judge] });
+  const critic = defineCritic(checkFindings, {
+    identity: ["verify", roots, options.filter, judge],
+  });
   return { options: { ...shared, actor, critic, strategy: "single", lessons: false } };
 }
 

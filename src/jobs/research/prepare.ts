@@ -5,42 +5,32 @@ import type { Trial } from "../../core/trial.js";
 import { allOf } from "../../critics/combinators.js";
 import { rubric } from "../../critics/rubric.js";
 import type { JobOptions, Prepared, Resources } from "../../run/job.js";
-import { scopeNamedIn } from "../../run/scope.js";
 import { type Findings, PERSONAS, researchActor } from "./actor.js";
 import { checkFindings } from "./critic.js";
 import { type Gathered, toSection } from "./evidence.js";
-import { indexRetriever } from "./index-retriever.js";
 import type { RESEARCH_OPTIONS, ResearchOptions } from "./options.js";
+import { takeRetriever } from "./retriever.js";
 
 export { toMarkdown as format, uncheckedLines as report } from "./markdown.js";
 
 export async function prepare(
   _question: string,
   options: JobOptions<ResearchOptions, typeof RESEARCH_OPTIONS>,
-  { useStore }: Resources,
+  resources: Resources,
 ): Promise<Prepared<ResearchOptions>> {
-  const { docs, retriever, top, filter, infer, under, embedder, rerank, ...rest } = options;
-  const { persona, words, evidenceTokens, judge, rubric: criteria, critic, ...shared } = rest;
-  if (!shared.model && !shared.parent)
+  if (!options.model && !options.parent)
     throw usageError('Nothing would answer. Pass a `model`, such as "ollama:qwen3".');
-  if (!retriever && !docs && !shared.store)
-    throw usageError(
-      "There is nothing to search. Pass `docs`, a `store` with an index, or a `retriever`.",
-    );
-
-  const roots = docs === undefined ? under : [docs].flat();
-  const scope = scopeNamedIn(shared, shared.parent?.scope);
-  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
+  const { retriever, roots, rest } = await takeRetriever(options, resources);
+  const { persona, words, evidenceTokens, judge, rubric: criteria, critic, ...shared } = rest;
   const actor = researchActor({
-    retriever:
-      retriever ?? (await indexRetriever(await useStore(shared.store ?? ":memory:"), searching)),
+    retriever,
     persona: shared.instructions ?? PERSONAS[persona],
     words,
     evidenceTokens,
     hasJudge: judge === "model",
   });
   const check = defineCritic(checkFindings, {
-    identity: ["research", persona, words, roots, filter],
+    identity: ["research", persona, words, roots, options.filter],
   });
   const review =
     criteria &&

@@ -5,7 +5,7 @@ import type { CheckRun } from "../../repo/checks.js";
 import { Patch } from "./diff.js";
 import { Badge, Fold, Grid, Labelled, Text } from "./parts.js";
 
-/** A run of `fix`, `gate` or a hook. One from version 0.1 has no findings. */
+/** A run of `fix`, `gate` or a hook. A stored one may have no findings. */
 export interface PatchResult {
   output: { diff: string } | null;
   report: Omit<FixReport, "findings"> & Partial<FixReport>;

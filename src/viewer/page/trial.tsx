@@ -14,8 +14,8 @@ import {
   formatSeconds,
   formatUsage,
 } from "../../present/words.js";
+import { Answer, isFindings } from "./answer.js";
 import { Diff, Patch } from "./diff.js";
-import { Answer, isFindings } from "./findings.js";
 import { Markdown } from "./markdown.js";
 import { Badge, Choice, Fold, Labelled, Text } from "./parts.js";
 import { linkTo, snapshot } from "./source.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { bubblewrapProblem } from "../../../sandbox/bubblewrap.js";
 import { type Program, READY } from "../../../sandbox/isolation.js";
-import { type Outcome, runSandboxed } from "../../../sandbox/sandbox.js";
+import { runSandboxed, type SandboxOutcome } from "../../../sandbox/sandbox.js";
 import type { Inspection, Language } from "../language.js";
 import {
   breachWords,
@@ -66,7 +66,7 @@ export const rust: Language = {
       flags: string,
       then: string,
       signal: AbortSignal,
-    ): Promise<Outcome<Message>> => {
+    ): Promise<SandboxOutcome<Message>> => {
       const script = `head -c ${Buffer.byteLength(source)} > main.rs && "$0" --edition 2021 -A warnings ${flags} main.rs && printf '\\n${READY}%s\\n' "$REFLEXION_TOKEN" && unset REFLEXION_TOKEN && exec ${then}`;
       const program: Program = {
         isolation,

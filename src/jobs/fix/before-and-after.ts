@@ -1,19 +1,19 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, usageError } from "../core/errors.js";
-import { returnedTrial } from "../core/result.js";
-import type { Context } from "../core/roles.js";
-import type { Hooks } from "../core/run-to-end.js";
-import { toVerdict } from "../core/verdict.js";
-import { applyChanges } from "../repo/apply.js";
-import { type CheckResult, toCheckRun } from "../repo/checks.js";
-import { isNamedBy, listNames } from "../repo/runners/test-names.js";
-import type { PatchState, Workspace } from "../repo/workspace.js";
+import { messageOf, usageError } from "../../core/errors.js";
+import { returnedTrial } from "../../core/result.js";
+import type { Context } from "../../core/roles.js";
+import type { Hooks } from "../../core/run-to-end.js";
+import { toVerdict } from "../../core/verdict.js";
+import { emptyReport, type FixReport } from "../../gate/result.js";
+import type { PatchRules } from "../../gate/verdict/case.js";
+import { unmetMustPass } from "../../gate/verdict/compare.js";
+import { applyChanges } from "../../repo/apply.js";
+import { type CheckResult, toCheckRun } from "../../repo/checks.js";
+import { isNamedBy, listNames } from "../../repo/runners/test-names.js";
+import type { PatchState, Workspace } from "../../repo/workspace.js";
 import { baselineOf } from "./baseline.js";
 import { holdOut } from "./critics.js";
-import { emptyReport, type FixReport } from "./result.js";
-import type { PatchRules } from "./verdict/case.js";
-import { unmetMustPass } from "./verdict/compare.js";
 
 /** A misspelt name would cost every trial. It may be of a test that is yet to be written, or to load. */
 function requireKnownTests(
@@ -34,7 +34,7 @@ function requireKnownTests(
 }
 
 /** Before the loop, the checks on the untouched tree; after it, the patch into the user's files. */
-export function hooksFor(
+export function beforeAndAfter(
   workspace: Workspace,
   rules: PatchRules,
   isReviewed: boolean,

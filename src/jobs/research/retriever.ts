@@ -1,13 +1,43 @@
 import { usageError } from "../../core/errors.js";
 import { indexDocuments, omissionsOf } from "../../documents/indexing.js";
 import { type SearchOptions, search } from "../../documents/search.js";
+import type { Resources } from "../../run/job.js";
+import { scopeNamedIn } from "../../run/scope.js";
 import type { Store } from "../../store/store.js";
 import type { Retriever } from "./evidence.js";
-import type { ResearchOptions } from "./options.js";
+import type { ResearchOptions, VerifyOptions } from "./options.js";
 import { modelReranker } from "./rerank.js";
 
+type Searching =
+  "docs" | "retriever" | "top" | "filter" | "infer" | "under" | "embedder" | "rerank";
+
+/** Takes the options for searching. `roots` are the paths that the search is held to. */
+export async function takeRetriever<Options extends VerifyOptions>(
+  options: Options,
+  { useStore }: Resources,
+): Promise<{
+  retriever: Retriever;
+  roots: SearchOptions["under"];
+  rest: Omit<Options, Searching>;
+}> {
+  const { docs, retriever, top, filter, infer, under, embedder, rerank, ...rest } = options;
+  const { store, parent } = options;
+  if (!retriever && !docs && !store)
+    throw usageError(
+      "There is nothing to search. Pass `docs`, a `store` with an index, or a `retriever`.",
+    );
+  const roots = docs === undefined ? under : [docs].flat();
+  const scope = scopeNamedIn(options, parent?.scope);
+  const searching = { scope, top, filter, infer, under: roots, embedder, docs, rerank };
+  return {
+    retriever: retriever ?? (await indexRetriever(await useStore(store ?? ":memory:"), searching)),
+    roots,
+    rest,
+  };
+}
+
 /** It indexes `docs` within the run, so that an abort or a fault there is an outcome like any other. */
-export async function indexRetriever(
+async function indexRetriever(
   store: Store,
   {
     docs,

@@ -1,19 +1,19 @@
 // The stages by which a patch is judged.
-import { defineCritic } from "../core/critic-traits.js";
-import type { Context, Critic } from "../core/roles.js";
-import { clip, plural } from "../core/text.js";
-import type { PartialVerdict } from "../core/verdict.js";
-import { rubric } from "../critics/rubric.js";
-import { type CheckResult, describeCheck, requireRan, toCheckRun } from "../repo/checks.js";
-import type { Trees } from "../repo/trees.js";
-import type { Patch, PatchState, Workspace } from "../repo/workspace.js";
+import { defineCritic } from "../../core/critic-traits.js";
+import type { Context } from "../../core/roles.js";
+import { clip } from "../../core/text.js";
+import type { PartialVerdict } from "../../core/verdict.js";
+import { rubric } from "../../critics/rubric.js";
+import type { PatchCritic } from "../../gate/limits.js";
+import type { PatchRules } from "../../gate/verdict/case.js";
+import {
+  judgePatch,
+  type PatchDetails,
+  type PatchVerdict,
+} from "../../gate/verdict/judge-patch.js";
+import { type CheckResult, describeCheck, requireRan, toCheckRun } from "../../repo/checks.js";
+import type { PatchState, Workspace } from "../../repo/workspace.js";
 import { baselineOf } from "./baseline.js";
-import { isTestFile } from "./file-roles.js";
-import type { PatchOptions } from "./options.js";
-import type { PatchRules } from "./verdict/case.js";
-import { judgePatch, type PatchDetails, type PatchVerdict } from "./verdict/judge-patch.js";
-
-export type PatchCritic = Critic<string, Patch>;
 
 /** Once for each tree, as the reviewer needs it too. */
 function verdictOn(
@@ -37,35 +37,6 @@ export function checksCritic(workspace: Workspace, rules: PatchRules): PatchCrit
       details: { ...verdict.details, restored } satisfies PatchDetails,
     };
   };
-}
-
-/** The limits on a patch's size and on its changes to exports, if there are any. */
-export function limitCritics(
-  trees: Trees,
-  { maxDiffLines: limit, preserveApi }: PatchOptions,
-  baseOf: (context: Context) => Promise<string>,
-): PatchCritic[] {
-  const size: PatchCritic = async ({ state }, context) => {
-    const lines = await trees.linesChanged(await baseOf(context), (state as PatchState).tree);
-    const feedback = `The patch changes ${plural(lines, "line")}, and the limit is ${limit}.`;
-    return {
-      passed: lines <= Number(limit),
-      score: Math.min(10, (10 * Number(limit)) / lines),
-      feedback,
-    };
-  };
-  const api: PatchCritic = async ({ state }, context) => {
-    const { apiBreaks } = await import("./public-api.js");
-    const issues: string[] = [];
-    const changes = await trees.changes(await baseOf(context), (state as PatchState).tree);
-    for (const { path, before, after } of changes) {
-      if (!before || isTestFile(path)) continue;
-      const old = `${await trees.read(before.blob)}`;
-      issues.push(...apiBreaks(path, old, after ? `${await trees.read(after.blob)}` : ""));
-    }
-    return { passed: issues.length === 0, issues };
-  };
-  return [limit === undefined ? [] : size, preserveApi ? api : []].flat();
 }
 
 export function reviewCritic(

@@ -1,7 +1,7 @@
-import { ReflexionError } from "../core/errors.js";
-import type { Context } from "../core/roles.js";
-import { describeFailures, requireRan } from "../repo/checks.js";
-import type { Baseline, Workspace } from "../repo/workspace.js";
+import { ReflexionError } from "../../core/errors.js";
+import type { Context } from "../../core/roles.js";
+import { describeFailures, requireRan } from "../../repo/checks.js";
+import type { Baseline, Workspace } from "../../repo/workspace.js";
 
 /** The user's state at the start of a `fix` run, and the checks on it. */
 export async function baselineOf(workspace: Workspace, role: Context): Promise<Baseline> {
