@@ -21,7 +21,7 @@ export function fromAiSdk(model: AiSdkModel, thinking?: Thinking): Model {
   return aiSdkAdapter({ provider: { id: idOf(model) }, thinking, modelFor: async () => model });
 }
 
-interface Source {
+interface AdapterSource {
   provider: Provider;
   /** Names the server, for its rate limit. */
   server?: string;
@@ -48,7 +48,7 @@ const OPTIONAL: Record<string, OptionalField> = {
   "thinking high": { named: ABOUT_THINKING },
 };
 
-export function aiSdkAdapter(source: Source): Model {
+export function aiSdkAdapter(source: AdapterSource): Model {
   const { provider, server, ownOptions } = source;
   const { id } = provider;
   const [family = ""] = id.split(":");

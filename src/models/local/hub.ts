@@ -37,18 +37,29 @@ export function cachedPath(repository: string, file: string): string {
   return join(cacheFolder(), repository, file);
 }
 
+/** Gives `target`, which `make` writes unless it is there or another process does. */
+export async function makeOnce(
+  target: string,
+  { signal }: ModelControls,
+  make: () => Promise<void>,
+): Promise<string> {
+  if (existsSync(target)) return target;
+  await mkdir(dirname(target), { recursive: true });
+  await withFileLock(`${target}.lock`, signal, async () => {
+    if (!existsSync(target)) await make();
+  });
+  return target;
+}
+
 /** The path of a hub file in the cache. A download is resumed, checked, and made once. */
-export async function hubFile(
+export function hubFile(
   repository: string,
   file: string,
   controls: ModelControls,
 ): Promise<string> {
   const path = cachedPath(repository, file);
-  if (existsSync(path)) return path;
-  await mkdir(dirname(path), { recursive: true });
   const name = `${repository}/${file}`;
-  await withFileLock(`${path}.lock`, controls.signal, async () => {
-    if (existsSync(path)) return;
+  return makeOnce(path, controls, async () => {
     // A call's timeout is too short for gigabytes, so only a stalled download times out.
     const patient = { ...controls, timeoutSeconds: undefined, onRetry: controls.onNotice };
     await retrier(name)(patient, (attempt) =>
@@ -65,7 +76,6 @@ export async function hubFile(
       }),
     );
   });
-  return path;
 }
 
 async function download(

@@ -1,13 +1,12 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import type { ModelControls } from "../../core/model.js";
-import { withFileLock } from "../../system/lock.js";
 import { convert } from "./convert.js";
-import { cachedPath, cacheFolder, HubRefusal, hubFile } from "./hub.js";
+import { cachedPath, cacheFolder, HubRefusal, hubFile, makeOnce } from "./hub.js";
 import { readConfig, readTemplate, SHARD_INDEX, TEMPLATE_FILE, weightFiles } from "./source.js";
 
 const DEFAULT_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf";
@@ -100,17 +99,4 @@ async function locateDefault(controls: ModelControls): Promise<string> {
   const path = await locate(FALLBACK_MODEL, controls);
   await writeFile(choiceFile(), `${FALLBACK_MODEL}\n`);
   return path;
-}
-
-async function makeOnce(
-  target: string,
-  { signal }: ModelControls,
-  make: () => Promise<void>,
-): Promise<string> {
-  if (existsSync(target)) return target;
-  await mkdir(dirname(target), { recursive: true });
-  await withFileLock(`${target}.lock`, signal, async () => {
-    if (!existsSync(target)) await make();
-  });
-  return target;
 }
