@@ -29,6 +29,15 @@ test("a file that is not Unicode is indexed with a notice that names it", async 
   ]);
 });
 
+test("a chosen encoding reads a file again that was guessed wrongly", async () => {
+  const { find, again } = await indexed(
+    { "a.txt": Buffer.from("pears \xe4\xe0", "latin1") },
+    { onNotice() {} },
+  );
+  await again({ encoding: "windows-1251" });
+  expect(await find("pears")).toMatchObject([{ text: "pears да" }]);
+});
+
 describe("tables keep their rows, columns, title and units", () => {
   test("in a PDF with an empty password, whose metadata comes from its cover", async () => {
     const { find } = await indexed({ "scan0042.pdf": filing("Acme", "143,313", "") });

@@ -3,7 +3,6 @@ import type { Verdict } from "../core/verdict.js";
 import { isUndecided } from "../core/votes.js";
 import { formatScore } from "../present/words.js";
 import type { Isolation } from "../sandbox/isolation.js";
-import { ENCODING_WARNING } from "../system/encoding.js";
 import { printable } from "../system/terminal.js";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
@@ -42,12 +41,13 @@ export function printError(message: string): void {
   process.stderr.write(`${paletteFor(process.stderr).red("error:")} ${printable(message)}\n`);
 }
 
-/** An encoding notice is one line, shown once however often its file is read. Node prints the rest. */
+/** A notice about a file is one line, shown once however often the file is read. Node prints the rest. */
 export function printWarnings(): void {
   const nodeListeners = process.listeners("warning");
   const shown = new Set<string>();
   process.removeAllListeners("warning").on("warning", (warning) => {
-    if (warning.name !== ENCODING_WARNING) for (const listener of nodeListeners) listener(warning);
+    if (!warning.name.startsWith("Reflexion"))
+      for (const listener of nodeListeners) listener(warning);
     else if (!shown.has(warning.message)) process.stderr.write(`! ${printable(warning.message)}\n`);
     shown.add(warning.message);
   });

@@ -1,9 +1,10 @@
 import { Command, CommanderError, Option } from "commander";
 import { hasCode, messageOf } from "../core/errors.js";
+import { defaults, ENCODING_OPTIONS } from "../system/encoding.js";
 import { manifest } from "../system/manifest.js";
 import { COMMANDS, type CommandSpec, GROUP_SUMMARIES } from "./commands.js";
 import { EXIT } from "./exit.js";
-import type { Flag } from "./flag.js";
+import { type Flag, flagsIn } from "./flag.js";
 
 const EPILOGUE = `
 Settings come from flags, then REFLEXION_* variables, then reflexion.config.json.
@@ -22,6 +23,7 @@ const HEADINGS = [
   "Loop",
   "Limits",
   "Lessons",
+  "Files",
   "Store",
   "Output",
 ];
@@ -48,7 +50,7 @@ function register(program: Command, spec: CommandSpec, words: string[]): void {
   const command = group ? group.command(rest.join(" ")) : program.command(spec.usage);
   command.description(spec.summary);
   // Only the command that was named gets its flags, which keeps the start quick.
-  const flags = words.includes(first) ? spec.flags : [];
+  const flags = words.includes(first) ? [...spec.flags, ...flagsIn(ENCODING_OPTIONS)] : [];
   for (const flag of flags.toSorted((a, b) => placeOf(a) - placeOf(b)))
     command.addOption(optionFor(flag));
   command.addHelpText("after", examples(spec.examples));
@@ -58,7 +60,8 @@ function register(program: Command, spec: CommandSpec, words: string[]): void {
     );
     (await import("./print.js")).printWarnings();
     const { toCommandInput } = await import("./config.js");
-    const call = await toCommandInput(command.args, spec.flags, Object.fromEntries(given));
+    const call = await toCommandInput(command.args, flags, Object.fromEntries(given));
+    defaults.encoding = (call.flags as typeof defaults).encoding;
     process.exitCode = await (await spec.load())(call);
   });
 }

@@ -16,12 +16,12 @@ import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/
 import { plainText } from "../search/terms.js";
 import type { Store } from "../store/store.js";
 import { usableCores } from "../system/cores.js";
-import { warn } from "../system/encoding.js";
+import { chosenEncoding, warn } from "../system/encoding.js";
 import { fileProblem } from "../system/files.js";
 import { isUnder, shownPath } from "../system/paths.js";
 import type { Metadata } from "./blocks.js";
 import { embedMissing } from "./embedding.js";
-import { READERS } from "./read.js";
+import { isText, READERS } from "./read.js";
 import { ReadThread } from "./read-thread.js";
 import { OCR_REMEDY, ocrLanguages } from "./readers/ocr.js";
 
@@ -35,6 +35,8 @@ export interface IndexOptions {
   scope?: string;
   /** Defaults to the index's current embedder, or else `local` if its runtime is installed. */
   embedder?: EmbedderLike;
+  /** Of text files that are not Unicode. By default it is guessed. */
+  encoding?: string;
   signal?: AbortSignal;
   onProgress?(progress: { doing: "Reading" | "Embedding"; done: number; total: number }): void;
   onNotice?(message: string): void;
@@ -101,6 +103,7 @@ export async function indexDocuments(
   checkFields(options, {
     scope: RUN_ID,
     embedder: ANYTHING,
+    encoding: ANYTHING,
     signal: ANYTHING,
     onProgress: FUNCTION,
     onNotice: FUNCTION,
@@ -108,6 +111,7 @@ export async function indexDocuments(
   const documents = store.documentsOf(options.scope);
   const { signal = new AbortController().signal, onProgress, onNotice } = options;
   const chosen = resolveEmbedder(options.embedder);
+  const encoding = chosenEncoding(options.encoding);
   const roots = [paths].flat().map((path) => resolve(path));
   const known = new Map((await documents.files()).map((file) => [file.path, file]));
   const covered = [...known.keys()].filter((path) => roots.some((root) => isUnder(path, root)));
@@ -149,7 +153,8 @@ export async function indexDocuments(
       before?.problem?.includes(OCR_REMEDY) ||
       before?.metadata.unreadPages ||
       before?.stamp.includes("+ocr");
-    const version = `${READER_VERSION}${lacksText && (await ocrLanguages()) ? "+ocr" : ""}`;
+    const ocr = lacksText && (await ocrLanguages()) ? "+ocr" : "";
+    const version = `${READER_VERSION}${ocr}${encoding && isText(path) ? `+${encoding}` : ""}`;
     const stamp = `${version} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const tooLarge = stats.size > MAX_FILE_BYTES;
     const digest =
@@ -167,7 +172,7 @@ export async function indexDocuments(
     }
     const read = tooLarge
       ? { problem: "it is larger than the limit of 256 MB. Split it." }
-      : await thread.read(path, signal);
+      : await thread.read(path, signal, encoding);
     if ("problem" in read) {
       await documents.save({ path, stamp, digest, problem: read.problem, metadata: {} }, []);
       return fail(path, read.problem);

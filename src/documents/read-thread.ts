@@ -13,7 +13,7 @@ type ReadOutcome = ReadDocument | { problem: string };
 export class ReadThread {
   private worker: Worker | undefined;
 
-  async read(path: string, signal: AbortSignal): Promise<ReadOutcome> {
+  async read(path: string, signal: AbortSignal, encoding?: string): Promise<ReadOutcome> {
     this.worker ??= new Worker(SCRIPT, {
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
@@ -35,7 +35,7 @@ export class ReadThread {
         .on("error", (error) =>
           abandon(`reading it failed (${error.message}). Split it, or save it again.`),
         );
-      worker.postMessage(path);
+      worker.postMessage([path, encoding]);
     });
     clearTimeout(timer);
     unfollow?.();

@@ -36,13 +36,16 @@ export const READERS: Record<string, Reader> = {
   ".txt": markdown,
 };
 
+export const isText = (path: string): boolean =>
+  [markdown, html, csv].includes(READERS[extname(path).toLowerCase()] as Reader);
+
 /** Throws the reason and the remedy for a file that cannot be indexed. */
-export async function readDocument(path: string): Promise<ReadDocument> {
+export async function readDocument(path: string, encoding?: string): Promise<ReadDocument> {
   const reader = READERS[extname(path).toLowerCase()];
   if (!reader)
     throw new Error(`its kind is not read. The kinds are ${Object.keys(READERS).join(", ")}.`);
   const notices: string[] = [];
-  const decode = textDecoder("it", (notice) => notices.push(notice));
+  const decode = textDecoder("it", encoding, (notice) => notices.push(notice));
   const reading = await reader(await readFile(path), decode);
   const pieces = piecesOf(reading.blocks);
   if (pieces.length === 0) throw new Error("it holds no text.");

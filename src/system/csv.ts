@@ -1,113 +1,88 @@
-import { Readable } from "node:stream";
+import { pipeline } from "node:stream";
+import { type Options, parse } from "csv-parse";
+import { parse as parseWhole } from "csv-parse/sync";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
-import { escapeRegExp } from "../core/text.js";
-import { type BadRow, MAX_ROW_CHARS, type Row } from "./row.js";
+import { FORMULA_GUARD } from "./csv-line.js";
+import { type BadRow, MAX_ROW_CHARS, type Row, START_CHARS } from "./row.js";
+import { hasUsualName, headingIn, type Line, tableRows, widthOf } from "./table.js";
 
-export function looksLikeCsv(path: string, start: string): boolean {
-  if (/^\s*[[{]/.test(start) || /\.(jsonl?|ndjson)(\.gz)?$/i.test(path)) return false;
-  return /\.[ct]sv(\.gz)?$/i.test(path) || /^\s*["\w][^\n]*[,;\t]/.test(start.slice(0, 1000));
+/** No text holds it, so a single column is never split. */
+const NO_DELIMITER = "\0";
+
+/** The one that splits the heading. If spaces follow it there, they are no part of any cell. */
+function delimiterOf(start: string): { delimiter: string; ltrim?: boolean } {
+  const lines = start
+    .replace(/(?<=^|[,;\t|]) ?"((?:[^"]|"")*)"/gm, (_, cell) => cell.replace(/[,;\t|\n]/g, " "))
+    .split("\n", 100);
+  const [best] = ["\t", ";", ",", "|"]
+    .flatMap((delimiter) => {
+      const table = lines.map((line) => line.split(delimiter));
+      const at = headingIn(table);
+      const heading = table[at] ?? [];
+      const sureness = Number(hasUsualName(heading)) * 2 + Number(widthOf(heading) > 1);
+      const ltrim = heading.slice(1).every((cell) => cell.startsWith(" "));
+      return heading.length > 1 ? { delimiter, ltrim, sureness, at, width: widthOf(heading) } : [];
+    })
+    .sort((a, b) => b.sureness - a.sureness || a.at - b.at || b.width - a.width);
+  return { delimiter: best?.delimiter ?? NO_DELIMITER, ltrim: best?.ltrim };
 }
 
-/** A heading is known by one of these. */
-const USUAL_COLUMN = /(^|[,;\t|])\s*"?(id|task|task_id|question|prompt|answer)"?\s*($|[,;\t|])/i;
-const MAX_TITLE_LINES = 10;
-
-/** How many lines stand above the heading. They are narrower than it, or a blank line ends them. */
-function titleLines(lines: readonly string[]): number {
-  const at = lines.findIndex((line) => USUAL_COLUMN.test(line));
-  const cellsIn = (line = ""): number => line.split(/[,;\t|]/).filter((cell) => cell.trim()).length;
-  const isTitle =
-    cellsIn(lines[at - 1]) === 0 ||
-    lines.slice(0, at).every((line) => cellsIn(line) < cellsIn(lines[at]));
-  return at > 0 && isTitle ? at : 0;
-}
-
-/** Whether the lines of a cell are rows that an open quote has swallowed. */
-function swallowsRows(raw: string, record: string[], delimiter: string, columns: number): boolean {
-  const [, ...lines] = raw.trim().split("\n");
-  if (lines.length === 0) return false;
-  const mark = escapeRegExp(delimiter);
-  // A cell that holds a line break must be quoted by the rules, from its start to its end.
-  const unquoted = raw
-    .trim()
-    .replace(new RegExp(`(?<=^|${mark})"[^"]*(?:""[^"]*)*"(?=$|${mark})`, "g"), "");
-  if (unquoted.includes("\n")) return true;
-  const [, prefix, number] = /^(\D{0,20})(\d+)$/.exec(record[0] ?? "") ?? [];
-  const next = `${prefix}${`${Number(number) + 1}`.padStart(number?.length ?? 0, "0")}${delimiter}`;
-  const cell = record.find((each) => each.includes("\n") && each.includes(delimiter));
-  if (!cell || columns < 2 || lines.some((line) => line.split(delimiter).length < columns))
-    return false;
-  // Either the next line has the next id or, as prose seldom has tabs, each line is a whole row.
-  const isProse = /\w \w/.test(cell) && lines.every((line) => line.split("\t").length === columns);
-  return lines[0]?.startsWith(next) === true || (delimiter === "\t" && isProse);
-}
-
-/** The rows of CSV text, by its heading. The first piece of text must hold that heading. */
-export async function* csvRows(
-  pieces: AsyncGenerator<string>,
-  name: string,
-): AsyncGenerator<Row | BadRow> {
-  // papaparse only guesses the delimiter: its parser merges the rows after a cell like `"Hi" she said`.
-  const [{ parse }, papa] = await Promise.all([import("csv-parse"), import("papaparse")]);
-  const { value: start = "" } = await pieces.next();
-  const stated = /^"?sep=(.)"?\n/i.exec(start)?.[1];
-  // The guess sees only the heading, so that semicolons in the cells of one column do not split it.
-  const lines: string[] = start.split("\n");
-  const skipped = Math.max(stated ? 1 : 0, titleLines(lines.slice(0, MAX_TITLE_LINES)));
-  const body = lines.slice(skipped).join("\n");
-  const titles = (/^.*\w.*$/m.exec(body)?.[0] ?? "").replace(/"[^"]*"/g, "");
-  const delimitersToGuess = [",", ";", "\t", "|"];
-  const delimiter = stated ?? papa.default.parse(titles, { delimitersToGuess }).meta.delimiter;
-  const parser = parse({
-    delimiter,
-    raw: true,
-    info: true,
-    max_record_size: MAX_ROW_CHARS,
+/** How to parse a text. Excel's `sep=` line states the delimiter. */
+export function dialectOf(text: string): Omit<Options, "columns"> & { delimiter: string } {
+  const stated = /^"?sep=(.)"?\n/i.exec(text)?.[1];
+  return {
+    ...(stated ? { delimiter: stated } : delimiterOf(text.slice(0, START_CHARS))),
+    from_line: stated ? 2 : 1,
     record_delimiter: "\n",
     relax_column_count: true,
     relax_quotes: true,
-    skip_records_with_empty_values: true,
-  });
-  parser.write(body);
-  const rest = Readable.from(pieces).on("error", (error) => parser.destroy(error));
-  rest.pipe(parser);
+  };
+}
 
-  let heading: string[] | undefined;
+/** Whether the lines of a record are rows that an open quote has taken in. */
+function swallowsRows(raw: string, cells: string[], delimiter: string): boolean {
   try {
-    for await (const { record, info, raw } of parser as AsyncIterable<{
-      record: string[];
-      raw: string;
-      info: { lines: number };
-    }>) {
-      const where = `${name}, line ${skipped + info.lines - (record.join("").split("\n").length - 1)}`;
-      if (!heading) {
-        heading = record.map((cell) => cell.trim());
-        const twice = heading.find((title, index) => title && heading?.indexOf(title) !== index);
-        if (twice) throw usageError(`${name} has two columns named "${twice}". Rename one.`);
-      } else if (swallowsRows(raw, record, delimiter, heading.length)) {
-        yield {
-          problem: `${where} opens a quote that takes in the rows up to line ${skipped + info.lines}. Put quotes around that cell, and write each quote within it twice.`,
-        };
-      } else if (record.slice(heading.length).some((cell) => cell.trim())) {
-        yield {
-          problem: `${where} has ${record.length} cells, and the heading has ${heading.length}. Put quotes around a cell that holds "${delimiter}".`,
-        };
-      } else {
-        yield {
-          where,
-          fields: Object.fromEntries(
-            heading.flatMap((title, index) => (title ? [[title, record[index] ?? ""]] : [])),
-          ),
-        };
-      }
+    parseWhole(raw, { delimiter, ltrim: true, record_delimiter: "\n" });
+  } catch {
+    return true;
+  }
+  // A second stray quote makes sound CSV of it. Then each line is as wide as a row.
+  const [, ...lines] = raw.trim().split("\n");
+  const cell = cells.find((each) => each.includes("\n") && each.includes(delimiter));
+  if (!cell || lines.some((line) => line.split(delimiter).length < cells.length)) return false;
+  const nextId = cells[0]?.replace(/\d+$/, (n) => `${Number(n) + 1}`.padStart(n.length, "0"));
+  // Prose seldom has tabs.
+  if (delimiter === "\t" && /\w \w/.test(cell))
+    if (lines.every((line) => line.split("\t").length === cells.length)) return true;
+  return nextId !== cells[0] && lines[0]?.startsWith(nextId + delimiter) === true;
+}
+
+/** The rows of CSV text, which begins with `start`. */
+export async function* csvRows(
+  pieces: AsyncIterable<string>,
+  name: string,
+  start: string,
+): AsyncGenerator<Row | BadRow> {
+  const dialect = dialectOf(start);
+  const parser = parse({ ...dialect, raw: true, info: true, max_record_size: MAX_ROW_CHARS });
+  const lines = async function* (): AsyncGenerator<Line | BadRow> {
+    for await (const { record, info, raw } of pipeline(pieces, parser, () => {})) {
+      const breaks = record.join("").split("\n").length - 1;
+      const where = `${name}, line ${info.lines - breaks}`;
+      yield breaks > 0 && swallowsRows(raw, record, dialect.delimiter)
+        ? {
+            problem: `${where} opens a quote that takes in the rows up to line ${info.lines}. Put quotes around that cell, and write each quote within it twice.`,
+          }
+        : { where, cells: record.map((cell: string) => cell.replace(FORMULA_GUARD, "")) };
     }
+  };
+  try {
+    yield* tableRows(lines(), `Put quotes around a cell that holds "${dialect.delimiter}".`);
   } catch (error) {
     if (error instanceof ReflexionError) throw error;
     throw usageError(
       `${name} is not sound CSV: ${messageOf(error).slice(0, 200)}. Check its quotes.`,
       error,
     );
-  } finally {
-    rest.destroy();
   }
 }

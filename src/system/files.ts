@@ -1,9 +1,9 @@
 import { createReadStream, ReadStream } from "node:fs";
-import { pipeline, type Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { parseJson, refuseDeep, TOO_DEEP } from "../core/codec.js";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
-import { encodingOf, iconv, textDecoder } from "./encoding.js";
+import { chosenEncoding, encodingOf, iconv, textDecoder } from "./encoding.js";
 import { MAX_ROW_CHARS } from "./row.js";
 
 /** The limit for a task, rubric, schema, draft or context file. It exceeds any model's window. */
@@ -29,37 +29,39 @@ export function fileProblem(error: unknown): string {
   return WHY[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
 }
 
-/** The first chunk, and all of them. */
-async function peek(stream: AsyncIterable<Buffer>): Promise<[Buffer, AsyncIterable<Buffer>]> {
-  const chunks = stream[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
-  const first: Buffer = (await chunks.next()).value ?? Buffer.alloc(0);
-  const all = async function* (): AsyncGenerator<Buffer> {
-    yield first;
-    yield* chunks;
+/** The first items, up to the one with which there `isEnough`, and then all of them. */
+export async function peek<T>(
+  source: AsyncIterable<T>,
+  isEnough: (first: T[]) => boolean = () => true,
+): Promise<[first: T[], all: AsyncIterable<T>]> {
+  const rest = source[Symbol.asyncIterator]() as AsyncIterableIterator<T>;
+  const first: T[] = [];
+  for (let next = await rest.next(); !next.done; next = await rest.next()) {
+    first.push(next.value);
+    if (isEnough(first)) break;
+  }
+  const all = async function* (): AsyncGenerator<T> {
+    try {
+      yield* first;
+      yield* rest;
+    } finally {
+      await rest.return?.();
+    }
   };
   return [first, all()];
 }
 
-/** The unzipped content, with UTF-16 converted to UTF-8 so that it can be cut at a newline byte. */
-async function bytesOf(source: Readable): Promise<AsyncIterable<string | Buffer>> {
-  let [first, chunks] = await peek(source);
-  if (first[0] === 0x1f && first[1] === 0x8b)
-    [first, chunks] = await peek(pipeline(chunks, createGunzip(), () => {}));
-  if (encodingOf(first) !== "UTF-16") return chunks;
-  return pipeline(chunks, iconv().decodeStream("UTF-16"), iconv().encodeStream("UTF-8"), () => {});
-}
-
-/** A text file, gzipped or not, in pieces of whole lines. `-` is standard input. */
-export async function* textPieces(path: string, maxBytes?: number): AsyncGenerator<string> {
+/** The content of a file, gzipped or not. `-` is standard input. */
+export async function* bytesOf(path: string, maxBytes = Infinity): AsyncGenerator<Buffer> {
   const name = nameOf(path);
   const source = path === "-" ? process.stdin : createReadStream(path);
-  const decode = textDecoder(name);
-  let held: Buffer[] = [];
-  let [heldSize, size] = [0, 0];
+  let size = 0;
   try {
-    for await (const chunk of (await bytesOf(source)) as AsyncIterable<Buffer>) {
+    const [[first], chunks] = await peek<Buffer>(source);
+    const isZipped = first?.toString("hex", 0, 2) === "1f8b";
+    for await (const chunk of isZipped ? pipeline(chunks, createGunzip(), () => {}) : chunks) {
       size += chunk.length;
-      if (maxBytes && size > maxBytes)
+      if (size > maxBytes)
         throw usageError(`${name} is larger than the limit of ${maxBytes / 2 ** 20} MB. Split it.`);
       if (
         source instanceof ReadStream &&
@@ -68,21 +70,8 @@ export async function* textPieces(path: string, maxBytes?: number): AsyncGenerat
         throw usageError(
           `${name} expands to more than ${MAX_EXPANSION} times its size. Unpack it first.`,
         );
-      // A return at the very end may be half of a CRLF.
-      const end = Math.max(chunk.lastIndexOf("\n"), chunk.subarray(0, -1).lastIndexOf("\r")) + 1;
-      if (end > 0) {
-        yield decode(Buffer.concat([...held, chunk.subarray(0, end)]));
-        [held, heldSize] = [[], 0];
-      }
-      held.push(chunk.subarray(end));
-      heldSize += chunk.length - end;
-      if (!maxBytes && heldSize > MAX_ROW_CHARS) {
-        throw usageError(
-          `${name} has a line of more than 16 MB. Give one row a line, and shorter ones.`,
-        );
-      }
+      yield chunk;
     }
-    if (heldSize > 0) yield decode(Buffer.concat(held));
   } catch (error) {
     if (error instanceof ReflexionError) throw error;
     if ((error as NodeJS.ErrnoException).code?.startsWith("Z_"))
@@ -93,10 +82,48 @@ export async function* textPieces(path: string, maxBytes?: number): AsyncGenerat
   }
 }
 
+/** The text of a file, in pieces of whole lines. */
+export async function* textPieces(
+  bytes: AsyncIterable<Buffer>,
+  name: string,
+  { encoding, maxBytes }: ReadOptions,
+): AsyncGenerator<string> {
+  const chosen = chosenEncoding(encoding);
+  const decode = textDecoder(name, chosen);
+  let [[first], chunks] = await peek(bytes);
+  // UTF-16 is converted first, as it cannot be cut at a newline byte.
+  if (first?.includes(0) || first?.toString("hex", 0, 2).match(/fffe|feff/)) {
+    const decoder = iconv().decodeStream(encodingOf(first, name, chosen));
+    chunks = pipeline(chunks, decoder, iconv().encodeStream("UTF-8"), () => {}) as typeof chunks;
+  }
+  let held: Buffer[] = [];
+  let heldSize = 0;
+  for await (const chunk of chunks) {
+    // A return at the very end may be half of a CRLF.
+    const end = Math.max(chunk.lastIndexOf("\n"), chunk.subarray(0, -1).lastIndexOf("\r")) + 1;
+    if (end > 0) {
+      yield decode(Buffer.concat([...held, chunk.subarray(0, end)]));
+      [held, heldSize] = [[], 0];
+    }
+    held.push(chunk.subarray(end));
+    heldSize += chunk.length - end;
+    if (!maxBytes && heldSize > MAX_ROW_CHARS)
+      throw usageError(
+        `${name} has a line of more than 16 MB. Give one row a line, and shorter ones.`,
+      );
+  }
+  if (heldSize > 0) yield decode(Buffer.concat(held));
+}
+
 /** Reads a user's text file; `-` is standard input. */
-export async function readText(path: string, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
+export async function readText(
+  path: string,
+  maxBytes: number = MAX_TEXT_BYTES,
+  encoding?: string,
+): Promise<string> {
+  const pieces = textPieces(bytesOf(path, maxBytes), nameOf(path), { encoding, maxBytes });
   let text = "";
-  for await (const piece of textPieces(path, maxBytes)) text += piece;
+  for await (const piece of pieces) text += piece;
   return text;
 }
 

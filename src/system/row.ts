@@ -12,3 +12,6 @@ export interface BadRow {
 
 /** The limit for one row. */
 export const MAX_ROW_CHARS = 16 * 1024 * 1024;
+
+/** How much of a text is read to tell its format. */
+export const START_CHARS = 32 * 1024;

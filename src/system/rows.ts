@@ -1,8 +1,7 @@
 import { isNestedTooDeep, isRecord, MAX_DEPTH, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
-import { csvRows, looksLikeCsv } from "./csv.js";
-import { nameOf, type ReadOptions, textPieces } from "./files.js";
-import type { BadRow, Row } from "./row.js";
+import { bytesOf, nameOf, peek, type ReadOptions, textPieces } from "./files.js";
+import { type BadRow, type Row, START_CHARS } from "./row.js";
 
 export type { Row };
 
@@ -65,33 +64,38 @@ async function* lineRows(
   }
 }
 
-/** The rows of JSON Lines, CSV or a JSON array, gzipped or not. `-` is standard input. The first two are streamed. */
+/** With no telling name, CSV is known by a line that has a separator or is a short name. */
+function isCsv(path: string, start: string): boolean {
+  if (/^\s*[[{]/.test(start) || /\.(jsonl?|ndjson)(\.gz)?$/i.test(path)) return false;
+  if (/\.[ct]sv(\.gz)?$/i.test(path)) return true;
+  return !/^\{"/m.test(start) && /[,;\t|]|^"?[\p{L}\d_ -]{1,30}"?$/mu.test(start);
+}
+
+/**
+ * The rows of CSV, XLSX, JSON or JSON Lines, gzipped or not. `-` is standard input. CSV and JSON
+ * Lines are streamed.
+ */
 export async function* streamRows(
   path: string,
   options: ReadOptions = {},
 ): AsyncGenerator<Row | BadRow> {
-  const rest = textPieces(path, options.maxBytes);
-  let start = "";
-  // Read up to the first line with content, not counting Excel's `sep=` line.
-  for (let isEnough = false; !isEnough; ) {
-    const { done, value = "" } = await rest.next();
-    start += value;
-    isEnough =
-      done === true || /\S/.test(start === value ? value.replace(/^"?sep=.*/i, "") : value);
-  }
-  const pieces = (async function* (): AsyncGenerator<string> {
-    yield start;
-    yield* rest;
-  })();
-  const read = looksLikeCsv(path, start)
-    ? csvRows
-    : /^\s*(\[|\{\s*(\n|"tasks"\s*:\s*\[))/.test(start)
-      ? documentRows
-      : lineRows;
+  const name = nameOf(path);
+  const file = bytesOf(path, options.maxBytes);
   try {
-    yield* read(pieces, nameOf(path));
+    const [[first], bytes] = await peek(file);
+    // A zip file, or the compound file of old and of locked workbooks.
+    if (/^(504b0304|d0cf11e0)/.test(first?.toString("hex", 0, 4) ?? ""))
+      return yield* (await import("./sheet-rows.js")).sheetRows(bytes, name);
+    const [top, pieces] = await peek(
+      textPieces(bytes, name, options),
+      (read) => read.reduce((size, { length }) => size + length, 0) > START_CHARS,
+    );
+    const start = top.join("").slice(0, START_CHARS);
+    if (isCsv(path, start)) yield* (await import("./csv.js")).csvRows(pieces, name, start);
+    else if (/^\s*(\[|\{\s*(\n|"tasks"\s*:\s*\[))/.test(start)) yield* documentRows(pieces, name);
+    else yield* lineRows(pieces, name);
   } finally {
-    await rest.return(undefined);
+    await file.return(undefined);
   }
 }
 

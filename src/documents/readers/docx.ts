@@ -1,8 +1,8 @@
 // Word keeps the numbers of clauses and headings out of the text, and works them out as it shows it.
 import mammoth from "mammoth";
+import { allIn, childAt, type Element, OfficeFile, parseXml } from "../../system/office.js";
 import type { Reading } from "../blocks.js";
 import { readHtml } from "./html.js";
-import { allIn, childAt, type Element, OfficeFile, parseXml } from "./office.js";
 
 const MAIN = "word/document.xml";
 const ROMAN = Object.entries({

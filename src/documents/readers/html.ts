@@ -1,6 +1,6 @@
 import { DomUtils } from "htmlparser2";
+import { parseMarkup } from "../../system/markup.js";
 import { type Block, captionAfter, type Metadata, type Reading } from "../blocks.js";
-import { parseMarkup } from "./markup.js";
 
 type Node = ReturnType<typeof parseMarkup>["children"][number];
 type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;

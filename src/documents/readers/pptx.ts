@@ -1,5 +1,5 @@
+import { allIn, type Element, OfficeFile, textIn } from "../../system/office.js";
 import { type Block, captionAfter, type Reading } from "../blocks.js";
-import { allIn, type Element, OfficeFile, textIn } from "./office.js";
 
 const SHOW = "ppt/presentation.xml";
 
