@@ -35,10 +35,12 @@ export const warn = (message: string): void =>
 
 /** Valid UTF-8 and a byte-order mark outrank the encoding that was chosen. A guess gets a notice. */
 export function encodingOf(bytes: Buffer, name: string, chosen?: string, onNotice = warn): string {
-  if (isUtf8(bytes) && !bytes.includes(0)) return "UTF-8";
+  // ASCII in UTF-16 is valid UTF-8 too, with a zero between its letters.
+  if (isUtf8(bytes) && !(bytes.includes(0) && /\0[^\0]\0/.test(`${bytes}`))) return "UTF-8";
   if (chosen && !/^(fffe|feff|efbbbf)/.test(bytes.toString("hex", 0, 3))) return chosen;
   const guess = jschardet().detect(bytes, { detectEncodings }).encoding ?? "Windows-1252";
-  if (guess !== "UTF-16")
+  // Other text with a zero byte is no text, and "UTF-16" is named only by its mark.
+  if (guess !== "UTF-16" && (/^utf/i.test(guess) || !bytes.includes(0)))
     onNotice(`${name} was read as ${guess}. If that is wrong, give --encoding.`);
   return guess;
 }
