@@ -8,5 +8,5 @@ export const NODE_HOST: Host = {
   modelResolver,
   openStore,
   openMemory,
-  warn: (message) => process.emitWarning(message),
+  warn: (message) => process.emitWarning(message, "ReflexionWarning"),
 };

@@ -1,6 +1,8 @@
 export { approval } from "./critics/approval.js";
 export { type CommandOptions, command } from "./critics/command.js";
 export { human } from "./critics/human.js";
+export type { Baseline, EvalOptions } from "./eval/options.js";
+export type { EvalReport } from "./eval/report.js";
 export { type ForgetOptions, forget } from "./forget.js";
 export { type Assumptions, economics, type Worth, whileWorthIt } from "./measure/economics.js";
 export type { Economics, Round } from "./measure/net-value.js";
@@ -12,6 +14,7 @@ export type { ImportReport } from "./memory/lessons/importing.js";
 export { lessonMemory } from "./memory/memory.js";
 export type { LessonOptions } from "./memory/options.js";
 export { detectModel } from "./models/detect.js";
+export { type Program, type ProgramDefinition, program } from "./program/program.js";
 export type { ReviewOptions } from "./review/decision.js";
 export { type Review, review } from "./review/review.js";
 export * from "./run/exports.js";
@@ -28,3 +31,4 @@ export type {
   Store,
   StoredRun,
 } from "./store/store.js";
+export type { Comparison } from "./tasks/options.js";

@@ -3,15 +3,12 @@ import { NO_USAGE } from "../core/budget.js";
 import { hash } from "../core/hash.js";
 import { isResumable, type Result, toResult } from "../core/result.js";
 import { anotherRun } from "../store/claims.js";
+import { refusal } from "../tasks/evaluate.js";
+import type { BatchRow } from "../tasks/options.js";
+import type { Unreadable } from "../tasks/read.js";
+import type { Row } from "../tasks/row.js";
+import { type BatchOutcome, batchRunId } from "./batch.js";
 import { MAX_LOSSES, type Queue } from "./queue.js";
-import {
-  type BatchResult,
-  type BatchRow,
-  refusal,
-  replayedResults,
-  tasksIn,
-  withId,
-} from "./tasks.js";
 
 const POLL_MS = 200;
 const JOBS_AT_ONCE = 200;
@@ -21,6 +18,8 @@ export interface Order<Settings> {
   batchId: string;
   runId: string;
   row: BatchRow;
+  /** What the row means. Unset, its `task` is the task. It never has a command. */
+  meaning?: Pick<Row, "task" | "documents" | "draft" | "rubric">;
   settings: Settings;
   /** Where the spending of its file's rows is counted. Unset: under the batch's id. */
   ledgerId?: string;
@@ -29,7 +28,8 @@ export interface Order<Settings> {
 }
 
 interface Dispatch<Settings> {
-  path: string;
+  /** Reads them anew each time. */
+  rows(): AsyncIterable<Row | Unreadable>;
   batchId: string;
   settings: Settings;
   ledgerId?: string;
@@ -50,38 +50,46 @@ interface Dispatch<Settings> {
 export async function* dispatch<Settings>(
   queue: Queue<Order<Settings>, Result<unknown>>,
   given: Dispatch<Settings>,
-): AsyncGenerator<BatchResult<unknown>> {
-  const { path, batchId, settings, ledgerId, checkVersion, reviewed } = given;
+): AsyncGenerator<BatchOutcome> {
+  const { rows, batchId, settings, ledgerId, checkVersion, reviewed } = given;
   const { differences, leaseSeconds, signal } = given;
-  const jobOf = (runId: string, row: BatchRow): { runId: string; payload: Order<Settings> } => ({
-    runId,
-    payload: { batchId, runId, row, settings, ledgerId, checkVersion },
-  });
+  const jobOf = (row: Row): { runId: string; payload: Order<Settings> } => {
+    const { fields, task, documents, draft, rubric } = row;
+    const [runId, meaning] = [batchRunId(batchId, row), { task, documents, draft, rubric }];
+    return {
+      runId,
+      payload: { batchId, runId, row: fields, meaning, settings, ledgerId, checkVersion },
+    };
+  };
   const finished = new Set<string>();
   let jobs: ReturnType<typeof jobOf>[] = [];
-  for await (const task of tasksIn(path, batchId)) {
+  for await (const row of rows()) {
     if (signal.aborted) return;
-    if ("problem" in task) continue;
-    const before = await queue.stateOf(task.runId);
+    if ("problem" in row) continue;
+    const runId = batchRunId(batchId, row);
+    const before = await queue.stateOf(runId);
     if (before.state !== "missing" && differences(before.payload.settings).length > 0) continue;
     const isDue =
       before.state === "done"
         ? isResumable(before.outcome.stopReason) ||
           (checkVersion !== undefined && checkVersion !== before.payload.checkVersion)
         : before.state === "waiting" && hash(before.payload.settings) !== hash(settings);
-    if (isDue) await queue.forget(task.runId);
-    if (isDue || before.state === "missing") jobs.push(jobOf(task.runId, task.row));
-    else if (before.state === "done") finished.add(task.runId);
+    if (isDue) await queue.forget(runId);
+    if (isDue || before.state === "missing") jobs.push(jobOf(row));
+    else if (before.state === "done") finished.add(runId);
     if (jobs.length < JOBS_AT_ONCE) continue;
     await queue.put(jobs, leaseSeconds);
     jobs = [];
   }
   await queue.put(jobs, leaseSeconds);
 
-  for await (const task of tasksIn(path, batchId)) {
-    const { id, runId } = task;
-    let result: Result<unknown> | undefined =
-      "problem" in task ? refusal(runId, "usage", task.problem) : undefined;
+  for await (const row of rows()) {
+    if ("problem" in row) {
+      yield { row, result: refusal("", "usage", row.problem), isReplayed: false };
+      continue;
+    }
+    const runId = batchRunId(batchId, row);
+    let result: Result<unknown> | undefined;
     while (!result) {
       if (signal.aborted) return;
       const job = await queue.stateOf(runId);
@@ -93,27 +101,24 @@ export async function* dispatch<Settings>(
         result = refusal(runId, "role", message);
       } else {
         // pg-boss clears away old jobs. A worker finds the finished run, and calls nothing.
-        if (job.state === "missing" && "row" in task)
-          await queue.put([jobOf(runId, task.row)], leaseSeconds);
+        if (job.state === "missing") await queue.put([jobOf(row)], leaseSeconds);
         await sleep(POLL_MS);
       }
     }
-    if (finished.delete(runId)) replayedResults.add(result);
-    yield withId(id, result);
+    yield { row, result, isReplayed: finished.delete(runId) };
   }
 }
 
 /** Ends the tasks of a file that no worker has taken, and says how many. They go on if they are queued again. */
 export async function cancel(
   queue: Queue<unknown, Result<unknown>>,
-  path: string,
-  batchId: string,
+  all: AsyncIterable<string>,
 ): Promise<number> {
   const ending = { stopReason: "aborted", message: "The batch was cancelled." } as const;
   const outcome = toResult("", ending, { trials: [], lessons: [], usage: NO_USAGE });
   let count = 0;
   const runIds: string[] = [];
-  for await (const { runId } of tasksIn(path, batchId))
+  for await (const runId of all)
     if (runIds.push(runId) >= 10 * JOBS_AT_ONCE)
       count += await queue.cancel(runIds.splice(0), outcome);
   return count + (await queue.cancel(runIds, outcome));

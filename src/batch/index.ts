@@ -1,3 +1,2 @@
-export { batch } from "./batch.js";
-export type { BatchOptions } from "./options.js";
-export type { BatchResult, BatchRow, BatchSource } from "./tasks.js";
+export type { BatchOptions, BatchRow, BatchSource } from "../tasks/options.js";
+export { type BatchResult, batch } from "./batch.js";

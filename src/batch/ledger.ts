@@ -11,7 +11,7 @@ import type { Store } from "../store/store.js";
 export async function openLedger(
   store: Store,
   { batchId, scope }: { batchId: string; scope: string },
-  tasks: AsyncIterable<{ runId: string }> | Iterable<{ runId: string }>,
+  runIds: AsyncIterable<string>,
 ): Promise<string> {
   const stored = new Map(
     (await store.runs.list({ batchId, scope })).map(({ runId, usage }) => [runId, usage]),
@@ -23,7 +23,7 @@ export async function openLedger(
     );
   let digest = scope;
   const spent = { tokens: 0, usd: 0 };
-  for await (const { runId } of tasks) {
+  for await (const runId of runIds) {
     digest = hash([digest, runId]);
     if (!stored.has(runId)) continue;
     const usage = stored.get(runId) ?? (await usageOfUnended(runId));

@@ -1,4 +1,3 @@
-import { runIdOf } from "../batch/tasks.js";
 import { addUsage, type Budget, NO_USAGE, tokensOf, type Usage } from "../core/budget.js";
 import { usageError } from "../core/errors.js";
 import { type RunEvent, usageIn } from "../core/events.js";
@@ -6,6 +5,7 @@ import { hash } from "../core/hash.js";
 import type { Result } from "../core/result.js";
 import { bestTrial, type Trial } from "../core/trial.js";
 import type { Store } from "../store/store.js";
+import { runIdOf } from "../tasks/evaluate.js";
 import type { BenchTask, TaskOptions, Truth } from "./datasets/dataset.js";
 import type { Contender } from "./options.js";
 import type { TaskOutcome, TrialOutcome } from "./report.js";

@@ -1,5 +1,4 @@
 import { REACT_OPTIONS, type ReactOptions } from "../agents/options.js";
-import { BATCH_OPTIONS } from "../batch/options.js";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { type OptionTable, omit, under } from "../core/options.js";
@@ -19,10 +18,17 @@ import {
 import { SEARCH_OPTIONS } from "../documents/options.js";
 import { CODE_OPTIONS } from "../jobs/code/options.js";
 import { SANDBOX_OPTIONS, type SandboxOptions } from "../jobs/code/sandbox-options.js";
-import { RUBRIC_OPTION, RUN_OPTIONS, type RunOptions, SOLVE_OPTIONS } from "../run/options.js";
+import {
+  RUBRIC_OPTION,
+  RUN_OPTIONS,
+  type RunOptions,
+  SOLVE_OPTIONS,
+  type SolveOptions,
+} from "../run/options.js";
 import type { EmbedderLike } from "../search/embedder.js";
 import { STRATEGIES, type StrategyName } from "../strategies/named.js";
 import type { Strategy } from "../strategies/strategy.js";
+import { ALLOW_WRITES, BATCH_OPTIONS, ROW_OPTIONS, type RowOptions } from "../tasks/options.js";
 import type { GradeOptions } from "./grade.js";
 
 /** What a model gets with a question: all its paragraphs, the two that hold the answer, none, or tools. */
@@ -42,6 +48,8 @@ export interface Contender {
 /** What only some datasets use. */
 export interface DatasetOptions
   extends SandboxOptions,
+    RowOptions,
+    Pick<SolveOptions, "template" | "inputSchema" | "schema">,
     Pick<ReactOptions, "maxSteps" | "protocol"> {
   /** The hidden tests or gold answers decide each retry. No real task allows that. */
   oracle?: boolean;
@@ -121,18 +129,14 @@ export const DATASET_OPTIONS = {
   maxSteps: { ...REACT_OPTIONS.maxSteps, default: "6, and 30 in a game" },
   protocol: REACT_OPTIONS.protocol,
   rubric: { ...RUBRIC_OPTION, rule: TEXT },
+  ...ROW_OPTIONS,
+  template: SOLVE_OPTIONS.template,
+  inputSchema: SOLVE_OPTIONS.inputSchema,
+  schema: { ...SOLVE_OPTIONS.schema, identity: ["bench"] },
   stepByStep: SOLVE_OPTIONS.stepByStep,
   selfTests: { ...CODE_OPTIONS.selfTests, rule: WHOLE },
   embedder: SEARCH_OPTIONS.embedder,
 } as const satisfies OptionTable<DatasetOptions>;
-
-/** For work that only measures. */
-export const ALLOW_WRITES = {
-  rule: FLAG,
-  flag: "--allow-writes",
-  heading: "Tools",
-  help: "also run the tools that are not read-only",
-} as const;
 
 export const BENCH_OPTIONS = {
   ...under("Bench", {

@@ -1,15 +1,18 @@
 import type { Tools } from "../agents/tools.js";
-import { BATCH_OPTIONS } from "../batch/options.js";
-import { usageError } from "../core/errors.js";
-import { type Option, omit, valuesWhere } from "../core/options.js";
-import type { SolveOptions } from "../run/options.js";
+import { ReflexionError, usageError } from "../core/errors.js";
+import { type Option, valuesWhere } from "../core/options.js";
+import { missingProgram } from "../critics/command.js";
+import { validatorFor } from "../critics/schema.js";
+import { NODE_HOST } from "../host.js";
 import { isPostgres } from "../store/location.js";
 import { withoutSecrets, withSecrets } from "../system/secrets.js";
+import { BATCH_OPTIONS, type BatchOptions } from "../tasks/options.js";
 import { changingCommands } from "./command-flags.js";
+import type { CommandInput } from "./config.js";
 import { optionsFrom } from "./flag.js";
 import { FLAGS, type Flags } from "./flags.js";
-import type { Inputs } from "./inputs.js";
-import { agentOf } from "./roles.js";
+import { type Inputs, readInputs } from "./inputs.js";
+import { agentOf, criticOf } from "./roles.js";
 
 /** How every task of a batch is done. It travels with each queued task. */
 export interface BatchSettings {
@@ -43,13 +46,31 @@ export function mergeSettings(own: BatchSettings, batch: BatchSettings): BatchSe
   };
 }
 
-/** All but the critic, which is made for each row. */
-export function taskOptionsOf(
+export function batchOptionsOf(
   { flags, inputs }: BatchSettings,
   tools?: Tools,
-): SolveOptions<unknown, unknown> {
-  const options = optionsFrom(omit(BATCH_OPTIONS, "concurrency"), flags, inputs);
-  return { ...options, actor: agentOf(flags, inputs, tools) };
+): BatchOptions<unknown> {
+  return {
+    ...optionsFrom(BATCH_OPTIONS, flags, inputs),
+    actor: agentOf(flags, inputs, tools),
+    criticFor: (row) => criticOf(flags, inputs.rubric, row),
+  };
+}
+
+/** Before anything is spent, says what the schema leaves unchecked. */
+export async function readSettings(input: CommandInput): Promise<BatchSettings> {
+  const inputs = await readInputs(input);
+  const { notices = [] } = inputs.schema ? await validatorFor(inputs.schema) : {};
+  for (const notice of notices) NODE_HOST.warn(notice);
+  return { flags: input.flags, inputs };
+}
+
+/** For work in this process. A check that cannot start is refused at once, and not at every row. */
+export async function requireChecks({ check = [] }: Flags): Promise<void> {
+  for (const line of check) {
+    const problem = await missingProgram(line);
+    if (problem) throw new ReflexionError("unjudged", problem);
+  }
 }
 
 /** The settings that make it one batch and not another. */

@@ -1,18 +1,16 @@
-import { BATCH_OPTIONS } from "../batch/options.js";
 import { BENCH_OPTIONS, GRADE_OPTIONS } from "../bench/options.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
+import { EVAL_OPTIONS } from "../eval/options.js";
 import { PATCH_OPTIONS } from "../gate/options.js";
 import * as JOBS from "../jobs/registry.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
 import { LESSON_OPTIONS } from "../memory/options.js";
 import type { AnyJob } from "../run/job.js";
 import { BUDGET_OPTIONS, SETTING_OPTIONS } from "../run/options.js";
-import type { CommandInput } from "./config.js";
+import { BATCH_OPTIONS } from "../tasks/options.js";
+import type { Action } from "./config.js";
 import { type Flag, flagsIn } from "./flag.js";
-import { ECONOMICS_FLAGS, type FlagName, flagsNamed } from "./flags.js";
-
-/** Does a command's work and gives its exit status. */
-export type Action = (call: CommandInput) => Promise<number>;
+import { ECONOMICS_FLAGS, type FlagName, flagsNamed, jobFlags, TAKEN } from "./flags.js";
 
 export interface CommandSpec {
   /** Its name and arguments, as in `runs show <id>`. */
@@ -27,24 +25,19 @@ export interface CommandSpec {
 const without = (flags: Flag[], ...names: FlagName[]): Flag[] =>
   flags.filter(({ name }) => !names.includes(name as FlagName));
 
-const TAKEN = {
-  out: flagsNamed("out"),
-  critic: flagsNamed("check", "rubric", "agree", "agreeBy", "human", "approval"),
-  tools: flagsNamed("mcpConfig", "maxSteps", "protocol"),
+const FOR_ROWS = [...TAKEN.tools, ...flagsNamed("check", "rubric", "agree", "agreeBy", "quiet")];
+const BATCH_FLAGS = [...flagsIn(BATCH_OPTIONS), ...FOR_ROWS];
+const resultsFlag = {
+  ...(TAKEN.out[0] as Flag),
+  help: "write each row's result to this .csv file",
 };
-const BATCH_FLAGS = [
-  ...flagsIn(BATCH_OPTIONS),
-  ...TAKEN.tools,
-  ...flagsNamed("check", "rubric", "agree", "agreeBy", "quiet"),
-];
 
 function jobCommand(job: AnyJob): CommandSpec {
-  const { name, argument, summary, examples, options, takes = [] } = job;
-  const taken = takes.flatMap((kind) => TAKEN[kind]).filter(({ option }) => !(option in options));
+  const { name, argument, summary, examples } = job;
   return {
     usage: job.defaultTask ? `${name} [${argument}]` : `${name} <${argument}>`,
     summary,
-    flags: [...taken, ...flagsIn(options), ...flagsNamed("json", "events", "quiet")],
+    flags: [...jobFlags(job), ...flagsNamed("json", "events", "quiet")],
     examples: examples.map((example) => `${name} ${example}`),
     load: async () => (await import("./commands/job.js")).jobAction(job),
   };
@@ -93,7 +86,13 @@ function memoryCommands(
   return rows.map(([usage, summary, example, flags = ["json"]]) => ({
     usage: `${group} ${usage}`,
     summary,
-    flags: flagsNamed(...flags, "scope", "store"),
+    flags: flagsNamed(
+      ...flags,
+      "scope",
+      "program",
+      "store",
+      ...(/^list|<id>/.test(usage) ? (["memory"] as const) : []),
+    ),
     examples: [`${group} ${example}`],
     async load() {
       const { actions } = await (noun === "lesson"
@@ -156,10 +155,16 @@ export const COMMANDS: CommandSpec[] = [
   },
   {
     usage: "batch <file>",
-    summary: "Run a file of tasks (JSON Lines or CSV) under one budget; again, it resumes",
-    flags: [...BATCH_FLAGS, ...flagsNamed("queue", "cancel", "lease", "json", "events")],
+    summary:
+      "Run a file of rows (CSV, XLSX, JSON or JSON Lines) under one budget; again, it resumes",
+    flags: [
+      ...BATCH_FLAGS,
+      resultsFlag,
+      ...flagsNamed("queue", "cancel", "lease", "json", "events"),
+    ],
     examples: [
       "batch tasks.jsonl --check ./check.sh --concurrency 16 --budget-usd 5 > results.jsonl",
+      "batch messages.xlsx --program triage --out results.csv",
       "batch tasks.csv --check ./check.sh --queue --store postgres://db/reflexion",
     ],
     load: async () => (await import("./commands/batch.js")).batch,
@@ -167,9 +172,22 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "worker",
     summary: "Run the tasks that `batch --queue` hands out; SIGTERM lets it finish them",
-    flags: without(BATCH_FLAGS, "budgetTokens", "budgetUsd", "budgetSeconds", "runId"),
+    flags: without(BATCH_FLAGS, "budgetTokens", "budgetUsd", "budgetSeconds", "runId").filter(
+      ({ heading }) => heading !== "Rows",
+    ),
     examples: ["worker --store postgres://db/reflexion --model ollama:qwen3 --check ./check.sh"],
     load: async () => (await import("./commands/worker.js")).worker,
+  },
+  {
+    usage: "eval <file>",
+    summary: "Score what ships on rows that have their answers: whole, and field by field",
+    flags: [...flagsIn(EVAL_OPTIONS), ...FOR_ROWS, resultsFlag, ...flagsNamed("json")],
+    examples: [
+      "eval test.csv --program triage --json > baseline.json",
+      "eval test.csv --program triage --min 0.8 --baseline baseline.json",
+      "eval invoices.xlsx --program invoice --compare due=date --compare total=number:0.01",
+    ],
+    load: async () => (await import("./commands/eval.js")).evaluate,
   },
   {
     usage: "bench <dataset>",

@@ -29,7 +29,7 @@ const FLAG_ONLY = [
 /** What a command was given. */
 export interface CommandInput {
   args: string[];
-  /** From flags, else variables, else the config file. */
+  /** From flags, else the program's entry, else variables, else the rest of the config file. */
   flags: Flags;
   /** From flags alone. */
   typed: Flags;
@@ -37,28 +37,53 @@ export interface CommandInput {
   accepted: readonly Flag[];
 }
 
-/** The whole file is checked, also the settings that this command does not use. */
-async function readConfig(): Promise<Record<string, unknown>> {
-  if (!existsSync(CONFIG_FILE)) return {};
-  const config = await readJson(CONFIG_FILE);
-  if (!isRecord(config)) {
-    throw usageError(`${CONFIG_FILE} must hold one object, such as { "maxTrials": 5 }.`);
-  }
-  const entries = Object.entries(config).filter(([key, raw]) => key !== "$schema" && raw !== null);
+/** Does a command's work and gives its exit status. */
+export type Action = (call: CommandInput) => Promise<number>;
+
+type Settings = Record<string, unknown>;
+
+/** A program's entry has the names that `program()` has. */
+const PROGRAM_NAMES: Settings = {
+  instruction: "instructions",
+  input: "inputSchema",
+  output: "schema",
+};
+
+function settingsIn(given: unknown, where: string, names: Settings = {}): Settings {
+  if (!isRecord(given))
+    throw usageError(`${where} must hold one object, such as { "maxTrials": 5 }.`);
+  const entries = Object.entries(given).filter(([key, raw]) => key !== "$schema" && raw !== null);
   return Object.fromEntries(
     entries.map(([key, raw]) => {
-      const source = `"${key}" in ${CONFIG_FILE}`;
-      const flag = FLAGS.get(key === "noLessons" ? "lessons" : key);
+      const source = `"${key}" in ${where}`;
+      const isOpposite = key === "noLessons";
+      const flag = FLAGS.get(isOpposite ? "lessons" : `${names[key] ?? key}`);
       const value = flag && parseFlag(flag, raw, source);
-      if (flag) return [flag.name, key === flag.name ? value : !value];
+      if (flag) return [flag.name, isOpposite ? !value : value];
       const bare = key.toLowerCase().replace(/[^a-z]/g, "");
-      const meant = [...FLAGS.keys()].find((name) =>
+      const meant = [...FLAGS.keys(), "programs"].find((name) =>
         name.toLowerCase().startsWith(bare.slice(0, -1) || "-"),
       );
       const remedy = meant ? `Did you mean "${meant}"?` : "Settings are the flags in camelCase.";
       throw usageError(`${source} is not a setting. ${remedy}`);
     }),
   );
+}
+
+/** The whole file is checked, also the settings that this command does not use. */
+export async function readConfig(): Promise<{ config: Settings; programs: Map<string, Settings> }> {
+  const given = existsSync(CONFIG_FILE) ? await readJson(CONFIG_FILE) : {};
+  const config = settingsIn(isRecord(given) ? { ...given, programs: null } : given, CONFIG_FILE);
+  const programs = (given as Settings).programs ?? {};
+  if (!isRecord(programs))
+    throw usageError(
+      `"programs" in ${CONFIG_FILE} must give each by its name, such as { "triage": { "instruction": "…" } }.`,
+    );
+  const entries = Object.entries(programs).map(
+    ([name, entry]) =>
+      [name, settingsIn(entry, `the program ${name} of ${CONFIG_FILE}`, PROGRAM_NAMES)] as const,
+  );
+  return { config, programs: new Map(entries) };
 }
 
 function fromEnvironment(flag: Flag): unknown {
@@ -74,17 +99,31 @@ export async function toCommandInput(
   accepted: readonly Flag[],
   given: Record<string, unknown>,
 ): Promise<CommandInput> {
-  const config = await readConfig();
-  const typed: Record<string, unknown> = {};
-  const flags: Record<string, unknown> = {};
+  const { config, programs } = await readConfig();
+  const typed: Settings = {};
+  const flags: Settings = {};
+  for (const flag of accepted)
+    if (flag.name in given)
+      typed[flag.name] = parseFlag(flag, given[flag.name], `--${kebab(flag.name)}`);
+  const has = (name: string): Flag | undefined => accepted.find((flag) => flag.name === name);
+  const naming = has("program");
+  const program = naming && (typed.program ?? fromEnvironment(naming) ?? config.program);
+  const entry = program ? programs.get(`${program}`) : {};
+  // The memory of a library's program can be listed and edited, with no entry.
+  if (!entry && has("model"))
+    throw usageError(
+      `${CONFIG_FILE} has no program ${program}. ${programs.size > 0 ? `It has: ${[...programs.keys()].join(", ")}.` : `Add it, as { "programs": { "${program}": { "instruction": "…" } } }.`}`,
+    );
   for (const flag of accepted) {
     const { name } = flag;
-    if (name in given) typed[name] = parseFlag(flag, given[name], `--${kebab(name)}`);
     const value =
       typed[name] ??
-      (FLAG_ONLY.includes(name) ? undefined : (fromEnvironment(flag) ?? config[name]));
+      (FLAG_ONLY.includes(name)
+        ? undefined
+        : (entry?.[name] ?? fromEnvironment(flag) ?? config[name]));
     if (value !== undefined) flags[name] = value;
   }
+  if (program) flags.program = program;
   // `learn` has a default of its own, as it writes the file.
   if (accepted.some((flag) => flag.name === "memory" && !flag.default)) {
     const found =

@@ -1,3 +1,4 @@
+import { isRecord } from "../core/codec.js";
 import type { Option, OptionTable } from "../core/options.js";
 import { checked, type Rule, WORDS } from "../core/rules.js";
 
@@ -40,6 +41,7 @@ export function parseFlag(flag: Flag, raw: unknown, source: string): unknown {
   const { parse, value, rule, repeatable, input } = flag;
   const one = (item: unknown): unknown => {
     if (parse) return parse(item, source);
+    if (input === "schema" && isRecord(item)) return item;
     if (!value) return /^(true|1)$/i.test(checked(item, SWITCH, source));
     if (NUMBERS.includes(value as never))
       return checked(

@@ -1,15 +1,18 @@
 import { REACT_OPTIONS } from "../agents/options.js";
-import { BATCH_OPTIONS } from "../batch/options.js";
 import { BENCH_OPTIONS } from "../bench/options.js";
 import { usageError } from "../core/errors.js";
 import { under } from "../core/options.js";
 import { COUNT, FLAG, oneOf, SHARE, TEXT, WHOLE } from "../core/rules.js";
 import { SEARCH_OPTIONS } from "../documents/options.js";
+import { EVAL_OPTIONS } from "../eval/options.js";
 import * as JOBS from "../jobs/registry.js";
 import type { RESEARCH_OPTIONS } from "../jobs/research/options.js";
 import { LEARN_OPTIONS } from "../learn/options.js";
 import { LESSON_OPTIONS } from "../memory/options.js";
-import { RUBRIC_OPTION, type SOLVE_OPTIONS } from "../run/options.js";
+import type { AnyJob } from "../run/job.js";
+import { RUBRIC_OPTION, SETTING_OPTIONS, type SOLVE_OPTIONS } from "../run/options.js";
+import { ENCODING_OPTIONS } from "../system/encoding.js";
+import { BATCH_OPTIONS } from "../tasks/options.js";
 import { type Flag, type FlagValues, flagsIn } from "./flag.js";
 
 export const ECONOMICS_FLAGS = under("Economics", {
@@ -172,16 +175,30 @@ export type FlagName = keyof Flags;
 export const FLAGS: ReadonlyMap<string, Flag> = new Map(
   flagsIn(
     COMMAND_FLAGS,
-    { scope: LESSON_OPTIONS.scope },
+    { scope: LESSON_OPTIONS.scope, program: SETTING_OPTIONS.program },
     SEARCH_OPTIONS,
     BATCH_OPTIONS,
     REACT_OPTIONS,
     ...Object.values(JOBS).map(({ options }) => options),
     BENCH_OPTIONS,
     LEARN_OPTIONS,
+    EVAL_OPTIONS,
+    ENCODING_OPTIONS,
   ).map((flag) => [flag.name, flag]),
 );
 
 export function flagsNamed(...names: FlagName[]): Flag[] {
   return names.map((name) => FLAGS.get(name) as Flag);
+}
+
+/** The command's own flags, of which a job says which it `takes`. */
+export const TAKEN = {
+  out: flagsNamed("out"),
+  critic: flagsNamed("check", "rubric", "agree", "agreeBy", "human", "approval"),
+  tools: flagsNamed("mcpConfig", "maxSteps", "protocol"),
+};
+
+export function jobFlags({ options, takes = [] }: AnyJob): Flag[] {
+  const taken = takes.flatMap((kind) => TAKEN[kind]).filter(({ option }) => !(option in options));
+  return [...taken, ...flagsIn(options)];
 }

@@ -1,14 +1,11 @@
-import { createReadStream, existsSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { basename } from "node:path";
-import { buffer } from "node:stream/consumers";
+import { existsSync } from "node:fs";
 import { usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
 import type { Document, FileDocument } from "../core/roles.js";
-import { checkSize, mediaTypeOf } from "../prompts/attachments.js";
 import { isChat } from "../prompts/chat.js";
 import { readJson, readText } from "../system/files.js";
 import { printable } from "../system/terminal.js";
+import { readDocument } from "../tasks/read-document.js";
 import type { CommandInput } from "./config.js";
 import { readSchema } from "./schema-file.js";
 
@@ -41,21 +38,14 @@ export async function readArgument(value: string, what: string): Promise<string>
   return text.replace(/^\s*\n/, "").trimEnd();
 }
 
-async function readDocument(path: string): Promise<Document | FileDocument> {
-  const name = basename(path);
-  // A pipe can be read only once, so only a plain file is looked into first.
-  const size = statSync(path, { throwIfNoEntry: false })?.isFile() ? statSync(path).size : 0;
-  const start =
-    size > 0 ? await buffer(createReadStream(path, { end: 31 })).catch(() => undefined) : undefined;
-  const mediaType = start && mediaTypeOf(start);
-  if (!mediaType) return { name, text: (await readInput(path)).trimEnd() };
-  checkSize(path, size);
-  return { name, mediaType, data: new Uint8Array(await readFile(path)) };
-}
-
 async function readDocuments(paths: string[]): Promise<Inputs["documents"]> {
   const documents: Inputs["documents"] = [];
-  for (const path of paths) documents.push(await readDocument(path));
+  for (const path of paths)
+    documents.push(
+      path === "-"
+        ? { name: path, text: (await readInput(path)).trimEnd() }
+        : await readDocument(path),
+    );
   return documents;
 }
 

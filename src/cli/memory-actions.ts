@@ -1,17 +1,19 @@
 // The commands that lessons and examples have in common.
 
-import { DEFAULT_SCOPE } from "../core/scope.js";
+import { usageError } from "../core/errors.js";
+import { DEFAULT_SCOPE, type Owner } from "../core/scope.js";
 import { plural } from "../core/text.js";
 import type { Estimate } from "../measure/statistics.js";
 import type { MemoryBook } from "../memory/book.js";
-import { type Arm, type Effect, MIN_RUNS } from "../memory/effect.js";
+import { type Arm, type Effect, effectOf, MIN_RUNS } from "../memory/effect.js";
+import { itemsIn } from "../memory/file.js";
 import { removeItems, runsQuoting } from "../memory/removal.js";
 import { formatDate, formatShare } from "../present/words.js";
 import type { MemoryItem } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { readText } from "../system/files.js";
 import { checkWritable, writeWhole } from "../system/out-file.js";
-import type { Action } from "./commands.js";
+import type { Action } from "./config.js";
 import { EXIT } from "./exit.js";
 import type { Flags } from "./flags.js";
 import { headedTable, oneLine, paletteFor, print, printJson, printStyled, table } from "./print.js";
@@ -26,7 +28,7 @@ export type MemoryActions = Record<
 
 interface MemoryKind<Item extends MemoryItem> {
   noun: "lesson" | "example";
-  open(store: Store, options: { scope?: string }): MemoryBook<Item>;
+  open(store: Store, options: Partial<Owner>): MemoryBook<Item>;
   /** What an empty list says. */
   none: string;
   /** For `export --format skill`. */
@@ -53,8 +55,15 @@ export function quotingRuns(runIds: readonly string[]): string {
   return `Other runs were shown what was removed, and their prompts still quote it: ${runIds.slice(0, SHOWN_RUNS).join(", ")}${more}. \`reflexion runs remove ID\` removes one.`;
 }
 
-const statusOf = ({ status, pinned, effect }: MemoryItem & { effect: Effect }): string =>
-  [status, pinned && "pinned", effect.finding === "harms" && "HARMS"].filter(Boolean).join(", ");
+/** `file` is set for an item of the memory file, of which no record is kept. */
+type Listed<Item> = Item & { effect: Effect; file?: string };
+
+export const ownerIn = ({ scope, program }: Flags): Partial<Owner> => ({ scope, program });
+
+const statusOf = ({ status, pinned, effect, file }: Listed<MemoryItem>): string =>
+  [file ? "in file" : status, pinned && "pinned", effect.finding === "harms" && "HARMS"]
+    .filter(Boolean)
+    .join(", ");
 
 function describeArm({ runs, passes, rate }: Arm): string {
   const [value, low, high] = [rate.value, rate.low, rate.high].map(formatShare);
@@ -84,15 +93,40 @@ export function memoryActions<Item extends MemoryItem>({
     flags: Flags,
     work: (book: MemoryBook<Item>) => Promise<T>,
     create = false,
-  ): Promise<T> => withStore(flags, (store) => work(open(store, { scope: flags.scope })), create);
-  const changing =
-    (done: string, change: (book: MemoryBook<Item>, id: string) => Promise<Item>): Action =>
-    async ({ args: [id = ""], flags }) =>
-      report(flags, await withBook(flags, (book) => change(book, id)), `${done} ${noun} ${id}.`);
+  ): Promise<T> => withStore(flags, (store) => work(open(store, ownerIn(flags))), create);
+  const inFile = async (flags: Flags): Promise<Listed<Item>[]> => {
+    const { memory: file = "none" } = flags;
+    const items = file === "none" ? [] : await itemsIn(file, ownerIn(flags));
+    const own = items.filter((item) => "text" in item === (noun === "lesson")) as unknown as Item[];
+    return own.map((item) => ({ ...item, effect: effectOf(undefined), file }));
+  };
+  /** The store's item, or else the file's. */
+  const find = (flags: Flags, id: string): Promise<Listed<Item>> =>
+    withBook(flags, (book) => book.get(id)).catch(
+      async (error: unknown) =>
+        (await inFile(flags)).find((item) => item.id === id) ?? Promise.reject(error),
+    );
+  const ofStored =
+    (action: Action): Action =>
+    async (input) => {
+      const { id, file } = await find(input.flags, input.args[0] ?? "");
+      if (file) throw usageError(`The ${noun} ${id} is in ${file}. Edit or delete its line there.`);
+      return action(input);
+    };
+  const changing = (
+    done: string,
+    change: (book: MemoryBook<Item>, id: string) => Promise<Item>,
+  ): Action =>
+    ofStored(async ({ args: [id = ""], flags }) =>
+      report(flags, await withBook(flags, (book) => change(book, id)), `${done} ${noun} ${id}.`),
+    );
 
   return {
     async list({ flags }) {
-      const items = await withBook(flags, (book) => book.list());
+      const items: Listed<Item>[] = [
+        ...(await withBook(flags, (book) => book.list())),
+        ...(await inFile(flags)),
+      ];
       if (flags.json || items.length === 0) return report(flags, items, none);
       const paint = paletteFor(process.stdout);
       const width = process.stdout.isTTY
@@ -100,9 +134,9 @@ export function memoryActions<Item extends MemoryItem>({
         : Number.POSITIVE_INFINITY;
       const rows = items.map((item) => [
         item.id,
-        item.scope,
+        item.program ? `${item.scope} · ${item.program}` : item.scope,
         statusOf(item),
-        `${item.passes}/${item.uses}`,
+        item.file ? "" : `${item.passes}/${item.uses}`,
         oneLine(summary(item), width),
       ]);
       const style = (cell: string, _row: number, column: number): string =>
@@ -114,7 +148,7 @@ export function memoryActions<Item extends MemoryItem>({
     },
 
     async show({ args: [id = ""], flags }) {
-      const item = await withBook(flags, (book) => book.get(id));
+      const item = await find(flags, id);
       const { runId, source, uses, passes, failures, effect } = item;
       const origin = [source === "human" && "a person", runId && `run ${runId}`]
         .filter(Boolean)
@@ -123,7 +157,10 @@ export function memoryActions<Item extends MemoryItem>({
       const rows = [
         ["Status", statusOf(item)],
         ["Scope", item.scope],
+        ["Program", item.program ?? ""],
         ...own,
+      ];
+      const record = [
         ["From", `${origin || "a run"}, ${formatDate(item.createdAt)}`],
         ["Shown", `${plural(uses, "time")}: ${passes} passed, ${failures} failed`],
         ["With it", effect.shown.runs ? describeArm(effect.shown) : ""],
@@ -133,13 +170,19 @@ export function memoryActions<Item extends MemoryItem>({
       return report(
         flags,
         item,
-        [text, "", ...table(rows.filter(([, value]) => value))].join("\n"),
+        [
+          text,
+          "",
+          ...table(
+            [...rows, ...(item.file ? [["From", item.file]] : record)].filter(([, value]) => value),
+          ),
+        ].join("\n"),
       );
     },
 
-    remove: ({ args: [id = ""], flags }) =>
+    remove: ofStored(({ args: [id = ""], flags }) =>
       withStore(flags, async (store) => {
-        const item = await open(store, { scope: flags.scope }).remove(id);
+        const item = await open(store, ownerIn(flags)).remove(id);
         const quotedBy = await runsQuoting(store, [item]);
         return report(
           flags,
@@ -147,6 +190,7 @@ export function memoryActions<Item extends MemoryItem>({
           `Removed ${noun} ${id}. ${quotingRuns(quotedBy)}`.trim(),
         );
       }),
+    ),
     retire: changing("Retired", (book, id) =>
       book.update(id, { status: "retired", pinned: false }),
     ),
@@ -156,7 +200,7 @@ export function memoryActions<Item extends MemoryItem>({
     clear: ({ flags }) =>
       withStore(flags, async (store) => {
         const scope = flags.all ? undefined : (flags.scope ?? DEFAULT_SCOPE);
-        const items = await open(store, { scope }).list();
+        const items = await open(store, { ...ownerIn(flags), scope }).list();
         const quotedBy = await removeItems(store, items);
         const where = scope ? `the scope ${scope}. For every scope, add --all` : "every scope";
         const words = `Removed ${plural(items.length, noun)} from ${where}. ${quotingRuns(quotedBy)}`;
@@ -189,15 +233,19 @@ export function memoryActions<Item extends MemoryItem>({
         (book) => book.import(text, options),
         true,
       );
-      const { added, updated, unchanged, absent } = counts;
+      const { added, updated, unchanged, absent, others } = counts;
       const kept = absent
         ? `. Kept ${plural(absent, noun)} that the file lacks; --replace removes such.`
         : ".";
+      const other = noun === "lesson" ? "example" : "lesson";
+      const left = others
+        ? ` For the file's ${plural(others, other)}: reflexion ${other}s import`
+        : "";
       const rest = flags.replace ? `, ${absent} removed.` : kept;
       return report(
         flags,
         counts,
-        `${added} added, ${updated} updated, ${unchanged} unchanged${rest}`,
+        `${added} added, ${updated} updated, ${unchanged} unchanged${rest}${left}`,
       );
     },
   };

@@ -77,10 +77,15 @@ async function standalone(path: string, pointer: string | undefined): Promise<Js
     : schema;
 }
 
-/** `given` is a path, which may end in a pointer such as `#/components/schemas/Pet`. */
-export async function readSchema(given: string): Promise<JsonSchema> {
-  const [path = "", pointer] = existsSync(given) ? [given] : given.split(/#(.*)/);
-  const schema = await standalone(path, pointer);
+/** `given` is the schema itself, or a path that may end in a pointer such as `#/components/schemas/Pet`. */
+export async function readSchema(given: string | JsonSchema): Promise<JsonSchema> {
+  const isPath = typeof given === "string";
+  const [path = "The config", pointer] = !isPath
+    ? []
+    : existsSync(given)
+      ? [given]
+      : given.split(/#(.*)/);
+  const schema = isPath ? await standalone(path, pointer) : given;
   await validatorFor(schema).catch((error: unknown) => {
     throw usageError(`${path}: ${messageOf(error)}`);
   });

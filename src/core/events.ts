@@ -12,7 +12,13 @@ export interface RunSetUp {
   /** The kind of work, such as `code`. Unset for plain work. */
   job?: string;
   program?: string;
+  /** It only measured, for `eval` or `learn`, and is no work of the user's. */
+  isMeasurement?: true;
   instructions?: string;
+  template?: string;
+  /** What the template made the task of. */
+  inputs?: unknown;
+  draft?: unknown;
   schema?: JsonSchema;
 }
 

@@ -1,8 +1,9 @@
 import { hash, hashAttachment } from "./hash.js";
 import type { Document } from "./roles.js";
+import { clip } from "./text.js";
 
-/** A longer document is kept by its hash alone. */
-const MAX_DOCUMENT_CHARS = 2000;
+/** A longer document is kept without its middle. */
+const MAX_DOCUMENT_CHARS = 20_000;
 
 /** A task with an output that a check or a person confirmed. */
 export interface Example {
@@ -27,5 +28,5 @@ export interface ExampleDocument {
 
 export function toExampleDocument({ text, attachment }: Document): ExampleDocument {
   const digest = hash(attachment ? hashAttachment(attachment) : text).slice(0, 16);
-  return attachment || text.length > MAX_DOCUMENT_CHARS ? { hash: digest } : { hash: digest, text };
+  return attachment ? { hash: digest } : { hash: digest, text: clip(text, MAX_DOCUMENT_CHARS) };
 }

@@ -24,6 +24,8 @@ export interface Document {
   /** Empty for a picture or a PDF. */
   text: string;
   attachment?: Attachment;
+  /** @internal Every task of a program or a batch has it, so it is no part of what varies. */
+  isShared?: true;
 }
 
 /** A picture (PNG, JPEG, GIF or WebP) or a PDF, given as a document. */
@@ -41,7 +43,15 @@ export interface Brief<Task> {
   documents: readonly Document[];
   /** Set if the task is a chat: its turns in one form, of which the last is the user's. */
   messages?: readonly Message[];
+  /** What is to be done with every such task, if the run has `instructions`. */
+  instructions?: string;
+  /** Set if the task was made of a `template`, and of these. */
+  inputs?: unknown;
+  template?: string;
 }
+
+/** A brief as far as memory needs it. A caller outside a run may have only the task. */
+export type Asked<Task> = Pick<Brief<Task>, "task"> & Partial<Brief<Task>>;
 
 /** Besides the brief and what memory gives, the strategy decides which of these an actor is given. */
 export interface ActorInput<Task, Output> extends Brief<Task> {
@@ -119,12 +129,10 @@ export interface RecalledLesson extends Lesson {
   withheld?: boolean;
 }
 
-export interface Outcome<Task> {
-  task: Task;
+export interface Outcome<Task> extends Asked<Task> {
   trials: readonly Trial<unknown>[];
   /** Each with the trial that it was first recalled for. */
   lessons: readonly (RecalledLesson & { trial: number })[];
-  documents?: readonly Document[];
   /** Those recalled before the first trial. */
   examples?: readonly RecalledExample[];
   /** The model that made the last trial, if the strategy chose another than the run's own. */
@@ -144,7 +152,7 @@ export interface Memory<Task = string> {
    * They take the place of `recalled`, those of the trial before; an empty answer keeps those.
    */
   recall(
-    query: { task: Task; feedback?: string; recalled: readonly RecalledLesson[] },
+    query: Asked<Task> & { feedback?: string; recalled: readonly RecalledLesson[] },
     context: Context,
   ): Awaitable<readonly RecalledLesson[]>;
   /**

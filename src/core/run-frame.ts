@@ -15,6 +15,8 @@ export interface Settings extends Owner {
   sharedBudget?: SharedBudget;
   threshold: number;
   allowWrites: boolean;
+  /** It changes no memory and no track record. */
+  isMeasurement: boolean;
   models: { actor?: Model; critic?: Model; reflector?: Model; escalateTo?: Model };
   resolveModel(model: ModelLike): Model;
   temperature?: number;

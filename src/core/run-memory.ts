@@ -1,7 +1,7 @@
 import { messageOf, RunStopped } from "./errors.js";
 import type { EventOf } from "./events.js";
 import type { Example } from "./examples.js";
-import type { ActorInput, Brief, Lesson, Memory, Outcome, RecalledLesson } from "./roles.js";
+import type { ActorInput, Asked, Brief, Lesson, Memory, Outcome, RecalledLesson } from "./roles.js";
 import type { Step } from "./step.js";
 import type { Trial } from "./trial.js";
 
@@ -19,6 +19,11 @@ export class RunMemory<Task> {
     private readonly brief: Brief<Task>,
     private readonly memory: Memory<Task> | undefined,
   ) {}
+
+  private get asked(): Asked<Task> {
+    const { documents, ...rest } = this.brief;
+    return documents.length > 0 ? this.brief : rest;
+  }
 
   /** What the next trial is shown. */
   get current(): Pick<ActorInput<Task, unknown>, "lessons" | "examples" | "instruction"> {
@@ -63,13 +68,12 @@ export class RunMemory<Task> {
 
   async recall(step: Step, feedback?: string): Promise<void> {
     const { memory, recalled } = this;
-    const { task } = this.brief;
     const { trial } = step;
     // A resumed run sees what it first saw, also if it now has no memory.
     if (!memory && !step.frame.journal.recorded(step.key)) return;
     const { lessons } = await step.once(async () => {
       try {
-        const found = (await memory?.recall({ task, feedback, recalled }, step)) ?? [];
+        const found = (await memory?.recall({ ...this.asked, feedback, recalled }, step)) ?? [];
         if (found.every(({ id, text }) => typeof id === "string" && typeof text === "string")) {
           return { type: "lessons-recalled", trial, lessons: found };
         }
@@ -92,16 +96,14 @@ export class RunMemory<Task> {
 
   async learn(step: Step, trials: readonly Trial<unknown>[], escalatedTo?: string): Promise<void> {
     const { memory } = this;
-    const { task, documents } = this.brief;
     const { examples } = this.given;
     const { frame, key } = step;
     if (!memory?.learn || trials.length === 0 || frame.journal.recorded(key)) return;
     try {
       const outcome: Outcome<Task> = {
-        task,
+        ...this.asked,
         trials,
         lessons: [...this.everRecalled.values()],
-        ...(documents.length > 0 && { documents }),
         ...(examples.length > 0 && { examples }),
         ...(escalatedTo && { escalatedTo }),
       };

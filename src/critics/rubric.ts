@@ -5,7 +5,7 @@ import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { toVerdict } from "../core/verdict.js";
 import { ask } from "../prompts/ask.js";
-import { briefSections, bullets, type Prompt } from "../prompts/prompt.js";
+import { briefSections, bullets, instructionsSection, type Prompt } from "../prompts/prompt.js";
 import { callsIn, describeCalls, traceRoom } from "../prompts/trajectory.js";
 import { requireThreshold } from "./basic.js";
 import { CRITIQUE_SCHEMA, readCritique } from "./critique.js";
@@ -62,6 +62,7 @@ export function rubric<Task = unknown, Output = unknown>(
       )
       .slice(-EARLIER_CRITIQUES);
     return [
+      instructionsSection(submission),
       ...briefSections(submission),
       { label: "Rubric", text: rubricText || undefined },
       {

@@ -4,17 +4,11 @@ import { hash } from "../core/hash.js";
 import type { Memory } from "../core/roles.js";
 import { DEFAULT_SCOPE, type Owner, ownerOf } from "../core/scope.js";
 import { exampleTask, taskKey } from "../memory/examples/example.js";
-import {
-  contentOf,
-  learnedIn,
-  type MemoryLine,
-  readMemoryLines,
-  withLines,
-} from "../memory/file.js";
+import { contentOf, learnedIn, readMemoryLines, withLines } from "../memory/file.js";
 import { MemoryIndex } from "../memory/item-index.js";
+import type { MemoryLine } from "../memory/lines.js";
 import { memoryOf } from "../memory/memory.js";
 import type { LessonOptions } from "../memory/options.js";
-import { documentsOf } from "../run/brief.js";
 import type { Store } from "../store/store.js";
 import type { LearnTask } from "./tasks.js";
 
@@ -38,11 +32,7 @@ export async function memoryInUse(
 ): Promise<MemoryInUse> {
   const owner = ownerOf(settings);
   const inFile = existsSync(file) ? await readMemoryLines(file) : [];
-  const hidden = new Set(
-    heldOut.map(({ task, options }) =>
-      taskKey(exampleTask({ task, documents: documentsOf(options?.documents) })),
-    ),
-  );
+  const hidden = new Set(heldOut.map(({ asked }) => taskKey(exampleTask(asked, owner))));
   const stored: unknown[] = [];
   for (const index of store
     ? [MemoryIndex.of(store.lessons, owner), MemoryIndex.of(store.examples, owner)]

@@ -1,19 +1,18 @@
 // Finds the tasks for `learn` in a store: what people corrected, and what passed a check.
 
-import { criticsOf } from "../bench/datasets/own.js";
 import { parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { returnedTrial } from "../core/result.js";
 import { isSameOwner, type Owner } from "../core/scope.js";
 import { isConfirmed } from "../core/verdict.js";
-import { exampleOutput, exampleTask, taskKey } from "../memory/examples/example.js";
+import { exampleOutput, exampleTask, placeKey } from "../memory/examples/example.js";
 import { examplesOf } from "../memory/examples/recall.js";
 import { MemoryIndex } from "../memory/item-index.js";
 import { finishedRun } from "../store/finished-run.js";
 import type { Store } from "../store/store.js";
 import type { LearnOptions } from "./options.js";
-import type { LearnTask } from "./tasks.js";
+import type { JournalRow } from "./tasks.js";
 
 /** Of the newest. */
 const MOST_RUNS = 5000;
@@ -35,53 +34,36 @@ export async function learnsFrom(store: Store, runIds: readonly string[]): Promi
  * A task's answer is its example if a person gave one, or else its latest confirmed pass that was
  * not rejected. A task with neither counts only if the caller gives a check: no stored command is run.
  */
-export async function journalTasks(
+export async function journalRows(
   store: Store,
   owner: Owner,
   options: LearnOptions<unknown>,
-): Promise<LearnTask[]> {
+): Promise<JournalRow[]> {
   const index = MemoryIndex.of(store.examples, owner);
   await index.refresh();
-  const tasks = new Map<string, LearnTask>();
-  const add = (
-    key: string,
-    id: string,
-    task: unknown,
-    given: unknown,
-    own: LearnTask["options"],
-  ): void => {
-    const isJson = typeof given === "string" && (own?.schema ?? options.schema);
-    const answer = isJson ? (parseJson(given) ?? given) : given;
-    const { visible = options.critic } = criticsOf({ task }, "The journal", options);
+  const rows = new Map<string, JournalRow>();
+  const add = (key: string, row: Omit<JournalRow, "fields" | "where">): void => {
+    const { id, task, answer: given, options: own } = row;
+    const answer =
+      typeof given === "string" && (own?.schema ?? options.schema)
+        ? (parseJson(given) ?? given)
+        : given;
     const isBetter =
-      !tasks.has(key) || (answer !== undefined && tasks.get(key)?.answer === undefined);
-    if (isBetter && (visible || answer !== undefined))
-      tasks.set(key, {
-        id,
-        task,
-        answer,
-        visible,
-        options: own,
-        content: [task, answer, own],
-      });
+      !rows.has(key) || (answer !== undefined && rows.get(key)?.answer === undefined);
+    if (isBetter && (answer !== undefined || options.critic || options.check))
+      rows.set(key, { ...row, answer, where: `Task ${id}`, fields: { task, ...own } });
   };
 
   for (const { runId } of await store.runs.list({ scope: owner.scope, limit: MOST_RUNS })) {
     const stored = await store.runs.get(runId);
     const run = finishedRun(stored);
     const { benchId, learnId } = Object(stored?.metadata);
-    // Another job's tasks cannot be tried again as plain ones.
-    if (
-      !run ||
-      !isSameOwner(run.owner, owner) ||
-      benchId ||
-      learnId ||
-      run.start.job ||
-      "report" in run.result
-    )
+    if (!run || !isSameOwner(run.owner, owner) || benchId || learnId || run.start.isMeasurement)
       continue;
-    const { task, documents, instructions, schema } = run.start;
-    const asked = exampleTask(run.start);
+    // Another job's tasks cannot be tried again as plain ones.
+    if (run.start.job || "report" in run.result) continue;
+    const { task, inputs = task, documents = [], instructions, template, schema } = run.start;
+    const asked = exampleTask(run.start, owner);
     const known = examplesOf(index, asked).map(({ item }) => item);
     const reviewed = known.find(({ source, status }) => source === "human" && status === "active");
     const trial = returnedTrial(run.result);
@@ -89,18 +71,25 @@ export async function journalTasks(
       ({ status, output }) => status === "retired" && output === exampleOutput(trial?.output ?? ""),
     );
     const passed = trial && isConfirmed(trial.verdict) && !isRejected ? trial.output : undefined;
-    add(taskKey(asked), taskIdOf(runId), task, reviewed?.output ?? passed, {
-      ...(instructions && !options.instructions && { instructions }),
-      ...(schema && !options.schema && { schema }),
-      ...(documents && { documents }),
+    const own = documents.filter(({ isShared }) => !(isShared && options.documents));
+    add(placeKey(asked), {
+      ...{ id: taskIdOf(runId), task: inputs, answer: reviewed?.output ?? passed },
+      ...(own.length > 0 && { documents: own }),
+      options: {
+        ...(instructions && !options.instructions && { instructions }),
+        ...(schema && !options.schema && { schema }),
+        template: template && (options.template ?? template),
+        // It has passed that already.
+        inputSchema: undefined,
+      },
     });
   }
   for (const { item } of index.all) {
     if (item.status === "active" && item.source === "human" && !item.runId && !item.documents)
-      add(taskKey(item), item.id, item.task, item.output, undefined);
+      add(placeKey(item), { id: item.id, task: item.task, answer: item.output });
   }
-  if (tasks.size > 0) return [...tasks.values()];
+  if (rows.size > 0) return [...rows.values()];
   throw usageError(
-    `The store has no task of the scope ${owner.scope} that passed a check or was reviewed. Review some runs, or give a file of tasks.`,
+    `The store has no task of ${owner.program ? `the program ${owner.program} in ` : ""}the scope ${owner.scope} that passed a check or was reviewed. Review some runs, or give a file of tasks.`,
   );
 }

@@ -1,149 +1,62 @@
 import { basename } from "node:path";
-import { sharedBudgetOf } from "../batch/batch.js";
-import { tasksOf } from "../bench/datasets/dataset.js";
 import { NO_USAGE } from "../core/budget.js";
-import { isRecord } from "../core/codec.js";
-import { onlyReads, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
-import { omit, withDefaults } from "../core/options.js";
-import type { Result } from "../core/result.js";
-import { DEFAULT_SCOPE, ownerOf } from "../core/scope.js";
+import { withDefaults } from "../core/options.js";
+import { DEFAULT_SCOPE, type Owner, ownerOf } from "../core/scope.js";
 import { NODE_HOST } from "../host.js";
-import { addToMemoryFile, learnedIn, type MemoryLine } from "../memory/file.js";
+import { addToMemoryFile } from "../memory/file.js";
 import { checkOptions } from "../run/check-call.js";
-import type { LoopOptions } from "../run/job.js";
 import { resolveRoles } from "../run/roles.js";
 import { withResources } from "../run/run-job.js";
 import { settingsOf } from "../run/settings.js";
 import type { Store } from "../store/store.js";
 import { checkWritable } from "../system/out-file.js";
-import { type Row, readRows } from "../system/rows.js";
-import { addedInstruction, provenLessons } from "./advice.js";
-import { type Candidate, choose, compare, scoreOf } from "./choice.js";
-import { type MemoryInUse, memoryInUse } from "./in-use.js";
-import { journalTasks } from "./journal.js";
+import { contentOf, deadlineOf, runOptionsIn, sharedBudgetOf } from "../tasks/evaluate.js";
+import { allRows } from "../tasks/read.js";
+import { checkAnswers } from "../tasks/score.js";
+import { memoryInUse } from "./in-use.js";
+import { journalRows } from "./journal.js";
 import { LEARN_OPTIONS, type LearnOptions } from "./options.js";
 import { type LearnReport, outcomeInWords } from "./report.js";
 import { LearnStopped, Runner } from "./runner.js";
-import { judgeOf, type LearnRow, type LearnTask, split, taskOfRow } from "./tasks.js";
-import { canChecksDecide, exampleOf, train, type Workspace } from "./training.js";
+import { search } from "./search.js";
+import { type LearnRow, type LearnTask, split, toTask } from "./tasks.js";
 
 const MAX_ID_CHARS = 60;
-/** The others are passed on to every run. */
-const OWN_OPTIONS = [
-  "methods",
-  "heldOut",
-  "examples",
-  "exampleTokens",
-  "embedder",
-  "cap",
-  "file",
-  "check",
-  "rubric",
-  "criticFor",
-  "concurrency",
-  "onProgress",
-  "runId",
-] as const;
 
 /** The path of a task file, its rows, or the store whose finished runs are the tasks. */
 export type LearnSource = string | readonly LearnRow[] | { journal: Store | string };
 
-type Settings = ReturnType<typeof withDefaults<LearnOptions<unknown>, typeof LEARN_OPTIONS>>;
-
-async function rowsOf(source: string | readonly LearnRow[]): Promise<Row[]> {
-  if (typeof source === "string") return readRows(source);
-  return source.map((fields, at) => {
-    if (isRecord(fields)) return { fields, where: `Task ${at + 1}` };
-    throw usageError(`Task ${at + 1} must be an object, such as { task, answer }.`);
-  });
-}
-
-/** Trains, tries each candidate on the held-out tasks and fills in `report`. Gives the lines to write. */
-async function search(
-  runner: Runner,
-  tasks: ReturnType<typeof split>,
-  settings: Settings,
-  inUse: MemoryInUse,
-  report: LearnReport,
-): Promise<MemoryLine[] | undefined> {
-  const { methods, examples, embedder, cap, documents } = settings;
-  const checksDecide = await canChecksDecide(runner, tasks.training);
-  if (
-    tasks.training.some(({ answer, visible, truth }) => answer !== undefined && visible && !truth)
-  )
-    report.judgedBy = checksDecide ? "checks" : "answers";
-  const workspace: Workspace = {
-    runner,
-    checksDecide,
-    documents,
-    memoryWith: inUse.with,
-  };
-  const wants = {
-    examples: methods.includes("examples"),
-    corrections: methods.some((each) => each !== "examples"),
-  };
-  const training = await train(workspace, tasks.training, wants);
-  const parts = {
-    examples: wants.examples ? training.examples.slice(0, cap) : [],
-    lessons: methods.includes("lessons")
-      ? await provenLessons(workspace, training.corrections, settings)
-      : [],
-    instruction: methods.includes("instruction")
-      ? await addedInstruction(workspace, training.corrections, settings)
-      : [],
-  };
-  const all = Object.values(parts).flat();
-  const { lessons, instruction = null } = learnedIn(all, {});
-  report.learned = {
-    examples: parts.examples.length,
-    lessons: lessons.map(({ text }) => text),
-    instruction,
-  };
-  const memories = new Map(
-    Object.entries(parts).filter(([, lines]) => lines.length > 0) as [
-      Candidate["name"],
-      MemoryLine[],
-    ][],
+/** From what shapes its runs, so that the same call finds them again. It throws for a mistake in the options. */
+async function idOf(name: string, options: LearnOptions<unknown>, owner: Owner): Promise<string> {
+  const {
+    runId,
+    check,
+    rubric,
+    temperature,
+    seed,
+    maxOutputTokens,
+    thinking,
+    template,
+    taskColumn,
+    runChecks,
+  } = options;
+  if (runId && runId.length > MAX_ID_CHARS)
+    throw usageError(`The id may have ${MAX_ID_CHARS} characters. Shorten it.`);
+  const shared = runOptionsIn(options);
+  const loop = settingsOf(shared, NODE_HOST);
+  const { identityOf } = await resolveRoles(
+    { ...shared, critic: shared.critic ?? (() => false) },
+    loop,
   );
-  if (memories.size === 0) return undefined;
-  if (memories.size > 1) memories.set("union", all);
-
-  const firstTrials = (name: string, lines: MemoryLine[]): Promise<Result<unknown>[]> => {
-    const memory = workspace.memoryWith(lines);
-    const variant = hash(lines);
-    return runner.each(
-      `Held-out tasks with ${name === "none" ? "the memory in use" : name}`,
-      tasks.heldOut,
-      (task) =>
-        runner.run(
-          name,
-          task,
-          { critic: judgeOf(task, checksDecide), strategy: "single", lessons: memory },
-          variant,
-        ),
-    );
-  };
-  const baseline = await firstTrials("none", []);
-  report.baseline = scoreOf(baseline);
-  const results = new Map<Candidate["name"], Result<unknown>[]>();
-  for (const [name, lines] of memories) results.set(name, await firstTrials(name, lines));
-  report.candidates = compare(baseline, results);
-  report.chosen = choose(report.candidates)?.name ?? null;
-  if (!report.chosen) return undefined;
-
-  const lines = memories.get(report.chosen) as MemoryLine[];
-  if (!lines.some(({ kind }) => kind === "example")) return lines;
-  // The choice is made, so the held-out tasks' right outputs may now serve too.
-  const passed = results.get(report.chosen) ?? [];
-  const more = tasks.heldOut.flatMap((task, at) => exampleOf(workspace, task, passed[at]));
-  const named = typeof embedder === "string" && embedder !== "none" ? embedder : undefined;
-  return [
-    { kind: "settings", examples, embedder: named },
-    ...lines,
-    ...more.slice(0, cap - parts.examples.length),
-  ];
+  const sampling = [loop.maxTrials, temperature, seed, maxOutputTokens, thinking];
+  const compare = Object.entries(options.compare ?? {}).map(String);
+  const judging = [check, rubric, template, taskColumn, runChecks, compare];
+  return (
+    runId ??
+    `learn-${hash([name, owner, identityOf("task").identity, sampling, judging]).slice(0, 8)}`
+  );
 }
 
 /**
@@ -163,80 +76,53 @@ export async function learn<Output = string>(
 ): Promise<LearnReport> {
   checkOptions(given, LEARN_OPTIONS);
   const options = given as LearnOptions<unknown>;
-  const settings: Settings = withDefaults(options, LEARN_OPTIONS);
-  const { file } = settings;
+  const settings = withDefaults(options, LEARN_OPTIONS);
+  const { file, methods, cap, onProgress } = settings;
   const owner = ownerOf({ ...options, scope: options.scope ?? DEFAULT_SCOPE });
-  const { check, rubric, concurrency, onProgress, runId } = options;
-  const shared = omit(options, ...OWN_OPTIONS);
-  shared satisfies LoopOptions<LearnOptions, unknown>;
-  if (runId && runId.length > MAX_ID_CHARS)
-    throw usageError(`The id may have ${MAX_ID_CHARS} characters. Shorten it.`);
-  const loop = settingsOf(shared, NODE_HOST);
-  const { identityOf } = await resolveRoles(
-    { ...shared, critic: shared.critic ?? (() => false) },
-    loop,
-  );
+  const name = typeof source === "string" ? basename(source) : "tasks";
+  const learnId = await idOf(name, options, owner);
   if (file === "none")
     throw usageError(
       "`learn` needs a file to write its memory to. Name one, or leave the setting out.",
     );
   checkWritable(file);
+
   return withResources(NODE_HOST, async ({ useStore }) => {
-    const all: LearnTask[] =
-      typeof source === "object" && "journal" in source
-        ? await journalTasks(await useStore(source.journal), owner, options)
-        : tasksOf(await rowsOf(source), (row, at) => taskOfRow(row, at, options));
+    const isJournal = typeof source === "object" && "journal" in source;
+    const journal = isJournal ? await useStore(source.journal) : undefined;
+    const rows = isJournal
+      ? await journalRows(journal as Store, owner, options)
+      : await allRows(source, options);
+    checkAnswers(rows, options.compare);
+    const all: LearnTask[] = [];
+    for (const row of rows) all.push(await toTask(row, options));
     const tasks = split(all, options);
-    if (
-      all.every(
-        ({ answer, truth, visible }) =>
-          answer === undefined &&
-          !truth &&
-          visible &&
-          traitsOf(visible).basis === "model" &&
-          onlyReads(visible),
-      )
-    )
-      throw usageError(
-        'Only a model would judge these tasks, and its opinion teaches nothing. Give them an "answer" or a check.',
-      );
-    const { temperature, seed, maxOutputTokens, thinking } = options;
-    const name = typeof source === "string" ? basename(source) : "tasks";
-    const identity = [
-      name,
-      identityOf("task").identity,
-      check,
-      rubric,
-      loop.maxTrials,
-      temperature,
-      seed,
-      maxOutputTokens,
-      thinking,
-      ...(owner.scope === DEFAULT_SCOPE && !owner.program ? [] : [owner]),
-    ];
-    const learnId = runId ?? `learn-${hash(identity).slice(0, 8)}`;
-    const isLocal = loop.models.actor?.id.startsWith("local:");
-    const store = shared.store === undefined ? undefined : await useStore(shared.store);
-    const memoryStore =
-      store ??
-      (typeof source === "object" && "journal" in source
-        ? await useStore(source.journal)
-        : undefined);
-    const inUse = await memoryInUse(memoryStore, { ...settings, ...owner }, tasks.heldOut);
-    const { methods, cap } = settings;
+    const store = options.store === undefined ? undefined : await useStore(options.store);
+    const inUse = await memoryInUse(store ?? journal, { ...settings, ...owner }, [
+      ...tasks.heldOut,
+      ...tasks.setAside,
+    ]);
     const content = hash([
       owner,
-      all.map((task) => task.content),
+      all.map((task) => [contentOf(task), task.answer]),
       tasks.heldOut.length,
       methods,
       cap,
       inUse.version,
     ]);
+    const isLocal = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id.startsWith(
+      "local:",
+    );
     const runner = new Runner({
       learnId,
-      options: { ...shared, allowWrites: shared.allowWrites ?? false, store },
-      concurrency: concurrency ?? (isLocal ? 1 : settings.concurrency),
+      options: {
+        ...options,
+        concurrency: options.concurrency ?? (isLocal ? 1 : undefined),
+        store,
+        isMeasurement: true,
+      },
       sharedBudget: sharedBudgetOf(`${learnId}/${content}`, options.budget),
+      deadline: deadlineOf(options.budget),
       memoryFile: file,
       memoryVersion: inUse.version,
       onProgress,
@@ -256,7 +142,12 @@ export async function learn<Output = string>(
       usage: NO_USAGE,
     };
     try {
-      const lines = await search(runner, tasks, settings, inUse, report);
+      const lines = await search(
+        { runner, owner, memoryWith: inUse.with },
+        tasks,
+        settings,
+        report,
+      );
       if (lines) {
         await addToMemoryFile(file, inUse.owned(lines));
         Object.assign(report, { adopted: true, file });

@@ -1,8 +1,8 @@
-import { BATCH_OPTIONS, type BatchOptions } from "../batch/options.js";
-import { ALLOW_WRITES, DATASET_OPTIONS, type DatasetOptions } from "../bench/options.js";
+import { DATASET_OPTIONS, type DatasetOptions } from "../bench/options.js";
 import { type OptionTable, omit, under } from "../core/options.js";
 import { COUNT, checked, FUNCTION, WORDS } from "../core/rules.js";
 import { LESSON_OPTIONS, type LessonOptions, MEMORY_FILE } from "../memory/options.js";
+import { ALLOW_WRITES, BATCH_OPTIONS, type BatchOptions } from "../tasks/options.js";
 
 /** What `learn` can put in a memory. */
 export const METHODS = ["examples", "lessons", "instruction"] as const;

@@ -2,7 +2,7 @@
 import { hash } from "../core/hash.js";
 import { type Result, returnedTrial } from "../core/result.js";
 import type { Memory } from "../core/roles.js";
-import { asText } from "../core/text.js";
+import type { Owner } from "../core/scope.js";
 import type { Trial } from "../core/trial.js";
 import { isConfirmed } from "../core/verdict.js";
 import {
@@ -12,27 +12,22 @@ import {
   fits,
   holdsSecret,
 } from "../memory/examples/example.js";
-import type { MemoryLine } from "../memory/file.js";
-import type { Correction } from "../memory/lessons/corrections.js";
-import { taskText } from "../prompts/chat.js";
-import { documentsOf } from "../run/brief.js";
-import type { RunOptions } from "../run/options.js";
-import type { Runner } from "./runner.js";
+import type { Correction } from "../memory/lessons/wording.js";
+import type { ExampleLine, MemoryLine } from "../memory/lines.js";
+import type { Runner, Stage } from "./runner.js";
 import { judgeOf, type LearnTask } from "./tasks.js";
 
-/** Enough failures to word rules from. The answers of further tasks are kept with no call. */
+/** Enough tasks to find failures in. The answers of further ones are kept with no call. */
 const MOST_PROBED = 40;
 /** Tasks without an answer are done in rounds, each shown the examples that the rounds before found. */
 const ROUND = 20;
 const CHECKS_PROBED = 8;
 
-export type ExampleLine = Extract<MemoryLine, { kind: "example" }>;
-
 /** What the stages of one `learn` share. */
-export interface Workspace {
+export interface Lab {
   runner: Runner;
+  owner: Owner;
   checksDecide: boolean;
-  documents: RunOptions["documents"];
   /** The memory that is in use, with these lines added. */
   memoryWith(lines: readonly MemoryLine[]): Memory<unknown>;
 }
@@ -40,6 +35,21 @@ export interface Workspace {
 export interface Training {
   examples: ExampleLine[];
   corrections: (Correction & { source: LearnTask })[];
+}
+
+/** One trial of each task, with these lines added to the memory. */
+export function firstTrials(
+  { runner, checksDecide, memoryWith }: Lab,
+  stage: Stage,
+  tasks: readonly LearnTask[],
+  lines: readonly MemoryLine[],
+): Promise<Result<unknown>[]> {
+  const lessons = memoryWith(lines);
+  return runner.run({ ...stage, variant: hash(lines) }, tasks, (task) => ({
+    critic: judgeOf(task, checksDecide),
+    strategy: "single",
+    lessons,
+  }));
 }
 
 /** Whether the checks fail most answers of other tasks, and so can tell right from wrong. */
@@ -53,10 +63,16 @@ export async function canChecksDecide(
     .slice(0, CHECKS_PROBED)
     .flatMap((task, at) => {
       const others = answered.filter(({ answer }) => hash(answer) !== hash(task.answer));
-      return others.length > 0 ? { task, draft: others[at % others.length]?.answer } : [];
+      return others.length > 0 ? { ...task, answer: others[at % others.length]?.answer } : [];
     });
-  const results = await runner.each("Testing the checks", probes, ({ task, draft }) =>
-    runner.run("checks", task, { draft, critic: task.visible, strategy: "single" }, draft),
+  const results = await runner.run(
+    { name: "checks", words: "Testing the checks" },
+    probes,
+    (task) => ({
+      draft: task.answer,
+      critic: task.visible,
+      strategy: "single",
+    }),
   );
   return 2 * results.filter(({ status }) => status === "failed").length > results.length;
 }
@@ -68,67 +84,66 @@ function confirmedIn(result?: Result<unknown>): Trial<unknown> | undefined {
 
 /** The task's answer, or else the output that a check confirmed; none if it has neither, or is too long. */
 export function exampleOf(
-  { documents }: Workspace,
+  { owner }: Lab,
   task: LearnTask,
   result?: Result<unknown>,
 ): ExampleLine[] {
   const pass = confirmedIn(result);
   const output = task.answer ?? pass?.output;
   if (output === undefined) return [];
-  // The documents that every task has are no part of any one example.
-  const own = task.options?.documents === documents ? [] : documentsOf(task.options?.documents);
-  const asked = exampleTask({ task: task.task, documents: own });
+  const { task: text, documents, instructionsHash } = exampleTask(task.asked, owner);
   const line: ExampleLine = {
     kind: "example",
-    task: asked.task,
+    task: text,
     output: exampleOutput(output),
     steps: (pass && hash(pass.output) === hash(output) && exampleSteps(pass.trace)) || undefined,
-    documents: own.length > 0 ? asked.documents : undefined,
+    documents: documents?.length ? documents : undefined,
+    instructionsHash,
   };
   const isSafe = task.answer !== undefined || !holdsSecret(line.output);
   return isSafe && fits(line) && line.output.trim() ? [line] : [];
 }
 
+/** `wants.examples` is how many may be kept. No task is solved once there is enough of all that is wanted. */
 export async function train(
-  workspace: Workspace,
+  lab: Lab,
   tasks: readonly LearnTask[],
-  wants: { examples: boolean; corrections: boolean },
+  wants: { examples: number; corrections: boolean },
 ): Promise<Training> {
-  const { runner, checksDecide, memoryWith } = workspace;
+  const { runner, checksDecide, memoryWith } = lab;
   const training: Training = { examples: [], corrections: [] };
   const take = (task: LearnTask, result?: Result<unknown>): void => {
-    training.examples.push(...exampleOf(workspace, task, result));
+    if (training.examples.length < wants.examples)
+      training.examples.push(...exampleOf(lab, task, result));
     const [first] = result?.trials ?? [];
     const right = task.answer ?? confirmedIn(result)?.output;
     if (first?.verdict.status !== "failed" || right === undefined) return;
-    const feedback = task.answer === undefined ? first.verdict.feedback : undefined;
     training.corrections.push({
       source: task,
-      task: taskText(task.task),
-      wrong: asText(first.output),
-      right: asText(right),
-      feedback,
+      asked: task.asked,
+      wrong: exampleOutput(first.output),
+      right: exampleOutput(right),
+      feedback: task.answer === undefined ? first.verdict.feedback : undefined,
     });
   };
 
   const answered = tasks.filter(({ answer }) => answer !== undefined);
-  const probed = await runner.each(
-    "Finding mistakes",
-    answered.slice(0, wants.corrections ? MOST_PROBED : 0),
-    (task) =>
-      runner.run("first", task, { critic: judgeOf(task, checksDecide), strategy: "single" }),
-  );
+  const toProbe = answered.slice(0, wants.corrections ? MOST_PROBED : 0);
+  const probed = await firstTrials(lab, { name: "first", words: "Finding mistakes" }, toProbe, []);
   for (const [at, task] of answered.entries()) take(task, probed[at]);
 
   const open = tasks.filter(({ answer }) => answer === undefined);
   for (let start = 0; start < open.length; start += ROUND) {
+    const lacksMistakes = wants.corrections && probed.length + start < MOST_PROBED;
+    if (training.examples.length >= wants.examples && !lacksMistakes) break;
     const round = open.slice(start, start + ROUND);
-    const lines = wants.examples ? [...training.examples] : [];
-    const [lessons, variant] = [memoryWith(lines), hash(lines)];
-    const stage = `Solving training tasks ${start + 1} to ${start + round.length} of ${open.length}`;
-    const results = await runner.each(stage, round, (task) =>
-      runner.run("train", task, { critic: judgeOf(task, checksDecide), lessons }, variant),
-    );
+    const lessons = memoryWith(training.examples);
+    const words = `Solving training tasks ${start + 1} to ${start + round.length} of ${open.length}`;
+    const stage = { name: "train", words, variant: hash(training.examples) };
+    const results = await runner.run(stage, round, (task) => ({
+      critic: judgeOf(task, checksDecide),
+      lessons,
+    }));
     for (const [at, task] of round.entries()) take(task, results[at]);
   }
   return training;

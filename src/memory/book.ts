@@ -9,9 +9,9 @@ import type {
   StoredLesson,
 } from "../store/lesson-store.js";
 import { type Effect, effectOf } from "./effect.js";
-import { toJsonLines } from "./file-format.js";
 import { type Entry, editMemory, MemoryIndex } from "./item-index.js";
 import type { ImportReport } from "./lessons/importing.js";
+import { type MemoryLine, readLines, toJsonLines } from "./lines.js";
 
 /** What people can do with lessons and with examples alike. */
 export interface MemoryBook<Item extends MemoryItem> {
@@ -35,7 +35,6 @@ export interface MemoryBook<Item extends MemoryItem> {
 interface BookKind<Item extends MemoryItem, Line> {
   noun: "lesson" | "example";
   table: MemoryTable<Item>;
-  parse(text: string): Line[];
   /** The edit that brings one scope into line with a file. It adds to `report`. */
   planImport(
     index: MemoryIndex<Item>,
@@ -48,10 +47,7 @@ interface BookKind<Item extends MemoryItem, Line> {
 export function memoryBook<
   Item extends StoredLesson | StoredExample,
   Line extends Partial<MemoryItem>,
->(
-  { noun, table, parse, planImport }: BookKind<Item, Line>,
-  whose: Partial<Owner>,
-): MemoryBook<Item> {
+>({ noun, table, planImport }: BookKind<Item, Line>, whose: Partial<Owner>): MemoryBook<Item> {
   checkFields(whose, { scope: RUN_ID, program: RUN_ID }, "", "filter");
   const { scope, program } = whose;
   const indexFor = (owner: Owner): MemoryIndex<Item> => MemoryIndex.of(table, owner);
@@ -113,7 +109,24 @@ export function memoryBook<
 
     async import(text, { replace = false, defaultScope = scope ?? DEFAULT_SCOPE } = {}) {
       const byIndex = new Map<MemoryIndex<Item>, Line[]>();
-      for (const line of parse(text)) {
+      const sample = noun === "lesson" ? '{"text": "…"}' : '{"task": "…", "output": "…"}';
+      const all = readLines(
+        text,
+        `Nothing was imported. Each line must be one object, such as ${sample}.`,
+        noun,
+      )
+        .filter(({ kind }) => kind !== "settings")
+        // A store has no instructions, and a pinned lesson does the same.
+        .map(
+          (line): MemoryLine =>
+            line.kind === "instruction" ? { ...line, kind: "lesson", pinned: true } : line,
+        );
+      const own = all.filter(({ kind }) => kind === noun) as unknown as Line[];
+      if (own.length === 0 && all[0])
+        throw usageError(
+          `The file has no ${noun}s. Import it with \`reflexion ${all[0].kind}s import\`.`,
+        );
+      for (const line of own) {
         const target = {
           scope: scope ?? line.scope ?? defaultScope,
           program: program ?? line.program,
@@ -126,6 +139,7 @@ export function memoryBook<
       }
       return editMemory([...byIndex.keys()], () => {
         const report: ImportReport = { added: 0, updated: 0, unchanged: 0, absent: 0 };
+        if (all.length > own.length) report.others = all.length - own.length;
         const edits = Array.from(byIndex, ([index, lines]) =>
           planImport(index, lines, replace, report),
         );

@@ -1,30 +1,21 @@
-// The file that `learn` writes: one line for each setting, instruction, lesson and example.
+// A memory file as runs read it, and as `learn` adds to it.
 
 import { existsSync } from "node:fs";
 import { mkdir, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { parseJson } from "../core/codec.js";
 import { hash } from "../core/hash.js";
-import type { Lesson } from "../core/roles.js";
-import { checked, checkFields, oneOf, RUN_ID, type Rule, WHOLE, WORDS } from "../core/rules.js";
 import { DEFAULT_SCOPE, isSameOwner, type Owner, ownerKey } from "../core/scope.js";
-import type { StoredExample } from "../store/lesson-store.js";
+import type { StoredExample, StoredLesson } from "../store/lesson-store.js";
 import { readText } from "../system/files.js";
 import { withFileLock } from "../system/lock.js";
 import { writeWhole } from "../system/out-file.js";
-import { type ExampleDraft, newExample, taskKey } from "./examples/example.js";
-import { EXAMPLE_FIELDS, readLines, requireExample } from "./file-format.js";
-import { requireAdvice } from "./lessons/lesson.js";
+import { newExample, placeKey } from "./examples/example.js";
+import { newLesson } from "./lessons/lesson.js";
+import { KINDS, type MemoryLine, readLines } from "./lines.js";
 import type { LessonOptions } from "./options.js";
 
 const MAX_BYTES = 64 * 1024 * 1024;
-
-export type MemoryLine = Partial<Owner> &
-  (
-    | { kind: "settings"; examples?: number; embedder?: string }
-    | { kind: "instruction" | "lesson"; text: string }
-    | ({ kind: "example" } & Pick<ExampleDraft, "task" | "output" | "steps" | "documents">)
-  );
 
 /** What a file holds for one scope. */
 export interface Learned {
@@ -32,38 +23,14 @@ export interface Learned {
   shown?: number;
   embedder?: string;
   instruction?: string;
-  lessons: Lesson[];
+  lessons: StoredLesson[];
   examples: StoredExample[];
 }
 
-/** In the order of the file. */
-const FIELDS: Record<MemoryLine["kind"], Record<string, Rule>> = {
-  settings: { examples: WHOLE, embedder: WORDS },
-  instruction: { text: WORDS },
-  lesson: { text: WORDS },
-  example: EXAMPLE_FIELDS,
-};
-const KINDS = Object.keys(FIELDS);
-
 const whoseIs = ({ scope = DEFAULT_SCOPE, program }: Partial<Owner>): Owner => ({ scope, program });
 
-function toLine(fields: Record<string, unknown>): MemoryLine {
-  const kind = checked<MemoryLine["kind"]>(fields.kind, oneOf(KINDS), "its `kind`");
-  checkFields(
-    fields,
-    { kind: WORDS, scope: RUN_ID, program: RUN_ID, ...FIELDS[kind] },
-    "",
-    "field",
-  );
-  if (kind === "example") requireExample(fields);
-  if (kind === "instruction") checked(fields.text, WORDS, "its `text`");
-  return (
-    kind === "lesson" ? { ...fields, text: requireAdvice(fields.text) } : fields
-  ) as MemoryLine;
-}
-
 const linesIn = (text: string, path: string): MemoryLine[] =>
-  readLines(text, toLine, `${path} cannot be used. Correct it, or go without it by --memory none.`);
+  readLines(text, `${path} cannot be used. Correct it, or go without it by --memory none.`);
 
 export async function readMemoryLines(path: string): Promise<MemoryLine[]> {
   return linesIn(await readText(path, MAX_BYTES), path);
@@ -78,8 +45,13 @@ export async function hasLinesOf(path: string, scope: string): Promise<boolean> 
 
 /** An owner has one line of settings, one example for a task, and each text once. */
 function placeOf(line: MemoryLine): string {
-  const what = line.kind === "example" ? taskKey(line) : "text" in line && line.text;
-  return hash([ownerKey(whoseIs(line)), line.kind, what]);
+  const what = line.kind === "example" ? placeKey(line) : "text" in line && line.text;
+  return hash([
+    ownerKey(whoseIs(line)),
+    line.kind,
+    what,
+    "status" in line && line.status !== "active",
+  ]);
 }
 
 /** `lines`, with `more` added or in the place of their own. */
@@ -118,11 +90,9 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
     if (line.kind === "settings")
       Object.assign(learned, { shown: line.examples, embedder: line.embedder });
     else if (line.kind === "example") learned.examples.push(newExample({ ...line, ...owner }));
+    // A lesson that was exported is recalled as it was in its store, and any other is shown to every task.
     else if (line.kind === "lesson")
-      learned.lessons.push({
-        id: hash([ownerKey(owner), line.text]).slice(0, 10),
-        text: line.text,
-      });
+      learned.lessons.push(newLesson({ pinned: !line.status, ...line, ...owner }));
     else learned.instruction = [learned.instruction ?? [], line.text].flat().join("\n");
   }
   return learned;
@@ -132,9 +102,25 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
 export const contentOf = ({ shown, instruction, lessons, examples }: Learned): unknown[] => [
   shown,
   instruction,
-  lessons,
+  lessons.map(({ id, text }) => ({ id, text })),
   examples.map(({ id }) => id),
 ];
+
+/** The lessons and examples in a file, of every owner unless a scope or a program is named. */
+export async function itemsIn(
+  path: string,
+  { scope, program }: Partial<Owner>,
+): Promise<(StoredLesson | StoredExample)[]> {
+  return (await readMemoryLines(path)).flatMap((line) => {
+    const owner = whoseIs(line);
+    if ((scope ?? owner.scope) !== owner.scope || (program ?? owner.program) !== owner.program)
+      return [];
+    if (line.kind === "example") return newExample({ ...line, ...owner });
+    return line.kind === "settings"
+      ? []
+      : newLesson({ pinned: line.kind === "instruction", ...line, ...owner });
+  });
+}
 
 /** By path and scope. A file is read and indexed once, until it changes. */
 const known = new Map<string, { version: string; learned: Promise<Learned> }>();

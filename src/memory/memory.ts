@@ -62,7 +62,7 @@ export function memoryOf(
     // A file's setting alone keeps nothing: it does not say that this run's check can be trusted.
     const example = settings.examples ? exampleOf(outcome, owner, context) : undefined;
     if (example) await examples.keep(example);
-    const lesson = await lessonOf(outcome, store, owner, context);
+    const lesson = await lessonOf(outcome, owner, context);
     const { kept } = lesson ? await lessons.keep(lesson, context) : {};
     return kept?.status === "active" ? [{ id: kept.id, text: kept.text }] : [];
   };
@@ -74,7 +74,8 @@ export function memoryOf(
     ...(settings.learn && given && { learn }),
   };
   if (shown > 0)
-    memory.recallExamples = (brief, context) => examples.recall(exampleTask(brief), shown, context);
+    memory.recallExamples = (brief, context) =>
+      examples.recall(exampleTask(brief, owner), shown, context);
   return memory;
 }
 
@@ -89,7 +90,7 @@ function exampleOf(
   } = failuresOf(outcome.trials);
   if (!pass || pass.output === undefined || !isConfirmed(pass.verdict)) return undefined;
   const example = newExample({
-    ...exampleTask(outcome),
+    ...exampleTask(outcome, owner),
     ...owner,
     output: exampleOutput(pass.output),
     steps: exampleSteps(pass.trace),

@@ -24,7 +24,7 @@ export const RECALL_MODES = ["relevant", "recent"] as const;
 export interface LessonOptions {
   /** Whose they are. In a run, this is the run's `scope`. */
   scope?: string;
-  /** @internal */
+  /** In a run, this is the run's `program`. */
   program?: string;
   /** Those that bear on the task (the default), or the newest. */
   recall?: (typeof RECALL_MODES)[number];
@@ -60,7 +60,13 @@ export const LESSON_OPTIONS = under("Lessons", {
     help: "whose data it is; nothing crosses from one scope to another",
     ...SHAPES_WORK,
   },
-  program: { rule: RUN_ID },
+  program: {
+    rule: RUN_ID,
+    flag: "--program NAME",
+    help: "a program of the config: its settings, and its own memory",
+    identity: ["run", "batch", "bench"],
+    portable: true,
+  },
   recall: {
     rule: oneOf(RECALL_MODES),
     default: "relevant",

@@ -3,7 +3,7 @@ import { returnedTrial } from "../core/result.js";
 import type { Decision } from "../core/review.js";
 import type { Outcome } from "../core/roles.js";
 import type { Owner } from "../core/scope.js";
-import { taskText } from "../prompts/chat.js";
+import { inputsText } from "../prompts/chat.js";
 import type { FinishedRun } from "../store/finished-run.js";
 import type { StoredExample, StoredLesson } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
@@ -59,7 +59,7 @@ export async function teachFrom(
   const trial = result.trials[seen - 1];
   const given = trial?.output === undefined ? "" : exampleOutput(trial.output);
   const right = review.decision === "reject" ? "" : exampleOutput(returnedTrial(result)?.output);
-  const asked = { ...exampleTask(start), ...owner, runId };
+  const asked = { ...exampleTask(start, owner), ...owner, runId };
   const examples = scopedExamples(store, lessonSettings(owner));
   const taught: Teaching = { example: null, lesson: null, demoted: [] };
 
@@ -82,7 +82,7 @@ export async function teachFrom(
   if (right.trim() && fits(example) && (review.decision === "correct" || !holdsSecret(right)))
     taught.example = (await examples.keep(example)) ?? null;
   if (review.decision === "reject" && saysSomething(review.reason)) {
-    const task = taskExcerpt(taskText(start.task));
+    const task = taskExcerpt(inputsText(start));
     taught.lesson = await addWritten(
       store,
       newLesson({ ...owner, runId, text: tidy(review.reason), task }),

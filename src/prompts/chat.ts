@@ -1,5 +1,6 @@
-import { isRecord } from "../core/codec.js";
+import { isRecord, leavesOf } from "../core/codec.js";
 import type { Attachment, Message } from "../core/model.js";
+import type { Asked } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { bytesOf, toAttachment } from "./attachments.js";
 
@@ -81,6 +82,17 @@ export function taskText(task: unknown): string {
   if (!isChat(task)) return asText(task);
   const parts = [task.at(-1)?.content].flat();
   return parts.flatMap((part) => (isRecord(part) ? (part.text ?? []) : asText(part))).join("\n");
+}
+
+/** A record's values, without the names that every such task has. */
+export function valuesText(value: unknown): string {
+  return Array.from(leavesOf(value), ([, leaf]) => asText(leaf ?? "")).join("\n");
+}
+
+/** What varies from task to task, in words. Documents come first, so that a shortened text keeps their start. */
+export function inputsText({ task, inputs = task, documents = [] }: Asked<unknown>): string {
+  const own = documents.flatMap(({ text, isShared }) => (isShared || !text ? [] : text));
+  return [...own, isChat(inputs) ? taskText(inputs) : valuesText(inputs)].join("\n");
 }
 
 /** A whole task for a person to read: a chat turn by turn, with the names of its files. */

@@ -1,7 +1,7 @@
 import type { ActorInput } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { isUndecided } from "../core/votes.js";
-import { bullets, type Prompt } from "./prompt.js";
+import { bullets, type Prompt, type Section } from "./prompt.js";
 
 /** Whether the actor is shown anything of a trial that failed. */
 export function isRetry({
@@ -12,27 +12,39 @@ export function isRetry({
   return feedback !== undefined || reflections.length > 0 || lastAttempt !== undefined;
 }
 
-/** What earlier trials and runs have to say, and how to use it. For every model actor's prompt. */
-export function experience(
-  input: ActorInput<unknown, unknown>,
-  again = "Write a corrected answer to the task.",
-): Prompt {
-  const { instruction, lessons, reflections, lastAttempt, feedback, sampleNumber } = input;
-  const elastic = (label: string, text?: string): Prompt[number] => ({
-    label,
-    text: text || undefined,
-    elastic: true,
-  });
+const elastic = (label: string, text?: string): Section => ({
+  label,
+  text: text || undefined,
+  elastic: true,
+});
+
+/** What memory has to say, besides its examples. */
+export function advice({ instruction, lessons }: ActorInput<unknown, unknown>): Prompt {
   return [
     elastic("Further instructions", instruction),
     elastic("Lessons from similar tasks", bullets(lessons.map(({ text }) => text))),
+    lessons.length > 0 && "Apply every lesson that bears on the task.",
+  ];
+}
+
+/** What this run's earlier trials have to say. Empty for the first. */
+export function failures(
+  input: ActorInput<unknown, unknown>,
+  again = "Write a corrected answer to the task.",
+): Prompt {
+  const { reflections, lastAttempt, feedback, sampleNumber } = input;
+  return [
     elastic("Failed attempt", lastAttempt === undefined ? undefined : asText(lastAttempt)),
     elastic("Reflections", bullets(reflections)),
     elastic("Feedback", feedback),
     sampleNumber !== undefined && `This is attempt ${sampleNumber}.`,
-    lessons.length > 0 && "Apply every lesson that bears on the task.",
     isRetry(input) && again,
   ];
+}
+
+/** Both, for an actor whose prompt has them after its task. */
+export function experience(input: ActorInput<unknown, unknown>, again?: string): Prompt {
+  return [...advice(input), ...failures(input, again)];
 }
 
 /**

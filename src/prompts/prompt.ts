@@ -1,7 +1,7 @@
 import type { Example } from "../core/examples.js";
 import { promptTokens } from "../core/metered-call.js";
 import type { Attachment, Message } from "../core/model.js";
-import type { Brief } from "../core/roles.js";
+import type { Brief, Document } from "../core/roles.js";
 import { asText, clipToTokens, estimateTokens } from "../core/text.js";
 import { textOf } from "./chat.js";
 
@@ -52,18 +52,25 @@ export function examplesSection(examples: readonly Example[] = []): Section[] {
   return [{ label: "Similar tasks, with their right answers", text, elastic: true }];
 }
 
+export function documentSections(documents: readonly Document[]): Section[] {
+  return documents.map(({ name, text, attachment }) =>
+    attachment
+      ? { label: "Document", text: `[Attached: ${name}]`, attachments: [attachment] }
+      : { label: "Document", text: `${name}\n\n${text}` },
+  );
+}
+
+/** For the roles whose system prompt is not the user's instructions. */
+export function instructionsSection({ instructions }: { instructions?: string }): Section {
+  return { label: "Instructions for the task", text: instructions };
+}
+
 /** A chat's earlier turns are quoted, unless the model is to go on with them `asTurns`. */
 export function briefSections(
   { task, documents, messages = [], examples }: Brief<unknown> & { examples?: readonly Example[] },
   asTurns = false,
 ): Section[] {
-  const sections = documents.map(
-    ({ name, text, attachment }): Section =>
-      attachment
-        ? { label: "Document", text: `[Attached: ${name}]`, attachments: [attachment] }
-        : { label: "Document", text: `${name}\n\n${text}` },
-  );
-  sections.push(...examplesSection(examples));
+  const sections = [...documentSections(documents), ...examplesSection(examples)];
   const last = messages.at(-1);
   if (!last) return [...sections, { label: "Task", text: asText(task) }];
   const turns = messages.slice(0, -1);

@@ -5,6 +5,7 @@ import { ANYTHING, COUNT, checkFields, FLAG, WORDS } from "../core/rules.js";
 import { NODE_HOST } from "../host.js";
 import type { Teaching } from "../memory/review.js";
 import { SOLVE_OPTIONS } from "../run/options.js";
+import { callOf } from "../run/resume.js";
 import { runJob, withResources } from "../run/run-job.js";
 import { scopeNamedIn } from "../run/scope.js";
 import { solveJob } from "../run/solve-job.js";
@@ -70,6 +71,8 @@ export async function review(runId: string, options: ReviewOptions): Promise<Rev
     const run = finishedRun(stored);
     if (!run)
       throw usageError(`Run ${runId} has not ended. Wait for it or resume it, and then review it.`);
+    if (runOptions.program !== undefined && runOptions.program !== run.start.program)
+      throw usageError(`Run ${runId} is no run of the program ${runOptions.program}.`);
     if (run.start.job === "hook")
       throw usageError(
         `Run ${runId} is a coding agent's turn, which has no draft to review. Tell the agent what to change, or add a lesson with \`reflexion lessons add\`.`,
@@ -82,8 +85,9 @@ export async function review(runId: string, options: ReviewOptions): Promise<Rev
       await answerRequest(store, run, request, options);
       const done: Review = { ...about, example: null, lesson: null, demoted: [], wasWaiting: true };
       if (!runOptions.critic && !runOptions.actor) return done;
-      const resumed = { metadata, ...runOptions, ...run.owner, store, runId };
-      return { ...done, result: await runJob(solveJob, run.start.task, resumed, NODE_HOST) };
+      const [task, begun] = callOf(run.start);
+      const resumed = { metadata, ...runOptions, ...begun, scope, store };
+      return { ...done, result: await runJob(solveJob, task, resumed, NODE_HOST) };
     }
     if (run.result.stopReason === "waiting")
       throw usageError(

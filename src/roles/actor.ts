@@ -5,19 +5,24 @@ import { type Act, attempt, giveUp } from "../core/trial.js";
 import type { Validator } from "../critics/schema.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../prompts/answer.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
-import { experience, giveUpOffer, isRetry } from "../prompts/experience.js";
+import { advice, failures, giveUpOffer, isRetry } from "../prompts/experience.js";
 import { withoutFence } from "../prompts/fenced-answer.js";
-import { briefSections, withoutExampleLabel } from "../prompts/prompt.js";
+import {
+  briefSections,
+  documentSections,
+  examplesSection,
+  withoutExampleLabel,
+} from "../prompts/prompt.js";
 import { answerForm, readTyped } from "./typed-output.js";
 
 const STEP_BY_STEP =
   "Think step by step, briefly. Then give the answer alone, once, between <answer> and </answer>.";
 
-const ALONE = "Reply with the answer alone.";
+const ALONE = "Reply with the answer to the task alone.";
 // After a failure a small model talks about its mistake, and the check would get the talk.
 const ALONE_AGAIN = "Reply with the new answer alone, with no remarks or explanation of it.";
 const AS_EXAMPLES =
-  "Reply with the answer alone, in the same form as those right answers, and add nothing.";
+  "Answer the next task in the same form as those right answers, and add nothing.";
 
 interface ModelActorOptions {
   /** The actor's persona: its system prompt. */
@@ -38,16 +43,22 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
     const startPreview = (): ((text: string) => void) =>
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
-    const alone = isRetry(input) ? ALONE_AGAIN : ALONE;
+    const own = input.documents.filter(({ isShared }) => !isShared);
     return ask(context, {
       name: "answer",
       system: instructions,
+      // What is constant comes first, so that a server can keep it, and the task comes last.
       prompt: [
-        ...briefSections(input, true),
-        giveUpOffer(input),
-        ...experience(input),
+        ...documentSections(input.documents.filter(({ isShared }) => isShared)),
         form,
-        stepByStep ? STEP_BY_STEP : !form && (input.examples ? AS_EXAMPLES : alone),
+        stepByStep ? STEP_BY_STEP : !form && !input.examples && ALONE,
+        ...advice(input),
+        ...examplesSection(input.examples),
+        input.examples && !form && !stepByStep && AS_EXAMPLES,
+        ...briefSections({ ...input, documents: own, examples: undefined }, true),
+        giveUpOffer(input),
+        ...failures(input),
+        isRetry(input) && (stepByStep ? STEP_BY_STEP : !form && ALONE_AGAIN),
       ],
       schema: stepByStep ? undefined : validator?.json,
       onText(text) {

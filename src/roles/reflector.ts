@@ -4,7 +4,7 @@ import type { Context, Reflector } from "../core/roles.js";
 import { asText, clip } from "../core/text.js";
 import type { Summariser } from "../core/window.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
-import { briefSections, bullets, type Prompt } from "../prompts/prompt.js";
+import { briefSections, bullets, instructionsSection, type Prompt } from "../prompts/prompt.js";
 import { describeTrace, traceRoom } from "../prompts/trajectory.js";
 
 /** A reflection is read in every later trial, so a rambling one is paid for many times. */
@@ -31,6 +31,7 @@ export const modelReflector: Reflector<unknown, unknown> = async (input, context
   const { output, trace, verdict } = input.trial;
   const steps = trace === undefined ? undefined : describeTrace(trace, await traceRoom(context));
   return askForProse(context, "reflection", [
+    instructionsSection(input),
     ...briefSections(input),
     { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },
     { label: "Steps", text: steps, elastic: true },

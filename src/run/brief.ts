@@ -45,3 +45,7 @@ export function briefOf<Task>(
   });
   return { task, documents: [...documents, ...files] };
 }
+
+/** Documents that every task of a program or a batch has. */
+export const sharedDocuments = (given: RunOptions["documents"]): Document[] =>
+  documentsOf(given).map((document) => ({ ...document, isShared: true }));

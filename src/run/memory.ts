@@ -39,7 +39,15 @@ export async function learningOf<Task>(
     track && trackedAs
       ? store?.tracker(hash([track, run.models.actor?.id, trackedAs]), run.runId)
       : undefined;
-  return { memory, tracker };
+  if (!run.isMeasurement) return { memory, tracker };
+  return {
+    memory: memory && {
+      instruction: memory.instruction,
+      recall: memory.recall.bind(memory),
+      recallExamples: memory.recallExamples?.bind(memory),
+    },
+    tracker: tracker && { ...tracker, add: async () => {} },
+  };
 }
 
 function isMemory<Task>(

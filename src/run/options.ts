@@ -24,6 +24,7 @@ import {
   TEMPERATURE,
   TEXT,
   WHOLE,
+  WORDS,
 } from "../core/rules.js";
 import type { Attempt } from "../core/trial.js";
 import type { Verdict } from "../core/verdict.js";
@@ -44,7 +45,7 @@ export interface RunOptions<Task = string> extends ModelOptions {
   reflectorModel?: ModelLike;
   /** A stronger model, to which `auto` turns when that is worth its price. */
   escalateTo?: ModelLike;
-  /** A model actor's persona: its system prompt. */
+  /** What to do with every task, or a persona: a model actor's system prompt. */
   instructions?: string;
   /** Texts, pictures and PDFs that the actor, the critic and the reflector see. */
   documents?: readonly (string | Document | FileDocument)[];
@@ -66,8 +67,10 @@ export interface RunOptions<Task = string> extends ModelOptions {
   allowWrites?: boolean;
   /** Whose data the run is. Nothing crosses from one scope to another. Default `default`. */
   scope?: string;
-  /** @internal Within the scope, whose memory it has. */
+  /** The name of the program that it is a run of. Within the scope, each has its own memory. */
   program?: string;
+  /** @internal */
+  isMeasurement?: boolean;
   /** Settings for the built-in memory, which is on if there is a store; your own memory; or false. */
   lessons?: LessonOptions | Memory<Task> | boolean;
   /**
@@ -96,6 +99,10 @@ export interface SolveOptions<Task = string, Output = string> extends RunOptions
   reflector?: Reflector<Task, NoInfer<Output>>;
   /** Types the output. One that does not match fails, and reaches no critic. */
   schema?: Schema;
+  /** What a task must fit. One that does not is refused. */
+  inputSchema?: Schema;
+  /** Makes the task of a record of inputs, with `{{name}}` for each. Memory goes by the inputs alone. */
+  template?: string;
   /** A model actor reasons before it answers. The reasoning is the trial's `trace`. */
   stepByStep?: boolean;
   /** A model actor's whole reply is the output, also where it only presents one code block. */
@@ -197,7 +204,8 @@ export const SETTING_OPTIONS = {
   },
   allowWrites: { rule: FLAG },
   scope: { ...LESSON_OPTIONS.scope, heading: "Store" },
-  program: LESSON_OPTIONS.program,
+  program: { ...LESSON_OPTIONS.program, heading: "Task" },
+  isMeasurement: { rule: FLAG },
   runId: {
     rule: RUN_ID,
     flag: "--run-id ID",
@@ -214,7 +222,7 @@ export const ROLE_OPTIONS = {
     instructions: {
       rule: TEXT,
       flag: "--instructions TEXT",
-      help: "the actor's persona: text or @file",
+      help: "what to do with every task, or a persona: text or @file",
       input: "text",
       identity: ["run", "bench"],
     },
@@ -264,6 +272,19 @@ export const OWN_ROLE_OPTIONS = under("Task", {
     help: "a JSON Schema that the output must match",
     input: "schema",
     identity: ["run"],
+  },
+  inputSchema: {
+    rule: ANYTHING,
+    flag: "--input-schema FILE",
+    help: "a JSON Schema that a task must match; its properties are a row's columns",
+    input: "schema",
+  },
+  template: {
+    rule: WORDS,
+    flag: "--template TEXT",
+    help: "the task, with {{name}} for each input or column: text or @file",
+    input: "text",
+    identity: ["run", "bench"],
   },
   stepByStep: {
     rule: FLAG,

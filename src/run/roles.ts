@@ -37,7 +37,7 @@ interface ResolvedRoles<Task> {
 /** Gives every role that the caller left open its default. */
 export async function resolveRoles<Task>(
   options: OptionsIn<typeof ROLE_OPTIONS & typeof OWN_ROLE_OPTIONS, Task>,
-  { models, threshold, maxTrials, program }: Settings,
+  { models, threshold, maxTrials, program, isMeasurement }: Settings,
 ): Promise<ResolvedRoles<Task>> {
   const {
     strategy = ROLE_OPTIONS.strategy.default,
@@ -47,6 +47,8 @@ export async function resolveRoles<Task>(
     actor,
     critic,
     schema,
+    inputSchema: _inputSchema,
+    template: _template,
     instructions,
     stepByStep,
     wholeReply,
@@ -94,7 +96,9 @@ export async function resolveRoles<Task>(
     firstTrial,
     setUp: {
       ...(program && { program }),
+      ...(isMeasurement && { isMeasurement }),
       ...(instructions && { instructions }),
+      ...(draft !== undefined && { draft }),
       ...(validator?.json && { schema: validator.json }),
     },
   };

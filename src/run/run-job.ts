@@ -12,11 +12,13 @@ import { runToEnd } from "../core/run-to-end.js";
 import { asText } from "../core/text.js";
 import type { JudgedTrial } from "../core/trial.js";
 import type { LessonOptions } from "../memory/options.js";
-import { taskText } from "../prompts/chat.js";
+import { inputsText, taskText } from "../prompts/chat.js";
+import type { Store } from "../store/store.js";
 import { strategyOf } from "../strategies/named.js";
 import { strategyRole } from "../strategies/role.js";
 import { briefOf } from "./brief.js";
 import { checkOptions } from "./check-call.js";
+import { taskFrom } from "./inputs.js";
 import type { Host, Job, JobCode, Prepared, Resources } from "./job.js";
 import { learningOf } from "./memory.js";
 import {
@@ -48,6 +50,8 @@ export interface Start extends BatchMembership {
   /** Hears each event before the caller's `onEvent` does. */
   listener?(event: RunEvent): void;
 }
+
+const stores = new WeakMap<Journal, Store>();
 
 /** Importing a module again is slow enough to show in a batch. */
 const loaded = new WeakMap<object, Promise<unknown>>();
@@ -111,7 +115,7 @@ function withStop<Task>({
 
 /** Finds the run's journal (its parent's, a store's, or a new one) and runs it, or replays its result. */
 async function runPrepared<Task>(
-  task: Task,
+  given: Task,
   prepared: Prepared<unknown, Task>,
   { name: job, marked }: { name: string; marked: object },
   { host, useStore, onEnd }: Resources,
@@ -128,15 +132,23 @@ async function runPrepared<Task>(
   }: OptionsIn<typeof JOURNAL_OPTIONS, Task> = options;
   unread satisfies NoOptions;
 
+  const { task: made, ...templated } = await taskFrom(given, options);
+  const task = made as Task;
   const nesting = options.parent?.nest(options.runId ?? "run");
   const named = scopeNamedIn(options as never, nesting?.parent.settings.scope);
   const settings = { ...settingsOf({ ...options, scope: named }, host, nesting), sharedBudget };
   const { roles, documents, identityOf } = await resolveRoles(options, settings);
-  const brief = briefOf(task, documents, options.actor !== undefined);
+  const { instructions } = options;
+  const brief = {
+    ...briefOf(task, documents, options.actor !== undefined),
+    ...templated,
+    // Another job's instructions are only its actor's persona.
+    ...(instructions && job === "run" && { instructions }),
+  };
   const store = location === undefined ? undefined : await useStore(location);
   if (store && !store.inRepository)
     settings.scope = named ?? prepared.repositoryScope ?? settings.scope;
-  if (job !== "run") roles.setUp.job = job;
+  Object.assign(roles.setUp, templated, job !== "run" && { job });
   if (traitsOf(roles.critic).waits && !store && !nesting?.parent.journal.isStored)
     throw usageError("A run that waits for approval needs somewhere to be kept. Pass a `store`.");
   // After a given draft, the second trial says nothing of how the model treats its own.
@@ -148,12 +160,13 @@ async function runPrepared<Task>(
     kind,
     settings,
     host,
-    store,
+    // A program within another run has its own memory, in that run's store.
+    store ?? (nesting && settings.program ? stores.get(nesting.parent.journal) : undefined),
   );
-  const { strategy: given = ROLE_OPTIONS.strategy.default } = options;
-  const strategy = strategyRole(strategyOf(given), task, settings, { tracker, isReply });
+  const { strategy: chosen = ROLE_OPTIONS.strategy.default } = options;
+  const strategy = strategyRole(strategyOf(chosen), task, settings, { tracker, isReply });
   // The user's own strategy may stop after any trial, so no sample starts before it has decided.
-  const lead = isReply && typeof given === "string" ? traitsOf(roles.critic).lead : undefined;
+  const lead = isReply && typeof chosen === "string" ? traitsOf(roles.critic).lead : undefined;
   const tell = (event: RunEvent): void => {
     listener?.(event);
     try {
@@ -169,7 +182,7 @@ async function runPrepared<Task>(
     runId,
     scope: settings.scope,
     memoryFile: memoryFile ?? (lessons as LessonOptions | undefined)?.file,
-    title: titleOf(task),
+    title: titleOf(settings.program || brief.inputs ? inputsText(brief) : taskText(task)),
     ...identityOf(task, marked),
     criticVersion,
     metadata,
@@ -197,6 +210,7 @@ async function runPrepared<Task>(
       ...past.map((event) => (event.type === "attempt" && !event.parentId ? event.trial : 0)),
     );
   const frame = new RunFrame(settings, nesting?.parent.journal ?? new Journal(claim), nesting);
+  if (store) stores.set(frame.journal, store);
   const stop = frame.journal.listen((event) => event.key.startsWith(frame.path) && tell(event));
   if (isOutdated) {
     const message = "The check has changed, so the stored outputs are judged afresh.";
@@ -208,7 +222,7 @@ async function runPrepared<Task>(
   return runToEnd(brief, { ...roles, ...learning, criticVersion }, frame, prepared).finally(stop);
 }
 
-function titleOf(task: unknown): string {
-  const start = taskText(task).slice(0, 10 * TITLE_CHARS);
+function titleOf(task: string): string {
+  const start = task.slice(0, 10 * TITLE_CHARS);
   return start.replace(/\s+/g, " ").trim().slice(0, TITLE_CHARS);
 }

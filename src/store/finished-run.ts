@@ -10,10 +10,15 @@ export interface FinishedRun {
   events: readonly RunEvent[];
 }
 
+export const startOf = (run: StoredRun | undefined): EventOf<"run-start"> | undefined =>
+  run?.events.findLast(
+    (event): event is EventOf<"run-start"> => event.type === "run-start" && !event.parentId,
+  );
+
 /** What a stored run was asked, and its result; undefined while it has none. */
 export function finishedRun(run: StoredRun | undefined): FinishedRun | undefined {
   const own = run?.events.filter(({ parentId }) => !parentId) ?? [];
-  const start = own.findLast((event) => event.type === "run-start");
+  const start = startOf(run);
   const end = own.findLast((event) => event.type === "run-end");
   if (!run || !start || !end || run.status === "running" || run.status === "killed")
     return undefined;

@@ -14,7 +14,7 @@ type Row = Omit<MemoryItem, "pinned"> & { n: number; wording: string; pinned: nu
 /** For each kind of item, the fields of the column `wording`, which is a JSON list. */
 const WORDING = {
   lesson: ["text", "pattern", "task"],
-  example: ["output", "task", "steps", "documents", "mistake"],
+  example: ["output", "task", "steps", "documents", "mistake", "instructionsHash"],
 } as const;
 
 type Items = { lesson: StoredLesson; example: StoredExample };

@@ -39,8 +39,10 @@ export interface StoredExample extends MemoryItem {
   /** An agent's way to the output, in short. */
   steps?: string;
   documents?: ExampleDocument[];
-  /** A wrong output for the task. Rules are worded from it; no actor is shown it. */
+  /** The wrong output that it took the place of. No actor is shown it. */
   mistake?: string;
+  /** Outside a program, it serves only runs with these instructions. Unset, it serves any. */
+  instructionsHash?: string;
 }
 
 /** @internal An item whose wording changes gets a new row, so vectors and trials never go stale. */

@@ -52,9 +52,11 @@ export function runWriter(
   let ended = false;
   const saved = new Set<string>();
   let hasMemory = past.some(isRecall);
+  let isMeasurement = false;
   return {
     async append(event) {
-      hasMemory ||= isRecall(event);
+      isMeasurement ||= event.type === "run-start" && event.isMeasurement === true;
+      hasMemory = !isMeasurement && (hasMemory || isRecall(event));
       const place = ++seq;
       const { json, blobs } = pack(event);
       const unsaved = [...blobs].filter(([hash]) => !saved.has(hash));

@@ -69,7 +69,7 @@ export interface RunSummary {
   usage: Usage | null;
   /** Set if a person reviewed it after its end. The status then follows their word. */
   review?: Result["review"];
-  /** @internal It has ended, and had a memory. */
+  /** @internal It has ended, had a memory, and was no measurement. */
   hasMemory?: boolean;
   scope: string;
   /** Milliseconds since 1970. */

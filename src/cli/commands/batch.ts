@@ -4,32 +4,39 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Tools } from "../../agents/tools.js";
-import { batchIdOf, batch as runBatch } from "../../batch/batch.js";
+import { batchIdOf, runBatch, runIdsIn } from "../../batch/batch.js";
 import { openLedger } from "../../batch/ledger.js";
-import { tasksIn } from "../../batch/tasks.js";
-import { ReflexionError, usageError } from "../../core/errors.js";
+import { usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import type { Result } from "../../core/result.js";
 import { DEFAULT_SCOPE } from "../../core/scope.js";
 import { plural, toJson } from "../../core/text.js";
-import { missingProgram } from "../../critics/command.js";
-import { validatorFor } from "../../critics/schema.js";
+import { NODE_HOST } from "../../host.js";
 import { contentOf, readMemoryFile } from "../../memory/file.js";
+import { checkOptions } from "../../run/check-call.js";
 import { finishedRun } from "../../store/finished-run.js";
 import type { Store } from "../../store/store.js";
-import { streamRows } from "../../system/rows.js";
 import { scriptsDigest } from "../../system/scripts.js";
-import { reportBatch } from "../batch-report.js";
+import { BATCH_OPTIONS } from "../../tasks/options.js";
+import { type ReadOptions, rowsIn } from "../../tasks/read.js";
+import { type Batch, reportBatch } from "../batch-report.js";
 import type { BatchSettings } from "../batch-settings.js";
-import { identityOf, portable, queueUrlOf, taskOptionsOf } from "../batch-settings.js";
+import {
+  batchOptionsOf,
+  identityOf,
+  portable,
+  queueUrlOf,
+  readSettings,
+  requireChecks,
+} from "../batch-settings.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { COMMAND_FLAGS, type Flags } from "../flags.js";
-import { readInputs } from "../inputs.js";
 import { interruptible } from "../interrupt.js";
 import { chooseModel } from "../invocation.js";
 import { print } from "../print.js";
-import { criticOf, usingTools } from "../roles.js";
+import { ResultsFile } from "../results-file.js";
+import { usingTools } from "../roles.js";
 import { withStore } from "../stores.js";
 
 /** The tasks are read more than once, so a pipe is first copied to a file. */
@@ -45,9 +52,10 @@ async function asFile<T>(path: string, work: (file: string) => Promise<T>): Prom
   }
 }
 
-async function countRows(file: string): Promise<number> {
+/** Also refuses a column that is named and not there, and names those that have no use. */
+async function countRows(file: string, options: ReadOptions): Promise<number> {
   let count = 0;
-  for await (const _ of streamRows(file)) count++;
+  for await (const _ of rowsIn(file, { ...options, onNotice: NODE_HOST.warn })) count++;
   if (count > 0) return count;
   throw usageError(`${file} has no tasks. Give one a line, such as {"id": "a", "task": "…"}.`);
 }
@@ -56,17 +64,17 @@ async function countRows(file: string): Promise<number> {
 async function enqueue(
   url: string,
   path: string,
-  batchId: string,
+  batch: Batch,
   settings: BatchSettings,
-  total: number,
   store: Store,
 ): Promise<number> {
   const { openQueue } = await import("../../batch/queue.js");
   const { cancel, dispatch } = await import("../../batch/dispatch.js");
-  const { flags } = settings;
+  const [{ flags }, { batchId }] = [settings, batch];
+  const rows = (): ReturnType<typeof rowsIn> => rowsIn(path, batchOptionsOf(settings));
   const queue = await openQueue<never, never>(url);
   if (flags.cancel) {
-    const count = await cancel(queue, path, batchId).finally(queue.close);
+    const count = await cancel(queue, runIdsIn(rows(), batchId)).finally(queue.close);
     const none =
       count === 0 ? " If some wait, give the file and the settings that queued them." : "";
     print(`Cancelled ${plural(count, "task")} of ${batchId}. Those under way will finish.${none}`);
@@ -86,7 +94,7 @@ async function enqueue(
   const { scope = DEFAULT_SCOPE } = flags;
   const ledgerId =
     flags.budgetTokens || flags.budgetUsd
-      ? await openLedger(store, { batchId, scope }, tasksIn(path, batchId))
+      ? await openLedger(store, { batchId, scope }, runIdsIn(rows(), batchId))
       : undefined;
   const reviewed = new Map<string, Result<unknown>>();
   for (const { runId, review } of await store.runs.list({ batchId, scope })) {
@@ -94,7 +102,7 @@ async function enqueue(
     if (run) reviewed.set(runId, run.result);
   }
   const order = {
-    path,
+    rows,
     batchId,
     settings: sent,
     ledgerId,
@@ -108,62 +116,64 @@ async function enqueue(
       `Queueing ${batchId} for \`reflexion worker\`. Ctrl-C ends the waiting, and not the work.\n`,
     );
   return interruptible((signal) =>
-    reportBatch(dispatch(queue, { ...order, signal }), { batchId, total }, flags),
+    reportBatch(dispatch(queue, { ...order, signal }), batch, flags),
   ).finally(queue.close);
 }
 
 export async function batch(input: CommandInput): Promise<number> {
-  const { args, flags } = input;
+  const { args, flags, typed } = input;
   const [path = ""] = args;
   const url = flags.queue || flags.cancel ? queueUrlOf(flags) : undefined;
-  if (url && (flags.budgetSeconds || flags.events || flags.mcpConfig)) {
+  if (url && (flags.budgetSeconds || flags.events || flags.mcpConfig || flags.runChecks)) {
     throw usageError(
-      "With --queue, the workers run the tasks: leave out --budget-seconds and --events, and give --mcp-config to them.",
+      "With --queue, the workers run the tasks: leave out --budget-seconds, --events and --run-checks, and give --mcp-config to them.",
     );
   }
-  const inputs = await readInputs(input);
-  const { notices = [] } = inputs.schema ? await validatorFor(inputs.schema) : {};
-  for (const notice of notices) process.stderr.write(`! ${notice}\n`);
+  // `out` in the config is where `run` writes, so only the flag counts here.
+  const results = typed.out ? new ResultsFile(typed.out, path) : undefined;
+  const { inputs } = await readSettings(input);
+  const options = batchOptionsOf({ flags, inputs });
+  checkOptions(options, BATCH_OPTIONS);
   // With another memory it is another batch, or a batch after `learn` would only repeat its results.
+  const { memory: file, scope, program } = flags;
   const memory =
-    flags.lessons === false
-      ? undefined
-      : await readMemoryFile({ file: flags.memory, scope: flags.scope });
-  const learned = memory ? contentOf(memory) : [];
-  const idOf = (used: Flags): string => {
-    return batchIdOf(path, flags.runId, [
+    flags.lessons === false ? undefined : await readMemoryFile({ file, scope, program });
+  const batchOf = (used: Flags, total: number): Batch => {
+    const identity = [
       ...identityOf({ flags: used, inputs }),
       flags.mcpConfig,
-      ...learned,
-    ]);
+      ...(memory ? contentOf(memory) : []),
+    ];
+    return {
+      batchId: batchIdOf(path, flags.runId, identity),
+      total,
+      compare: options.compare,
+      file: results,
+    };
   };
-  const runHere = async (file: string, total: number, store: Store): Promise<number> => {
-    for (const line of flags.check ?? []) {
-      const problem = await missingProgram(line);
-      if (problem) throw new ReflexionError("unjudged", problem);
-    }
+  const runHere = async (source: string, total: number, store: Store): Promise<number> => {
+    await requireChecks(flags);
     const used = { ...flags, model: await chooseModel(store, flags) };
+    const named = batchOf(used, total);
     const work = (signal: AbortSignal, tools?: Tools): Promise<number> => {
-      const results = runBatch<unknown>(file, {
-        ...taskOptionsOf({ flags: used, inputs }, tools),
+      const outcomes = runBatch(source, {
+        ...batchOptionsOf({ flags: used, inputs }, tools),
         store,
         signal,
-        runId: idOf(used),
-        concurrency: flags.concurrency,
-        criticFor: (row) => criticOf(flags, inputs.rubric, row),
+        runId: named.batchId,
         onEvent: flags.events ? (event) => print(toJson(event)) : undefined,
       });
-      return reportBatch(results, { batchId: idOf(used), total }, flags);
+      return reportBatch(outcomes, named, flags);
     };
     return usingTools(flags, (tools) => interruptible((signal) => work(signal, tools)));
   };
 
-  return asFile(path, async (file) => {
-    const total = await countRows(file);
+  return asFile(path, async (source) => {
+    const total = await countRows(source, options);
     const work = (store: Store): Promise<number> =>
       url
-        ? enqueue(url, file, idOf(flags), { flags, inputs }, total, store)
-        : runHere(file, total, store);
+        ? enqueue(url, source, batchOf(flags, total), { flags, inputs }, store)
+        : runHere(source, total, store);
     return withStore(flags, work, true);
   });
 }

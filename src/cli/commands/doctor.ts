@@ -23,7 +23,7 @@ import type { Flags } from "../flags.js";
 import { paletteFor, printJson, printStyled, SANDBOX_WORDS, table } from "../print.js";
 import { withStore } from "../stores.js";
 
-interface Finding {
+interface Diagnosis {
   name: string;
   /** `absent` is for what is optional; a `problem` would stop a run. */
   status: "ok" | "absent" | "problem";
@@ -32,9 +32,9 @@ interface Finding {
 
 async function examine(
   name: string,
-  otherwise: Finding["status"],
+  otherwise: Diagnosis["status"],
   probe: () => Promise<string>,
-): Promise<Finding> {
+): Promise<Diagnosis> {
   try {
     return { name, status: "ok", detail: await probe() };
   } catch (error) {

@@ -2,7 +2,7 @@ import { exampleBook } from "../../memory/examples/book.js";
 import { describeExample } from "../../prompts/prompt.js";
 import type { StoredExample } from "../../store/lesson-store.js";
 import { readArgument } from "../inputs.js";
-import { type MemoryActions, memoryActions, report } from "../memory-actions.js";
+import { type MemoryActions, memoryActions, ownerIn, report } from "../memory-actions.js";
 import { oneLine } from "../print.js";
 import { withStore } from "../stores.js";
 
@@ -22,7 +22,7 @@ export const actions: MemoryActions = {
     const given = [await readArgument(task, "task"), await readArgument(output, "output")] as const;
     const example = await withStore(
       flags,
-      (store) => exampleBook(store, { scope: flags.scope }).add(...given),
+      (store) => exampleBook(store, ownerIn(flags)).add(...given),
       true,
     );
     return report(

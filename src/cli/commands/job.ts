@@ -2,7 +2,7 @@ import type { AnyJob, JobCode } from "../../run/job.js";
 import { onlyCritiques } from "../../run/roles.js";
 import { solveJob } from "../../run/solve-job.js";
 import type { Store } from "../../store/store.js";
-import type { Action } from "../commands.js";
+import type { Action } from "../config.js";
 import { EXIT } from "../exit.js";
 import { optionsFrom } from "../flag.js";
 import type { Flags } from "../flags.js";

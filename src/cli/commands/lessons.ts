@@ -2,7 +2,7 @@ import { lessonBook } from "../../memory/lessons/book.js";
 import { toSkill } from "../../memory/lessons/skill.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import { readArgument } from "../inputs.js";
-import { type MemoryActions, memoryActions, report } from "../memory-actions.js";
+import { type MemoryActions, memoryActions, ownerIn, report } from "../memory-actions.js";
 import { withStore } from "../stores.js";
 
 export const actions: MemoryActions = {
@@ -23,11 +23,10 @@ export const actions: MemoryActions = {
 
   async add({ args: [argument = ""], flags }) {
     const text = await readArgument(argument, "lesson");
-    const { scope, pattern } = flags;
     const startedAt = Date.now();
     const lesson = await withStore(
       flags,
-      (store) => lessonBook(store, { scope }).add(text, { pattern }),
+      (store) => lessonBook(store, ownerIn(flags)).add(text, { pattern: flags.pattern }),
       true,
     );
     const words =

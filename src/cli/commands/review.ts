@@ -3,7 +3,6 @@ import { review as runReview } from "../../review/review.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { readArgument } from "../inputs.js";
-import { isInvocation } from "../invocation.js";
 import { report } from "../memory-actions.js";
 import { requireRun, withStore } from "../stores.js";
 
@@ -17,14 +16,12 @@ export async function review(input: CommandInput): Promise<number> {
     throw usageError("Give one of --accept, --reject WHY and --correct TEXT.");
   const reject = flags.reject && (await readArgument(flags.reject, "reason"));
   const correct = flags.correct && (await readArgument(flags.correct, "correction"));
-  const { done, metadata } = await withStore(flags, async (store) => {
-    const { metadata } = await requireRun(store, runId, flags);
-    return {
-      done: await runReview(runId, { store, accept, reject, correct, trial, call }),
-      metadata,
-    };
-  });
-  if (done.wasWaiting && isInvocation(metadata)) return (await import("./resume.js")).resume(input);
+  const { done, run } = await withStore(flags, async (store) => ({
+    run: await requireRun(store, runId, flags),
+    done: await runReview(runId, { store, accept, reject, correct, trial, call }),
+  }));
+  const { invocationOf, resume } = await import("./resume.js");
+  if (done.wasWaiting && (await invocationOf(run))) return resume(input);
   if (done.wasWaiting) {
     const next =
       "A program started this run, so it goes on when that program runs it again with the same runId.";

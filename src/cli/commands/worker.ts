@@ -1,10 +1,7 @@
 import type { Tools } from "../../agents/tools.js";
 import type { Order } from "../../batch/dispatch.js";
-import { BATCH_OPTIONS } from "../../batch/options.js";
 import { openQueue } from "../../batch/queue.js";
 import { runOrder } from "../../batch/run-order.js";
-import { StandingFault } from "../../batch/standing-fault.js";
-import { refusal } from "../../batch/tasks.js";
 import { work } from "../../batch/work.js";
 import type { Result } from "../../core/result.js";
 import { detectModel } from "../../models/detect.js";
@@ -13,13 +10,21 @@ import { shownStore } from "../../store/location.js";
 import { OUTAGE_MS } from "../../store/postgres.js";
 import type { Store } from "../../store/store.js";
 import { redact } from "../../system/secrets.js";
-import { type BatchSettings, mergeSettings, queueUrlOf, taskOptionsOf } from "../batch-settings.js";
+import { refusal } from "../../tasks/evaluate.js";
+import { BATCH_OPTIONS } from "../../tasks/options.js";
+import { StandingFault } from "../../tasks/standing-fault.js";
+import {
+  type BatchSettings,
+  batchOptionsOf,
+  mergeSettings,
+  queueUrlOf,
+} from "../batch-settings.js";
 import type { CommandInput } from "../config.js";
 import { EXIT } from "../exit.js";
 import { readInputs } from "../inputs.js";
 import { interruptible } from "../interrupt.js";
 import { oneLine, printError } from "../print.js";
-import { criticOf, usingTools } from "../roles.js";
+import { usingTools } from "../roles.js";
 import { withStore } from "../stores.js";
 
 type Perform = (
@@ -44,12 +49,7 @@ function performer(own: BatchSettings, store: Store, tools: Tools | undefined): 
     }
     if (!flags.model) detected ??= (await detectModel()).model;
     flags.model ??= detected;
-    const critic = criticOf(flags, inputs.rubric, order.row);
-    return runOrder(
-      order,
-      { ...taskOptionsOf({ flags, inputs }, tools), store, signal, critic },
-      lease,
-    );
+    return runOrder(order, { ...batchOptionsOf({ flags, inputs }, tools), store, signal }, lease);
   };
 }
 

@@ -25,10 +25,11 @@ import { fromAiSdk, translate } from "../../models/ai-sdk.js";
 import { LONGEST_CALL_SECONDS, retrier } from "../../models/retry.js";
 import { defectOf } from "../../prompts/ask.js";
 import { toMessage } from "../../prompts/chat.js";
-import { experience } from "../../prompts/experience.js";
+import { advice, failures } from "../../prompts/experience.js";
 import { examplesSection, type Prompt, toMessages } from "../../prompts/prompt.js";
 import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
 import { readTyped } from "../../roles/typed-output.js";
+import { sharedDocuments } from "../../run/brief.js";
 import { SOLVE_OPTIONS, type SolveOptions } from "../../run/options.js";
 import { solve } from "../../solve.js";
 import {
@@ -52,6 +53,8 @@ const CALLERS_OWN = [
   "runId",
   "signal",
   "schema",
+  "inputSchema",
+  "template",
   "escalateTo",
 ] as const;
 
@@ -99,6 +102,8 @@ export class NotPassedError extends Error {
 /** What the wrapped model last gave, which is the caller's and stays out of the journal. */
 interface Latest {
   response?: Generated;
+  /** Where we put a message of our own within the prompt, if we did. */
+  insertedAt?: number;
   cause?: unknown;
 }
 
@@ -110,7 +115,7 @@ function transcriptOf({ prompt }: CallOptions): Message[] {
   }));
 }
 
-/** The user's own call, with the messages that we added after its prompt. */
+/** The user's own call, with the messages that we added to its prompt. */
 function wrapped(model: AiSdkModel, paramsNow: () => CallOptions, latest: Latest): Model {
   const { id } = fromAiSdk(model);
   const retry = retrier(id);
@@ -121,12 +126,17 @@ function wrapped(model: AiSdkModel, paramsNow: () => CallOptions, latest: Latest
         { ...controls, timeoutSeconds: controls.timeoutSeconds ?? LONGEST_CALL_SECONDS },
         async ({ signal }) => {
           const params = paramsNow();
-          const added = messages
-            .slice(params.prompt.length)
-            .map(({ role, content }) => ({ role, content: [{ type: "text", text: content }] }));
+          const theirs = [...params.prompt];
+          const prompt = messages.map(
+            ({ role, content }, at) =>
+              (at !== latest.insertedAt && theirs.shift()) || {
+                role,
+                content: [{ type: "text", text: content }],
+              },
+          );
           const call = {
             ...params,
-            prompt: [...params.prompt, ...added],
+            prompt,
             temperature: temperature ?? params.temperature,
             seed: seed ?? params.seed,
             maxOutputTokens: maxOutputTokens ?? params.maxOutputTokens,
@@ -154,11 +164,18 @@ async function validatorOf({ responseFormat }: CallOptions): Promise<Validator |
 async function objectionTo(
   calls: readonly ToolCall[],
   critic: Critic<string, ToolCall>,
-  { task, documents }: Brief<string>,
+  { task, documents, instructions }: Brief<string>,
   parent: Context,
 ): Promise<string | undefined> {
   for (const [index, call] of calls.entries()) {
-    const options = { parent, runId: `tool-${index + 1}`, documents, critic, draft: call };
+    const options = {
+      parent,
+      runId: `tool-${index + 1}`,
+      documents,
+      instructions,
+      critic,
+      draft: call,
+    };
     const { trials, message } = await solve<string, ToolCall>(task, {
       ...options,
       strategy: "single",
@@ -187,7 +204,7 @@ async function generate(
     const { attachments = [] } = toMessage(turn, () => {});
     const text = index === asked ? "" : textOf(turn.content);
     return [
-      ...(text ? [{ name: `Message of the ${turn.role}`, text }] : []),
+      ...(text && turn.role !== "system" ? [{ name: `Message of the ${turn.role}`, text }] : []),
       ...attachments.map((attachment) => ({ name: attachment.name, text: "", attachment })),
     ];
   });
@@ -219,17 +236,22 @@ async function generate(
   const actor: Actor<string, string> = async (input, context) => {
     const examples = examplesSection(input.examples);
     const learned = [
+      ...advice(input),
       ...examples,
       examples.length > 0 &&
-        "Reply to my last message in the same form as those right answers, and add nothing.",
-      ...experience(input),
+        "Reply to my next message in the same form as those right answers, and add nothing.",
     ];
     const answer = async (name: string, writes: AgentStep[]): Promise<Reply> => {
-      const prompt: Prompt = [...writesSection(writes), ...learned];
-      const advice = toMessages(undefined, prompt, await context.promptRoom()).filter(
-        ({ content }) => content,
-      );
-      const reply = await context.generate(name, { messages: [...messages, ...advice] });
+      const room = await context.promptRoom();
+      const ours = (prompt: Prompt): Message[] =>
+        toMessages(undefined, prompt, room).filter(({ content }) => content);
+      // What memory gives goes before the user's message, so that their input stays last.
+      const [before, at] = [ours(learned), Math.max(0, asked)];
+      latest.insertedAt = before.length > 0 ? at : undefined;
+      const after = ours([...writesSection(writes), ...failures(input)]);
+      const reply = await context.generate(name, {
+        messages: [...messages.toSpliced(at, 0, ...before), ...after],
+      });
       byProvider.push(...stepsIn((latest.response as Generated).content));
       return reply;
     };
@@ -286,7 +308,10 @@ async function generate(
       if (written !== undefined) cacheWrite = (cacheWrite ?? 0) + written;
       options.onEvent?.(event);
     },
-    documents: [...(options.documents ?? []), ...documents],
+    instructions: messages
+      .flatMap(({ role, content }) => (role === "system" ? content : []))
+      .join("\n\n"),
+    documents: [...sharedDocuments(options.documents), ...documents],
     signal: params.abortSignal,
   });
 

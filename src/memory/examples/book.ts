@@ -4,10 +4,10 @@ import type { MemoryEdit, StoredExample } from "../../store/lesson-store.js";
 import type { Store } from "../../store/store.js";
 import { type MemoryBook, memoryBook } from "../book.js";
 import type { Effect } from "../effect.js";
-import { type ExampleLine, examplesFromJsonLines, requireExample } from "../file-format.js";
 import type { ImportReport } from "../lessons/importing.js";
+import { type ExampleLine, requireExample } from "../lines.js";
 import { lessonSettings } from "../options.js";
-import { exampleOutput, exampleTask, newExample, taskKey } from "./example.js";
+import { exampleOutput, exampleTask, newExample, placeKey } from "./example.js";
 import type { ExampleEntry, ExampleIndex } from "./recall.js";
 import { scopedExamples } from "./scoped-examples.js";
 
@@ -28,24 +28,24 @@ function planImport(
   replace: boolean,
   report: ImportReport,
 ): Required<MemoryEdit<StoredExample>> {
-  const keyOf = (example: StoredExample): string => `${taskKey(example)} ${example.output}`;
+  const keyOf = (example: StoredExample): string => `${placeKey(example)} ${example.output}`;
   const stored = new Map(index.all.map((entry) => [keyOf(entry.item), entry]));
   const given = new Map<string, StoredExample>();
   const active = new Map<string, StoredExample>();
   for (const line of lines) {
     const example = newExample({ ...line, id: undefined, ...index.owner });
     if (given.has(keyOf(example))) report.unchanged++;
-    else if (example.status === "active" && active.has(taskKey(example)))
+    else if (example.status === "active" && active.has(placeKey(example)))
       throw usageError(
         `Nothing was imported. The task "${example.task.slice(0, 80)}" has two outputs. Keep one.`,
       );
     given.set(keyOf(example), example);
-    if (example.status === "active") active.set(taskKey(example), example);
+    if (example.status === "active") active.set(placeKey(example), example);
   }
   const absent = [...stored].flatMap(([key, entry]) => (given.has(key) ? [] : entry));
   const isReplaced = ({ item }: ExampleEntry): boolean =>
-    item.status === "active" && active.has(taskKey(item));
-  const replaced = new Set(absent.filter(isReplaced).map(({ item }) => taskKey(item)));
+    item.status === "active" && active.has(placeKey(item));
+  const replaced = new Set(absent.filter(isReplaced).map(({ item }) => placeKey(item)));
   report.absent += absent.length - replaced.size;
 
   const update: (StoredExample & { row: number })[] = [];
@@ -58,7 +58,7 @@ function planImport(
     if (!known) insert.push(example);
     else if (differs) update.push({ ...example, row: known.row });
     report[
-      !known && !replaced.has(taskKey(example)) ? "added" : differs ? "updated" : "unchanged"
+      !known && !replaced.has(placeKey(example)) ? "added" : differs ? "updated" : "unchanged"
     ]++;
   }
   return {
@@ -71,16 +71,13 @@ function planImport(
 /** With a scope, the book holds only that one, and imports into it. Without, it holds them all. */
 export function exampleBook(store: Store, whose: Partial<Owner> = {}): ExampleBook {
   const table = store.examples;
-  const book = memoryBook(
-    { noun: "example", table, parse: examplesFromJsonLines, planImport },
-    whose,
-  );
+  const book = memoryBook({ noun: "example", table, planImport }, whose);
   const settings = lessonSettings(whose);
   return {
     ...book,
     async add(task, output) {
       const draft = {
-        ...exampleTask({ task: task ?? "" }),
+        task: exampleTask({ task: task ?? "" }, settings).task,
         output: exampleOutput(output ?? ""),
         ...ownerOf(settings),
       };

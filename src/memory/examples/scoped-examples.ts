@@ -10,7 +10,7 @@ import { evictionsFor } from "../lessons/admit.js";
 import type { Caller } from "../lessons/scoped-lessons.js";
 import { drawWithheld } from "../measuring.js";
 import type { LessonSettings } from "../options.js";
-import { asShown, type ExampleTask } from "./example.js";
+import { asShown, type ExampleTask, isForSameInstructions } from "./example.js";
 import { type ExampleEntry, type ExampleIndex, examplesOf, nearestExamples } from "./recall.js";
 
 interface ScopedExamples {
@@ -73,6 +73,14 @@ export function scopedExamples(
         tokens -= size;
         chosen.set(entry, example);
       }
+      if (
+        chosen.size === 0 &&
+        given?.length &&
+        !given.some((each) => isForSameInstructions(each, task))
+      )
+        caller.notice(
+          "The memory file's examples were learned under other instructions, and are not shown. A named program keeps its examples when its instruction is edited.",
+        );
       const draws = await drawWithheld([...chosen.keys()], settings.withhold, caller);
       return Array.from(chosen, ([entry, example]) =>
         draws.has(entry) ? { ...example, withheld: draws.get(entry) } : example,

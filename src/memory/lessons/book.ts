@@ -3,7 +3,6 @@ import type { StoredLesson } from "../../store/lesson-store.js";
 import type { Store } from "../../store/store.js";
 import { type MemoryBook, memoryBook } from "../book.js";
 import type { Effect } from "../effect.js";
-import { fromJsonLines } from "../file-format.js";
 import { editMemory, MemoryIndex } from "../item-index.js";
 import { lessonSettings } from "../options.js";
 import { DUPLICATE, fingerprintOf } from "../similarity.js";
@@ -41,7 +40,7 @@ export function addWritten(store: Store, lesson: StoredLesson): Promise<StoredLe
 export function lessonBook(store: Store, whose: Partial<Owner> = {}): LessonBook {
   const table = store.lessons;
   return {
-    ...memoryBook({ noun: "lesson", table, parse: fromJsonLines, planImport }, whose),
+    ...memoryBook({ noun: "lesson", table, planImport }, whose),
     add: async (text, { pattern = "" } = {}) =>
       addWritten(
         store,

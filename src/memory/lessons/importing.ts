@@ -1,5 +1,5 @@
 import type { MemoryEdit, StoredLesson } from "../../store/lesson-store.js";
-import type { LessonLine } from "../file-format.js";
+import type { LessonLine } from "../lines.js";
 import { type Fingerprint, fingerprintOf } from "../similarity.js";
 import { withFreeId } from "./admit.js";
 import { newLesson } from "./lesson.js";
@@ -12,6 +12,8 @@ export interface ImportReport {
   unchanged: number;
   /** Lessons of the file's scopes that it lacks: removed under `replace`, and otherwise kept. */
   absent: number;
+  /** Set if the file also has lines of the other kind, which its own book imports. */
+  others?: number;
 }
 
 /** Equal for texts that differ only in case, punctuation, inflection and small words. */

@@ -50,7 +50,7 @@ function isAboutSomethingElse({ item: lesson }: LessonEntry, terms: readonly str
 
 export function mostRecent(index: LessonIndex, count: number): LessonEntry[] {
   const best = new Best<LessonEntry>(count);
-  for (const entry of index.all.reverse())
+  for (const entry of [...index.given, ...index.all].reverse())
     if (isActive(entry)) best.offer(entry, entry.item.createdAt);
   return best.items;
 }
@@ -83,7 +83,7 @@ export async function mostRelevant(
   }
   const rankings = [[...weights].sort(([, a], [, b]) => b - a).map(([entry]) => entry)];
   const meaning = { text, kind, ...MEANING[kind], count: pool };
-  rankings.push(await byMeaning(() => index.all.filter(isActive), meaning));
+  rankings.push(await byMeaning(() => [...index.given, ...index.all].filter(isActive), meaning));
 
   const scores = new Map<LessonEntry, number>();
   const topics = new Map<LessonEntry, string[]>();

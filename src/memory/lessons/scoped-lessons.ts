@@ -1,6 +1,6 @@
 import type { Context, Memory, RecalledLesson } from "../../core/roles.js";
 import { estimateTokens } from "../../core/text.js";
-import { taskText } from "../../prompts/chat.js";
+import { inputsText } from "../../prompts/chat.js";
 import { resolveEmbedder } from "../../search/embedder.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import type { Store } from "../../store/store.js";
@@ -30,31 +30,34 @@ interface ScopedLessons {
   keep(lesson: StoredLesson, caller: Caller): Promise<Kept>;
 }
 
-/** Recalls and stores the lessons of one scope. Those `given` are shown always, as pinned ones are. */
+/** Recalls and stores the lessons of one scope. Those `given` are recalled with them. */
 export function scopedLessons(
   store: Store,
   settings: LessonSettings,
-  given: readonly RecalledLesson[] = [],
+  given?: readonly StoredLesson[],
 ): ScopedLessons {
   const { scope, limit } = settings;
   const embedder = resolveEmbedder(settings.embedder);
   const index = MemoryIndex.of(store.lessons, settings);
+  const recalling = given?.length ? MemoryIndex.of(store.lessons, settings, given) : index;
 
-  const recall: ScopedLessons["recall"] = async ({ task, feedback, recalled }, context) => {
+  const recall: ScopedLessons["recall"] = async ({ feedback, recalled, ...asked }, context) => {
     if (feedback !== undefined && settings.recall === "recent") return [];
     const kind = feedback === undefined ? "task" : "feedback";
     const meaning = byMeaning(store.lessons, embedder, context);
-    await index.refresh();
-    const pinned = [...index.pinned].filter(({ item }) => item.status === "active");
+    await recalling.refresh();
+    const pinned = [...recalling.given, ...recalling.pinned].filter(
+      ({ item }) => item.pinned && item.status === "active",
+    );
     // More than are shown, as some may not fit the token cap.
     const found =
       settings.recall === "recent"
-        ? mostRecent(index, limit)
-        : await mostRelevant(index, kind, feedback ?? taskText(task), 2 * limit, meaning);
+        ? mostRecent(recalling, limit)
+        : await mostRelevant(recalling, kind, feedback ?? inputsText(asked), 2 * limit, meaning);
     if (found.length === 0 && kind === "feedback") return [];
 
     const plain = ({ item: { id, text } }: LessonEntry): RecalledLesson => ({ id, text });
-    const always = new Map([...given, ...pinned.map(plain)].map((lesson) => [lesson.text, lesson]));
+    const always = new Map(pinned.map(plain).map((lesson) => [lesson.text, lesson]));
     // New matches go first; lessons recalled earlier fill the places left.
     const ranked = new Map(
       [...found.map(plain), ...recalled].map((lesson) => [lesson.text, lesson]),

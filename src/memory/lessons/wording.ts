@@ -1,18 +1,26 @@
 import { isRecord } from "../../core/codec.js";
 import type { ModelLike, Reply } from "../../core/model.js";
-import type { Context } from "../../core/roles.js";
+import type { Asked, Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
 import { ask, defectOf, type Reading } from "../../prompts/ask.js";
+import { taskText } from "../../prompts/chat.js";
 import { findJson, unfence } from "../../prompts/json.js";
-import type { Section } from "../../prompts/prompt.js";
+import { instructionsSection, type Section } from "../../prompts/prompt.js";
 import { termsOf } from "../../search/terms.js";
+import { excerpt } from "../examples/excerpt.js";
 import { topicOf } from "../similarity.js";
 import { saysSomething, toAdvice } from "./advice.js";
-import type { Correction, FailureKind } from "./corrections.js";
 import { givesAway } from "./screening.js";
 
-/** The most corrections that are put side by side. */
-export const SIDE_BY_SIDE = 3;
+/** A task with a wrong output and a right one. */
+export interface Correction {
+  asked: Asked<unknown>;
+  wrong: string;
+  right: string;
+  /** What a critic said of the wrong one. */
+  feedback?: string;
+}
+
 const MAX_CHARS = 3000;
 
 const section = (label: string, text = ""): Section => ({
@@ -20,6 +28,18 @@ const section = (label: string, text = ""): Section => ({
   text: clip(text, MAX_CHARS),
   elastic: true,
 });
+
+/** Its task and its documents. Of long ones, the parts that the two outputs speak of. */
+function describeAsked({ asked, wrong, right }: Correction, length: number): string {
+  const { task, documents = [] } = asked;
+  const texts = [
+    ...documents.flatMap(({ text, isShared }) => (isShared || !text ? [] : text)),
+    taskText(task),
+  ];
+  return texts
+    .map((text) => excerpt(text, `${wrong} ${right}`, length / Math.min(3, texts.length)))
+    .join("\n\n");
+}
 
 function read(reply: Reply, outputs: readonly string[]): Reading<string> {
   // Of a reply that was cut off, the sentences that were finished will do.
@@ -38,7 +58,7 @@ function read(reply: Reply, outputs: readonly string[]): Reading<string> {
 }
 
 /** Whether the feedback has a word or a number that the right output added, and not that whole output. */
-export function namesTheFix({ feedback = "", wrong, right }: Correction): boolean {
+function namesTheFix({ feedback = "", wrong, right }: Correction): boolean {
   const [before, said] = [new Set(termsOf(wrong)), new Set(topicOf(feedback))];
   return (
     termsOf(right).some((term) => said.has(term) && !before.has(term)) &&
@@ -52,7 +72,7 @@ export function wordLesson(
   context: Context,
   model?: ModelLike,
 ): Promise<string> {
-  const { task, wrong, right, feedback } = correction;
+  const { asked, wrong, right, feedback } = correction;
   // A small model retells attempts or turns vague, so show them only if feedback lacks the fix.
   const prompt = namesTheFix(correction)
     ? [
@@ -68,38 +88,41 @@ export function wordLesson(
   return ask(context, {
     name: "lesson",
     model,
-    prompt: [section("A task that is already done", task), ...prompt],
+    prompt: [
+      instructionsSection(asked),
+      section("A task that is already done", describeAsked(correction, MAX_CHARS)),
+      ...prompt,
+    ],
     read: (reply) => read(reply, [right]),
   });
 }
 
-/** One call that words a rule from several failures of one kind, beside their right answers. */
-export function wordRule(
-  { change, corrections }: FailureKind,
+const QUESTIONS = {
+  lesson:
+    "What do the right answers have in common that the wrong ones lack? State it as one general lesson for new tasks: a single sentence that starts with a verb, and says exactly what to write and when. Reply with the lesson alone.",
+  instruction:
+    "Write the instruction that was missing: up to three sentences that would lead the model to right answers on new tasks. Say exactly what to do, and quote none of these tasks. Reply with the instruction alone.",
+};
+
+/** One call that words a lesson or an instruction from several failures, beside their right answers. */
+export function wordFromCases(
+  kind: keyof typeof QUESTIONS,
+  corrections: readonly Correction[],
   context: Context,
-  model?: ModelLike,
 ): Promise<string> {
-  const shown = corrections.slice(0, SIDE_BY_SIDE);
   const part = (text: string): string => clip(text, MAX_CHARS / 4);
-  const cases = shown.map(({ task, wrong, feedback, right }, at) =>
-    section(
+  const cases = corrections.map((correction, at) => {
+    const { wrong, feedback, right } = correction;
+    return section(
       `Case ${at + 1}`,
-      `Task: ${part(task)}\nWrong answer: ${part(wrong)}\n${feedback ? `Feedback: ${part(feedback)}\n` : ""}Right answer: ${part(right)}`,
-    ),
-  );
+      `Task: ${describeAsked(correction, MAX_CHARS / 2)}\nWrong answer: ${part(wrong)}\n${feedback ? `Feedback: ${part(feedback)}\n` : ""}Right answer: ${part(right)}`,
+    );
+  });
+  const rights = [...new Set(corrections.map(({ right }) => right))];
   return ask(context, {
-    name: "lesson",
-    model,
-    prompt: [
-      ...cases,
-      section("One difference", `The right answers ${change}.`),
-      "What do the right answers have in common that the wrong ones lack? State it as one general lesson for new tasks: a single sentence that starts with a verb, and says exactly what to write and when. Reply with the lesson alone.",
-    ],
+    name: kind,
+    prompt: [instructionsSection(corrections[0]?.asked ?? {}), ...cases, QUESTIONS[kind]],
     // Where the right answers are one label, the rule has to name it.
-    read: (reply) =>
-      read(
-        reply,
-        new Set(shown.map(({ right }) => right)).size > 1 ? shown.map(({ right }) => right) : [],
-      ),
+    read: (reply) => read(reply, rights.length > 1 ? rights : []),
   });
 }

@@ -8,7 +8,7 @@ const MAX_WAITING = 1000;
  * aborted. A reader that leaves aborts it, and waits for the work under way.
  */
 export async function* inOrder<Item, Value>(
-  items: AsyncIterable<Item>,
+  items: AsyncIterable<Item> | Iterable<Item>,
   limit: number,
   work: (item: Item) => Promise<Value>,
   controller: AbortController,

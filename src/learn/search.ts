@@ -1,0 +1,71 @@
+import type { WithDefaults } from "../core/options.js";
+import type { Result } from "../core/result.js";
+import { learnedIn } from "../memory/file.js";
+import type { MemoryLine } from "../memory/lines.js";
+import { provenLessons, worded } from "./advice.js";
+import { type Candidate, choose, compare, scoreOf } from "./choice.js";
+import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
+import type { LearnReport } from "./report.js";
+import type { Split } from "./tasks.js";
+import { canChecksDecide, exampleOf, firstTrials, type Lab, train } from "./training.js";
+
+/** Trains, tries each candidate on the held-out tasks and fills in `report`. Gives the lines to write. */
+export async function search(
+  given: Omit<Lab, "checksDecide">,
+  { training, heldOut, setAside }: Split,
+  settings: WithDefaults<LearnOptions<unknown>, typeof LEARN_OPTIONS>,
+  report: LearnReport,
+): Promise<MemoryLine[] | undefined> {
+  const { methods, embedder, cap } = settings;
+  const lab = { ...given, checksDecide: await canChecksDecide(given.runner, training) };
+  if (training.some(({ answer, visible, truth }) => answer !== undefined && visible && !truth))
+    report.judgedBy = lab.checksDecide ? "checks" : "answers";
+  const { examples, corrections } = await train(lab, training, {
+    examples: methods.includes("examples") ? cap : 0,
+    corrections: methods.some((each) => each !== "examples"),
+  });
+  const parts = {
+    examples,
+    lessons: methods.includes("lessons") ? await provenLessons(lab, corrections, settings) : [],
+    instruction: methods.includes("instruction")
+      ? await worded("instruction", lab, corrections, settings)
+      : [],
+  };
+  const all = Object.values(parts).flat();
+  const { lessons, instruction = null } = learnedIn(all, {});
+  report.learned = {
+    examples: examples.length,
+    lessons: lessons.map(({ text }) => text),
+    instruction,
+  };
+  const memories = new Map(
+    Object.entries(parts).filter(([, lines]) => lines.length > 0) as [
+      Candidate["name"],
+      MemoryLine[],
+    ][],
+  );
+  if (memories.size === 0) return undefined;
+  if (memories.size > 1) memories.set("union", all);
+
+  const tryOut = (name: string, words: string, lines: MemoryLine[]): Promise<Result<unknown>[]> =>
+    firstTrials(lab, { name, words: `Held-out tasks with ${words}` }, heldOut, lines);
+  const baseline = await tryOut("none", "the memory in use", []);
+  report.baseline = scoreOf(baseline);
+  const results = new Map<Candidate["name"], Result<unknown>[]>();
+  for (const [name, lines] of memories) results.set(name, await tryOut(name, name, lines));
+  report.candidates = compare(baseline, results);
+  report.chosen = choose(report.candidates)?.name ?? null;
+  if (!report.chosen) return undefined;
+
+  const lines = memories.get(report.chosen) as MemoryLine[];
+  if (!lines.some(({ kind }) => kind === "example")) return lines;
+  // The choice is made, so the held-out tasks' right outputs may now serve too.
+  const passed = results.get(report.chosen) ?? [];
+  const more = [...heldOut, ...setAside].flatMap((task, at) => exampleOf(lab, task, passed[at]));
+  const named = typeof embedder === "string" && embedder !== "none" ? embedder : undefined;
+  return [
+    { kind: "settings", examples: settings.examples, embedder: named },
+    ...lines,
+    ...more.slice(0, cap - examples.length),
+  ];
+}

@@ -1,0 +1,157 @@
+// What a row's columns mean, for `batch`, `eval`, `learn` and `bench` alike.
+import { isRecord, parseJson } from "../core/codec.js";
+import { usageError } from "../core/errors.js";
+import type { JsonSchema } from "../core/model.js";
+import { asText } from "../core/text.js";
+import { namesIn } from "../run/inputs.js";
+import type { RunOptions } from "../run/options.js";
+import type { BatchRow, RowOptions } from "./options.js";
+
+/** One task's inputs, and perhaps its right answer. */
+export interface Row {
+  id: string | number;
+  /** Its place, for a message. */
+  where: string;
+  /** All its cells, as a check gets them. */
+  fields: BatchRow;
+  task: unknown;
+  /** A right output, which other tasks may be shown. */
+  answer?: unknown;
+  /** A right output that no prompt may have. */
+  expected?: unknown;
+  /** Set if the answer was given as columns: only those fields are known. */
+  knownFields?: string[];
+  documents?: RunOptions["documents"];
+  draft?: unknown;
+  rubric?: string[];
+  check?: string[];
+  hiddenCheck?: string[];
+}
+
+export interface Columns extends Pick<RowOptions, "taskColumn" | "answerColumn" | "runChecks"> {
+  template?: string;
+  input?: JsonSchema;
+  output?: JsonSchema;
+}
+
+export const isGiven = (value: unknown): boolean => value != null && asText(value).trim() !== "";
+
+const bare = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+
+/** The column that a name means: `Hidden check` and `hidden_check` are both `hiddenCheck`. */
+export const columnOf = (fields: object, name: string): string | undefined =>
+  Object.hasOwn(fields, name) ? name : Object.keys(fields).find((key) => bare(key) === bare(name));
+
+const propertiesOf = (schema?: JsonSchema): Record<string, JsonSchema> =>
+  isRecord(schema?.properties) ? (schema.properties as Record<string, JsonSchema>) : {};
+
+function takesText(schema: JsonSchema): boolean {
+  const { type, anyOf = schema.oneOf, enum: values } = schema;
+  if (Array.isArray(anyOf)) return anyOf.some(takesText);
+  return Array.isArray(values)
+    ? values.some((each) => typeof each === "string")
+    : [type].flat().includes("string");
+}
+
+/** A cell is text. Where its schema wants something else, it holds that as JSON; Excel writes TRUE for true. */
+function valueIn(cell: unknown, schema: JsonSchema | undefined): unknown {
+  if (typeof cell !== "string") return cell;
+  const text = cell.includes("\n") ? cell : cell.trim();
+  if (!schema) return text;
+  const parsed = parseJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
+  return parsed === undefined || (takesText(schema) && typeof parsed !== "string") ? text : parsed;
+}
+
+/** As a model under this schema would give it: in the schema's order, and with null for a required field that it lacks. */
+function inOrder(answer: unknown, schema: JsonSchema | undefined): unknown {
+  if (!isRecord(answer)) return answer;
+  const required = [schema?.required ?? []].flat();
+  const known = Object.keys(propertiesOf(schema)).filter(
+    (name) => name in answer || required.includes(name),
+  );
+  return { ...Object.fromEntries(known.map((name) => [name, null])), ...answer };
+}
+
+/** `used` gets the name of each column that has a meaning. Throws if the row has no task. */
+export function toRow(
+  fields: BatchRow,
+  where: string,
+  place: number,
+  columns: Columns,
+  used: Set<string>,
+): Row {
+  const { taskColumn, answerColumn, runChecks, template, input, output } = columns;
+  const taken = new Set<string>();
+  /** A column has one meaning, which is the first that it is given. */
+  const take = (name: string): unknown => {
+    const column = columnOf(fields, name);
+    if (column === undefined || taken.has(column)) return undefined;
+    taken.add(column);
+    used.add(column);
+    return isGiven(fields[column]) ? fields[column] : undefined;
+  };
+  const has = (name: string): boolean => columnOf(fields, name) !== undefined;
+  const lacks = (name: string, remedy: string): Error =>
+    usageError(
+      `${where} has no "${name}". Its fields are: ${Object.keys(fields).join(", ")}. ${remedy}`,
+    );
+  const recordOf = (names: readonly string[], schema?: JsonSchema): Record<string, unknown> =>
+    Object.fromEntries(
+      names.flatMap((name) => {
+        const cell = take(name);
+        return cell === undefined ? [] : [[name, valueIn(cell, propertiesOf(schema)[name])]];
+      }),
+    );
+
+  const inputs = Object.keys(propertiesOf(input));
+  let task: unknown;
+  if (taskColumn === undefined && template !== undefined) {
+    const gaps = namesIn(template);
+    const unknown = gaps.find((name) => !has(name));
+    if (unknown !== undefined) throw lacks(unknown, `Correct {{${unknown}}} in the template.`);
+    const record = recordOf([...new Set([...gaps, ...inputs])], input);
+    if (Object.keys(record).length > 0)
+      task = { ...(!input && Object.fromEntries(gaps.map((name) => [name, ""]))), ...record };
+  } else if (taskColumn === undefined && inputs.some(has)) task = recordOf(inputs, input);
+  else if (has(taskColumn ?? "task")) task = take(taskColumn ?? "task");
+  else
+    throw lacks(
+      taskColumn ?? "task",
+      "Name the task's column with --task-column, or make the task of several with --template.",
+    );
+  if (task === undefined)
+    throw usageError(`${where} has an empty task. Fill it in, or remove the row.`);
+
+  const given = fields[columnOf(fields, "id") ?? "id"];
+  take("id");
+  const id =
+    typeof given === "number" || (typeof given === "string" && given)
+      ? given
+      : typeof given === "bigint"
+        ? `${given}`
+        : place;
+  const isAnswered = has(answerColumn ?? "answer") || has("expected") || answerColumn !== undefined;
+  const known = isAnswered
+    ? []
+    : Object.keys(propertiesOf(output)).filter(
+        (name) => has(name) && !taken.has(columnOf(fields, name) as string),
+      );
+  const answerIn = (name: string): unknown => inOrder(valueIn(take(name), output), output);
+  const listIn = (name: string): string[] | undefined => {
+    const cell = take(name);
+    return cell === undefined ? undefined : ([cell].flat() as string[]);
+  };
+  const answer =
+    known.length > 0
+      ? inOrder(recordOf(known, output), output)
+      : answerIn(answerColumn ?? "answer");
+  return {
+    ...{ id, where, fields, task, answer },
+    ...(known.length > 0 && { knownFields: known }),
+    expected: answerIn("expected"),
+    documents: listIn(has("documents") ? "documents" : "document"),
+    draft: take("draft"),
+    rubric: listIn("rubric"),
+    ...(runChecks && { check: listIn("check"), hiddenCheck: listIn("hiddenCheck") }),
+  };
+}
