@@ -13,6 +13,8 @@ export interface Example {
   output: string;
   /** An agent's way to the output, in short. */
   steps?: string;
+  /** Every task is shown it, and not only those that are like it. Such come last in a list. */
+  isStanding?: boolean;
 }
 
 export interface RecalledExample extends Example {

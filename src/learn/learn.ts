@@ -145,7 +145,7 @@ export async function learn<Output = string>(
       const lines = await search(
         { runner, owner, memoryWith: inUse.with },
         tasks,
-        settings,
+        { ...settings, standingTokens: options.exampleTokens },
         report,
       );
       if (lines) {

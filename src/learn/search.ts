@@ -6,6 +6,7 @@ import { provenLessons, worded } from "./advice.js";
 import { type Candidate, choose, compare, scoreOf } from "./choice.js";
 import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
 import type { LearnReport } from "./report.js";
+import { standingCount } from "./standing.js";
 import type { Split } from "./tasks.js";
 import { canChecksDecide, exampleOf, firstTrials, type Lab, train } from "./training.js";
 
@@ -13,7 +14,7 @@ import { canChecksDecide, exampleOf, firstTrials, type Lab, train } from "./trai
 export async function search(
   given: Omit<Lab, "checksDecide">,
   { training, heldOut, setAside }: Split,
-  settings: WithDefaults<LearnOptions<unknown>, typeof LEARN_OPTIONS>,
+  settings: WithDefaults<LearnOptions<unknown>, typeof LEARN_OPTIONS> & { standingTokens?: number },
   report: LearnReport,
 ): Promise<MemoryLine[] | undefined> {
   const { methods, embedder, cap } = settings;
@@ -47,8 +48,14 @@ export async function search(
   if (memories.size === 0) return undefined;
   if (memories.size > 1) memories.set("union", all);
 
+  const named = typeof embedder === "string" && embedder !== "none" ? embedder : undefined;
+  const withSettings = (lines: MemoryLine[]): MemoryLine[] => {
+    if (!lines.some(({ kind }) => kind === "example")) return lines;
+    const standing = standingCount(lines, settings.standingTokens);
+    return [{ kind: "settings", examples: settings.examples, standing, embedder: named }, ...lines];
+  };
   const tryOut = (name: string, words: string, lines: MemoryLine[]): Promise<Result<unknown>[]> =>
-    firstTrials(lab, { name, words: `Held-out tasks with ${words}` }, heldOut, lines);
+    firstTrials(lab, { name, words: `Held-out tasks with ${words}` }, heldOut, withSettings(lines));
   const baseline = await tryOut("none", "the memory in use", []);
   report.baseline = scoreOf(baseline);
   const results = new Map<Candidate["name"], Result<unknown>[]>();
@@ -62,10 +69,5 @@ export async function search(
   // The choice is made, so the held-out tasks' right outputs may now serve too.
   const passed = results.get(report.chosen) ?? [];
   const more = [...heldOut, ...setAside].flatMap((task, at) => exampleOf(lab, task, passed[at]));
-  const named = typeof embedder === "string" && embedder !== "none" ? embedder : undefined;
-  return [
-    { kind: "settings", examples: settings.examples, embedder: named },
-    ...lines,
-    ...more.slice(0, cap - examples.length),
-  ];
+  return withSettings([...lines, ...more.slice(0, cap - examples.length)]);
 }

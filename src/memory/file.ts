@@ -21,6 +21,8 @@ const MAX_BYTES = 64 * 1024 * 1024;
 export interface Learned {
   /** How many examples a task is shown. */
   shown?: number;
+  /** How many of the examples every task is shown, before its nearest. */
+  standing?: number;
   embedder?: string;
   instruction?: string;
   lessons: StoredLesson[];
@@ -88,7 +90,11 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
   const learned: Learned = { lessons: [], examples: [] };
   for (const line of lines.filter((each) => isSameOwner(whoseIs(each), owner))) {
     if (line.kind === "settings")
-      Object.assign(learned, { shown: line.examples, embedder: line.embedder });
+      Object.assign(learned, {
+        shown: line.examples,
+        standing: line.standing,
+        embedder: line.embedder,
+      });
     else if (line.kind === "example") learned.examples.push(newExample({ ...line, ...owner }));
     // A lesson that was exported is recalled as it was in its store, and any other is shown to every task.
     else if (line.kind === "lesson")
@@ -99,11 +105,18 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
 }
 
 /** What a memory's effect on a run depends on, for the id of work that is done with it. */
-export const contentOf = ({ shown, instruction, lessons, examples }: Learned): unknown[] => [
+export const contentOf = ({
+  shown,
+  standing,
+  instruction,
+  lessons,
+  examples,
+}: Learned): unknown[] => [
   shown,
   instruction,
   lessons.map(({ id, text }) => ({ id, text })),
   examples.map(({ id }) => id),
+  ...(standing ? [standing] : []),
 ];
 
 /** The lessons and examples in a file, of every owner unless a scope or a program is named. */

@@ -30,7 +30,12 @@ export type MemoryLine =
   | LessonLine
   | ExampleLine
   | ({ kind: "instruction"; text: string } & Partial<Owner>)
-  | ({ kind: "settings"; examples?: number; embedder?: string } & Partial<Owner>);
+  | ({
+      kind: "settings";
+      examples?: number;
+      standing?: number;
+      embedder?: string;
+    } & Partial<Owner>);
 type Kind = MemoryLine["kind"];
 
 const ITEM_FIELDS: Record<Exclude<keyof MemoryItem, keyof Owner>, Rule> = {
@@ -49,7 +54,7 @@ const ITEM_FIELDS: Record<Exclude<keyof MemoryItem, keyof Owner>, Rule> = {
 };
 
 const FIELDS: Record<Kind, Record<string, Rule>> = {
-  settings: { examples: WHOLE, embedder: WORDS },
+  settings: { examples: WHOLE, standing: WHOLE, embedder: WORDS },
   instruction: { text: WORDS },
   lesson: { ...ITEM_FIELDS, text: TEXT, pattern: TEXT, task: TEXT },
   example: {

@@ -75,7 +75,7 @@ export function memoryOf(
   };
   if (shown > 0)
     memory.recallExamples = (brief, context) =>
-      examples.recall(exampleTask(brief, owner), shown, context);
+      examples.recall(exampleTask(brief, owner), shown, context, learned?.standing);
   return memory;
 }
 

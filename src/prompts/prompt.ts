@@ -52,6 +52,15 @@ export function examplesSection(examples: readonly Example[] = []): Section[] {
   return [{ label: "Similar tasks, with their right answers", text, elastic: true }];
 }
 
+/** The examples as the turns of a chat, whose form a small model keeps to far better than to a list's. */
+export function exampleTurns(examples: readonly Example[]): Section {
+  const turns = examples.toReversed().flatMap(({ task, output }): Message[] => [
+    { role: "user", content: delimit({ label: "Task", text: task }) },
+    { role: "assistant", content: output },
+  ]);
+  return { label: "Examples", text: undefined, turns, elastic: true };
+}
+
 export function documentSections(documents: readonly Document[]): Section[] {
   return documents.map(({ name, text, attachment }) =>
     attachment
@@ -92,7 +101,7 @@ export function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
 }
 
-/** Builds the messages within `room` tokens, shortening the longest elastic sections first. */
+/** Builds the messages within `room` tokens, leaving out elastic turns first, and then shortening the longest elastic sections. */
 export function toMessages(system: string | undefined, prompt: Prompt, room: number): Message[] {
   const parts = prompt.filter((part): part is string | Section =>
     Boolean(typeof part === "object" ? part.text !== undefined : part),
@@ -109,19 +118,28 @@ export function toMessages(system: string | undefined, prompt: Prompt, room: num
 
   const sections = prompt.filter((part) => typeof part === "object");
   const attachments = sections.flatMap((section) => section.attachments ?? []);
-  const turns = sections.flatMap((section) => section.turns ?? []);
+  const spare = sections.flatMap((section) => (section.elastic && section.turns) || []);
+  const turns = sections.flatMap((section) => (!section.elastic && section.turns) || []);
   // Not every provider takes a system message after the first turn.
   const head = [system, ...turns.map(({ role, content }) => role === "system" && content)]
     .filter(Boolean)
     .join("\n\n");
   const messagesWith = (content: string): Message[] => [
     ...(head ? [{ role: "system", content: head } as const] : []),
+    ...spare,
     ...turns.filter(({ role }) => role !== "system"),
     { role: "user", content, ...(attachments.length > 0 && { attachments }) },
   ];
 
   let cap = Number.POSITIVE_INFINITY;
   if (Number.isFinite(room)) {
+    // They go several pairs at a time, so that most tasks begin alike and a server can keep that.
+    const step = 2 * Math.ceil(spare.length / 16);
+    while (
+      spare.length > 0 &&
+      promptTokens({ messages: messagesWith(render(cap)) }) > room - OVERHEAD_TOKENS
+    )
+      spare.splice(0, step);
     let left = room - OVERHEAD_TOKENS - promptTokens({ messages: messagesWith(render(0)) });
     const sizes = parts.filter(isElastic).map(({ text = "" }) => estimateTokens(text));
     for (const [index, size] of sizes.sort((a, b) => a - b).entries()) {

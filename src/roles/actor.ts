@@ -11,6 +11,7 @@ import {
   briefSections,
   documentSections,
   examplesSection,
+  exampleTurns,
   withoutExampleLabel,
 } from "../prompts/prompt.js";
 import { answerForm, readTyped } from "./typed-output.js";
@@ -44,16 +45,22 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
     const own = input.documents.filter(({ isShared }) => !isShared);
+    // Turns would show answers with no reasoning, or be taken for a part of the user's own chat.
+    const asTurns =
+      form &&
+      !stepByStep &&
+      !input.messages &&
+      input.examples?.some(({ isStanding }) => isStanding);
     return ask(context, {
       name: "answer",
-      system: instructions,
+      system: asTurns ? [instructions ?? [], form].flat().join("\n\n") : instructions,
       // What is constant comes first, so that a server can keep it, and the task comes last.
       prompt: [
         ...documentSections(input.documents.filter(({ isShared }) => isShared)),
-        form,
+        !asTurns && form,
         stepByStep ? STEP_BY_STEP : !form && !input.examples && ALONE,
         ...advice(input),
-        ...examplesSection(input.examples),
+        ...(asTurns ? [exampleTurns(input.examples ?? [])] : examplesSection(input.examples)),
         input.examples && !form && !stepByStep && AS_EXAMPLES,
         ...briefSections({ ...input, documents: own, examples: undefined }, true),
         giveUpOffer(input),

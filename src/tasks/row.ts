@@ -62,14 +62,12 @@ function valueIn(cell: unknown, schema: JsonSchema | undefined): unknown {
   return parsed === undefined || (takesText(schema) && typeof parsed !== "string") ? text : parsed;
 }
 
-/** As a model under this schema would give it: in the schema's order, and with null for a required field that it lacks. */
+/** As a model under this schema would give it: the required fields first, in their order, and null if it lacks them. */
 function inOrder(answer: unknown, schema: JsonSchema | undefined): unknown {
   if (!isRecord(answer)) return answer;
   const required = [schema?.required ?? []].flat();
-  const known = Object.keys(propertiesOf(schema)).filter(
-    (name) => name in answer || required.includes(name),
-  );
-  return { ...Object.fromEntries(known.map((name) => [name, null])), ...answer };
+  const first = Object.keys(propertiesOf(schema)).filter((name) => required.includes(name));
+  return { ...Object.fromEntries(first.map((name) => [name, null])), ...answer };
 }
 
 /** `used` gets the name of each column that has a meaning. Throws if the row has no task. */

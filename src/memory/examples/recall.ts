@@ -61,6 +61,20 @@ function isOverruled(index: ExampleIndex, { row, item }: ExampleEntry): boolean 
   return row < 0 && examplesOf(index, item).some(overrules);
 }
 
+/** Of a memory file's examples, the same ones in the same order for every task. An id is a hash, so they are a fair sample. */
+export function standingExamples(
+  index: ExampleIndex,
+  task: ExampleTask,
+  count: number,
+): ExampleEntry[] {
+  if (count === 0) return [];
+  return index.given
+    .filter(({ item }) => item.status === "active" && isForSameInstructions(item, task))
+    .sort((a, b) => (a.item.id < b.item.id ? -1 : 1))
+    .slice(0, count)
+    .filter((entry) => !isOverruled(index, entry));
+}
+
 /** The active examples that are like a task, pinned and then nearest first, and one for each task. */
 export async function nearestExamples(
   index: ExampleIndex,

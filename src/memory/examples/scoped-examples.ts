@@ -11,11 +11,22 @@ import type { Caller } from "../lessons/scoped-lessons.js";
 import { drawWithheld } from "../measuring.js";
 import type { LessonSettings } from "../options.js";
 import { asShown, type ExampleTask, isForSameInstructions } from "./example.js";
-import { type ExampleEntry, type ExampleIndex, examplesOf, nearestExamples } from "./recall.js";
+import {
+  type ExampleEntry,
+  type ExampleIndex,
+  examplesOf,
+  nearestExamples,
+  standingExamples,
+} from "./recall.js";
 
 interface ScopedExamples {
   index: ExampleIndex;
-  recall(task: ExampleTask, count: number, caller: Caller): Promise<RecalledExample[]>;
+  recall(
+    task: ExampleTask,
+    count: number,
+    caller: Caller,
+    standing?: number,
+  ): Promise<RecalledExample[]>;
   /** Gives the task's example as it then stands, if it has one. */
   keep(example: StoredExample): Promise<StoredExample | undefined>;
 }
@@ -54,7 +65,7 @@ export function scopedExamples(
   const embedder = resolveEmbedder(settings.embedder);
   return {
     index,
-    async recall(task, count, caller) {
+    async recall(task, count, caller, standing = 0) {
       await index.refresh();
       const found = await nearestExamples(
         index,
@@ -65,13 +76,20 @@ export function scopedExamples(
       const present = new Set(task.documents?.map(({ hash }) => hash));
       const chosen = new Map<ExampleEntry, RecalledExample>();
       let tokens = settings.exampleTokens;
+      const always = new Set(standingExamples(index, task, standing));
+      let places = count;
       for (const entry of found) {
         const example =
-          chosen.size < count && !isHidden(entry.item) ? asShown(entry.item, present) : undefined;
-        const size = example ? estimateTokens(describeExample(example)) : 0;
+          places > 0 && !isHidden(entry.item) ? asShown(entry.item, present) : undefined;
+        const size = example && !always.has(entry) ? estimateTokens(describeExample(example)) : 0;
         if (!example || size > tokens) continue;
         tokens -= size;
-        chosen.set(entry, example);
+        places--;
+        if (!always.has(entry)) chosen.set(entry, example);
+      }
+      for (const entry of always) {
+        const example = isHidden(entry.item) ? undefined : asShown(entry.item, present);
+        if (example) chosen.set(entry, { ...example, isStanding: true });
       }
       if (
         chosen.size === 0 &&
