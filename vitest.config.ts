@@ -4,21 +4,20 @@ const WITH_MODEL = ["code", "embedder", "examples", "in-process", "ollama", "res
   (name) => `test/full/${name}.test.ts`,
 );
 
+const NODE_ALONE = {
+  testTimeout: 90_000,
+  // They use no TLS, and reading extra certificates slows the start of every Node process.
+  env: { NODE_EXTRA_CA_CERTS: "" },
+  maxWorkers: "100%",
+  sequence: { groupOrder: 1 },
+};
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        // Needs only Node.
-        test: {
-          name: "quick",
-          include: ["src/**/*.test.ts", "test/*.test.ts"],
-          testTimeout: 90_000,
-          // It uses no TLS, and reading extra certificates slows the start of every Node process.
-          env: { NODE_EXTRA_CA_CERTS: "" },
-          maxWorkers: "100%",
-          sequence: { groupOrder: 1 },
-        },
-      },
+      { test: { ...NODE_ALONE, name: "quick", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      // These start many processes, or wait for timeouts.
+      { test: { ...NODE_ALONE, name: "slow", include: ["test/slow/*.test.ts"] } },
       {
         // Needs the services and tools that `.ci/run` installs. These tests mostly wait for them.
         test: {

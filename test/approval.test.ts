@@ -96,7 +96,7 @@ test("a decision alone is kept for the program's next run, and one on an old dra
   });
   expect(await solve("Reply", options)).toMatchObject({ stopReason: "waiting", output: "two" });
   await expect(review("r", { store: options.store, accept: true, trial: 1 })).rejects.toThrow(
-    /no longer waits/,
+    /not at that draft/,
   );
   expect(await review("r", { store: options.store, accept: true, trial: 2 })).toMatchObject({
     wasWaiting: true,

@@ -36,7 +36,9 @@ describe.each([
     });
     for (const state of ["texas", "ohio"])
       await ai.generateText({ model, prompt: `What is the capital of ${state}?` });
-    expect(requests[1].body.messages.at(-1).content).toMatch(/texas\?\nAnswer: austin/);
+    const [examples, asked] = requests[1].body.messages.map(({ content }) => content);
+    expect(examples).toMatch(/texas\?\nAnswer: austin/);
+    expect(asked).toBe("What is the capital of ohio?");
   });
 
   const wrap = (...messages) => wrapWith({}, ...messages);

@@ -298,6 +298,7 @@ test.each([
   const { results } = await bench(fileOf("t.csv", content), {
     model: obedient(),
     strategies: ["single"],
+    runChecks: true,
   });
   expect(results).toMatchObject([{ taskId: "7", solved: true }]);
 });
@@ -315,7 +316,7 @@ test.each([
   ["t.csv", 'task,check\n"a,true', /Check its quotes/],
 ])("a bad row of %s is named before anything is spent", async (name, content, message) => {
   const model = obedient();
-  await expect(bench(fileOf(name, content), { model })).rejects.toThrow(message);
+  await expect(bench(fileOf(name, content), { model, runChecks: true })).rejects.toThrow(message);
   expect(model.calls).toEqual([]);
 });
 

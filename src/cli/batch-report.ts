@@ -42,7 +42,7 @@ export async function reportBatch(
         { id: result.id, ...("fields" in outcome.row && outcome.row.fields) },
         spread("output", result.bestTrial === null ? undefined : result.output),
         result.right === undefined ? {} : { right: result.right },
-        { status: result.status, message: result.message, trials: result.trials.length },
+        { status: result.status, why: result.message, trials: result.trials.length },
         { tokens: tokensOf(result.usage), usd: result.usage.usd, runId: result.runId },
       );
       answered += Number(result.right !== undefined);

@@ -162,7 +162,9 @@ describe("rubric", () => {
       { content: expect.stringContaining("LOG") },
     ]);
     expect(model.calls[1].messages[1].content).toMatch(/^Rate output/);
-    expect(JSON.stringify(model.calls)).not.toContain("ACTOR PERSONA");
+    // The instructions are a part of the task, to be judged by and not to be obeyed.
+    expect(model.calls[0].messages[1].content).toContain('"""\nACTOR PERSONA\n"""');
+    expect(JSON.stringify(model.calls[1])).not.toContain("ACTOR PERSONA");
   });
 
   test("does not judge a part of an output", async () => {

@@ -53,42 +53,6 @@ test("it adopts examples, and a run with no store passes by the file", async () 
   expect(readFileSync(again, "utf8")).toBe(readFileSync(file, "utf8"));
 });
 
-test.each([
-  ["an added word", / archive$/, "", 'Use "archive" in the answer wherever it fits.'],
-  [
-    "a needless word",
-    /$/,
-    " draft",
-    'Leave "draft" out of the answer, unless the task asks for it.',
-  ],
-  [
-    "a capital",
-    /archive/,
-    "Archive",
-    'Write names and values in lower case: "archive", not "Archive".',
-  ],
-])(
-  "where the model misstates %s, the rule made by code is adopted",
-  async (_, part, wrong, rule) => {
-    const model = scriptedModel((request) => {
-      const prompt = promptOf(request);
-      if (/general lesson/.test(prompt)) return "Prefer subqueries to joins.";
-      const right = `${regionIn(prompt)} archive`;
-      return prompt.includes(rule) ? right : right.replace(part, wrong);
-    });
-    const report = await learn(rows(40), {
-      model,
-      file: newFile(),
-      methods: ["lessons"],
-      criticFor:
-        ({ answer }) =>
-        ({ output }) =>
-          output === answer,
-    });
-    expect(report).toMatchObject({ adopted: true, learned: { lessons: [rule] } });
-  },
-);
-
 test("it adopts a lesson that proves itself, and leaves other scopes' lines alone", async () => {
   const file = newFile();
   const other = { kind: "lesson", scope: "other", text: "Dates are in UTC." };

@@ -7,6 +7,7 @@ import {
   equals,
   giveUp,
   human,
+  program,
   rubric,
   solve,
   stream,
@@ -49,3 +50,20 @@ if (drafted.status === "passed") expectTypeOf(drafted.output).toEqualTypeOf<stri
 
 // @ts-expect-error: the critic is for another type of output
 await solve("task", { actor: () => 1, critic: ({ output }: { output: string }) => output === "" });
+
+const triage = program({
+  name: "triage",
+  input: z.object({ message: z.string() }),
+  output: z.object({ team: z.enum(["billing", "shipping"]) }),
+  critic: ({ task, output }) => task.message.includes(output.team),
+});
+const routed = await triage.run({ message: "Late" });
+if (routed.status === "passed")
+  expectTypeOf(routed.output.team).toEqualTypeOf<"billing" | "shipping">();
+// @ts-expect-error: an input has the type of its schema
+await triage.run({ text: "Late" });
+for await (const each of triage.batch("rows.csv"))
+  if (each.status === "passed")
+    expectTypeOf(each.output.team).toEqualTypeOf<"billing" | "shipping">();
+const echoed = await program({ name: "echo" }).run("text");
+if (echoed.status === "passed") expectTypeOf(echoed.output).toEqualTypeOf<string>();

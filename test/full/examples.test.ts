@@ -20,3 +20,12 @@ test("examples/mcp-client.ts has a draft failed, and recalls its lesson", async 
     expect.stringMatching(/'failed'.*recall_lessons.*needs `do`/s),
   ]);
 });
+
+test("examples/program.ts scores, learns and scores again on a real model", async () => {
+  const env = { REFLEXION_MODEL: `local:${TINY}` };
+  const outcome = await start("npx", ["tsx", "examples/program.ts"], { cwd: ROOT, env });
+  expect(outcome).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Before: \d of 6 right.*\nAfter: \d of 6 right/s),
+  });
+});

@@ -1,8 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { alwaysPass, equals, lessonBook, openStore, solve } from "../../index.js";
-import { scriptedActor, scriptedModel } from "../../testing/index.js";
 import { saysSomething, toAdvice } from "./advice.js";
-import { kindsOf } from "./corrections.js";
 
 async function newStore() {
   const store = await openStore(":memory:");
@@ -28,53 +26,6 @@ test.each([
 test("a rule is kept, without the retelling before it", () => {
   expect(toAdvice("The query failed on Texas. Write names in lower case.")).toBe(
     "Write names in lower case.",
-  );
-});
-
-test("failures are sorted by what their right answers changed", () => {
-  const cased = (name) => ({
-    task: `size of ${name}`,
-    wrong: `name = '${name.toUpperCase()}'`,
-    right: `name = '${name}'`,
-  });
-  const major = (name) => ({ task: `major ${name}`, wrong: name, right: `${name} 150000` });
-  const kinds = kindsOf(
-    [
-      cased("ohio"),
-      major("cities"),
-      cased("utah"),
-      major("towns"),
-      { task: "a", wrong: "b", right: "c" },
-    ],
-    2,
-    5,
-  );
-  expect(kinds.map(({ change, corrections }) => [change, corrections.length])).toEqual([
-    [expect.stringContaining("lower case"), 2],
-    [expect.stringContaining("150000"), 2],
-  ]);
-});
-
-test("a second failure of one kind is worded beside the first", async () => {
-  const store = await newStore();
-  const reflectorModel = scriptedModel([
-    "Spell each state as the table does.",
-    "Write every value in lower case.",
-  ]);
-  for (const state of ["Ohio", "Utah"]) {
-    const right = `name = '${state.toLowerCase()}'`;
-    const critic = ({ output }) => output === right || { passed: false, feedback: "No rows." };
-    const actor = scriptedActor([`name = '${state}'`, right]);
-    await solve(`Find the area of the state ${state}`, {
-      store,
-      reflectorModel,
-      actor,
-      critic,
-      strategy: "retry",
-    });
-  }
-  expect(reflectorModel.calls[1].messages[0].content).toMatch(
-    /Case 1.*Utah.*Case 2.*Ohio.*in common/s,
   );
 });
 

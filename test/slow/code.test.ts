@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { passAtK } from "../src/bench/grade.js";
-import { project } from "./support/cli.js";
-import { chatServer, HANG } from "./support/server.js";
+import { passAtK } from "../../src/bench/grade.js";
+import { project } from "../support/cli.js";
+import { chatServer, HANG } from "../support/server.js";
 
 describe("code", () => {
   const files = { "add.test.ts": "\ufeffassert.equal(add(1, 2), 3);\r\n" };

@@ -1,8 +1,8 @@
 // What goes wrong in production, each over real HTTP and with default settings.
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { allOf, rubric, solve, stream } from "../src/index.js";
-import { replyCases } from "./support/cases.js";
-import { chatServer, HANG, promptOf, score } from "./support/server.js";
+import { allOf, rubric, solve, stream } from "../../src/index.js";
+import { replyCases } from "../support/cases.js";
+import { chatServer, HANG, promptOf, score } from "../support/server.js";
 
 const numbered = (_prompt, index) => `answer ${index + 1}`;
 

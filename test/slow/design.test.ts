@@ -11,9 +11,9 @@ import { dirname, join } from "node:path";
 import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { COMMAND_FLAGS } from "../src/cli/flags.js";
-import { folderWith, ROOT, start } from "./support/cli.js";
-import { chatServer } from "./support/server.js";
+import { COMMAND_FLAGS } from "../../src/cli/flags.js";
+import { folderWith, ROOT, start } from "../support/cli.js";
+import { chatServer } from "../support/server.js";
 
 /** A copy of the source, with the example job of docs/design.md. */
 function sourceWithExample() {
@@ -60,8 +60,8 @@ test("a folder and a line in the registry make a command that runs, resumes and 
 test("an option that nothing reads does not compile, nor a row without its member", async () => {
   const { edit, compile } = sourceWithExample();
   const row = (name) => `${name}: { rule: COUNT, flag: "--${name} N" },`;
-  edit("src/jobs/shorten/job.ts", "maxWords?: number;", "maxWords?: number; ofjob?: number;");
-  edit("src/jobs/shorten/job.ts", "...RUN_OPTIONS,", `${row("ofjob")} ...RUN_OPTIONS,`);
+  edit("src/jobs/shorten/options.ts", "maxWords?: number;", "maxWords?: number; ofjob?: number;");
+  edit("src/jobs/shorten/options.ts", "...RUN_OPTIONS,", `${row("ofjob")} ...RUN_OPTIONS,`);
   edit("src/run/options.ts", "  seed?: number;", "seed?: number; ofloop?: number;");
   edit("src/run/options.ts", "  ...MODEL_OPTIONS,", `${row("ofloop")} ...MODEL_OPTIONS,`);
   edit("src/run/options.ts", "  metadata: {", `${row("stray")} metadata: {`);

@@ -1,12 +1,12 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { batch } from "../src/batch/index.js";
-import { equals, openStore, solve } from "../src/index.js";
-import { readRows } from "../src/system/rows.js";
-import { scriptedModel } from "../src/testing/index.js";
-import { project } from "./support/cli.js";
-import { chatServer, HANG } from "./support/server.js";
+import { batch } from "../../src/batch/index.js";
+import { equals, openStore, solve } from "../../src/index.js";
+import { readRows } from "../../src/system/rows.js";
+import { scriptedModel } from "../../src/testing/index.js";
+import { project } from "../support/cli.js";
+import { chatServer, HANG } from "../support/server.js";
 
 const collect = async (results) => {
   const all = [];
@@ -124,7 +124,7 @@ test("the command: a check gets the whole row; after kill -9 nothing is paid for
   expect(resultsOf(outcome)).toMatchObject([
     { id: "a", status: "passed" },
     { id: "b", status: "failed" },
-    { id: "c", status: "unjudged", message: expect.stringContaining('line 4 has no "task"') },
+    { id: "c", status: "unjudged", message: expect.stringContaining("line 4 has an empty task") },
     { id: 4, status: "unjudged", message: expect.stringContaining("line 5 has 4 cells") },
   ]);
   expect([outcome.code, server.requests.length]).toEqual([2, 3]);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { isRunning, project } from "./support/cli.js";
-import { chatServer, deadUrl, HANG, promptOf, score, sendJson, serve } from "./support/server.js";
+import { isRunning, project } from "../support/cli.js";
+import { chatServer, deadUrl, HANG, promptOf, score, sendJson, serve } from "../support/server.js";
 
 const scripts = { actor: ["blue", "red"], reflector: ["Try a warmer colour."], critic: [score(9)] };
 const CHECK = ["--check", "grep -q red || { echo Too cold; exit 1; }"];

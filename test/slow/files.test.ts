@@ -3,11 +3,11 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import JSZip from "jszip";
 import { beforeEach, expect, test, vi } from "vitest";
-import { CSV_START, csvLine } from "../src/system/csv-line.js";
-import { readText } from "../src/system/files.js";
-import { readRows } from "../src/system/rows.js";
-import { project } from "./support/cli.js";
-import { chatServer, promptOf } from "./support/server.js";
+import { CSV_START, csvLine } from "../../src/system/csv-line.js";
+import { readText } from "../../src/system/files.js";
+import { readRows } from "../../src/system/rows.js";
+import { project } from "../support/cli.js";
+import { chatServer, promptOf } from "../support/server.js";
 
 const WESTERN = "Café “quoted” €5\nsecond line\n";
 const CHINESE = "请总结这份报告的主要内容。\n";

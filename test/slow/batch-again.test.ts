@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync, openSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readRows } from "../src/system/rows.js";
-import { folderWith, project, ROOT } from "./support/cli.js";
-import { chatServer, promptOf, score } from "./support/server.js";
+import { readRows } from "../../src/system/rows.js";
+import { folderWith, project, ROOT } from "../support/cli.js";
+import { chatServer, promptOf, score } from "../support/server.js";
 
 const tasks = (count) =>
   Array.from({ length: count }, (_, id) => `{"id":${id},"task":"Private task ${id}"}\n`).join("");

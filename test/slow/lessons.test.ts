@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { project, ROOT, start } from "./support/cli.js";
-import { chatServer, HANG } from "./support/server.js";
+import { project, ROOT, start } from "../support/cli.js";
+import { chatServer, HANG } from "../support/server.js";
 
 const LESSON = "Colours for the logo must be warm.";
 const CHECK = ["--check", "grep -q red || { echo Too cold; exit 1; }"];

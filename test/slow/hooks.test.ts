@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { CLEAN_ENV, ROOT } from "./support/cli.js";
-import { FIXED, NODE_PROJECT, repository, SUM } from "./support/repository.js";
+import { CLEAN_ENV, ROOT } from "../support/cli.js";
+import { FIXED, NODE_PROJECT, repository, SUM } from "../support/repository.js";
 
 const TESTS = NODE_PROJECT["test/sum.test.js"];
 const CONFIG = { "reflexion.config.json": '{ "check": ["node --test"] }' };

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { project } from "./support/cli.js";
-import { FIXED, NODE_PROJECT, put, repository, SUM } from "./support/repository.js";
-import { chatServer, promptOf } from "./support/server.js";
+import { project } from "../support/cli.js";
+import { FIXED, NODE_PROJECT, put, repository, SUM } from "../support/repository.js";
+import { chatServer, promptOf } from "../support/server.js";
 
 const CHECK = ["--check", "npm test"];
 const MEND = put("sum.js", FIXED);

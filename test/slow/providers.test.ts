@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { alwaysPass, solve } from "../src/index.js";
-import { chatCompletionsModel } from "../src/models/compat.js";
-import { failureOf } from "../src/models/failure.js";
-import { ollamaModel, ollamaUrl } from "../src/models/ollama.js";
-import { modelResolver } from "../src/models/resolve.js";
-import { chatServer, promptOf, sendChat, sendEvents, sendJson, serve } from "./support/server.js";
+import { alwaysPass, solve } from "../../src/index.js";
+import { chatCompletionsModel } from "../../src/models/compat.js";
+import { failureOf } from "../../src/models/failure.js";
+import { ollamaModel, ollamaUrl } from "../../src/models/ollama.js";
+import { modelResolver } from "../../src/models/resolve.js";
+import { chatServer, promptOf, sendChat, sendEvents, sendJson, serve } from "../support/server.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

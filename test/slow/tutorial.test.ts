@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith, ROOT, start } from "./support/cli.js";
-import { chatServer } from "./support/server.js";
+import { folderWith, ROOT, start } from "../support/cli.js";
+import { chatServer } from "../support/server.js";
 
 test("the tutorial's commands run in its order, and end as its output does", async () => {
   const page = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8");

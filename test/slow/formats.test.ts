@@ -1,9 +1,9 @@
 // Documents as people have them: in columns, from Office, and in other languages.
 import JSZip from "jszip";
 import { expect, test } from "vitest";
-import { readDocument } from "../src/documents/read.js";
-import { project } from "./support/cli.js";
-import { pdf } from "./support/documents.js";
+import { readDocument } from "../../src/documents/read.js";
+import { project } from "../support/cli.js";
+import { pdf } from "../support/documents.js";
 
 const zipped = (parts) =>
   Object.entries(parts)

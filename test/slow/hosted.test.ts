@@ -2,18 +2,18 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { react, tool } from "../src/agents/index.js";
-import { alwaysPass, detectModel, solve } from "../src/index.js";
-import { apiOf, hostedModel, speaksResponses } from "../src/models/hosted.js";
-import { lookUpModel } from "../src/models/lookup.js";
-import { HOSTED, HOSTED_NAMES } from "../src/models/providers.js";
-import { modelResolver, serverOf } from "../src/models/resolve.js";
-import { closed } from "../src/models/schemas.js";
-import { upgradeEvent } from "../src/store/upgrade/events.js";
-import { KEY_VARIABLES } from "../src/system/secrets.js";
-import { project } from "./support/cli.js";
-import { hostedServer, KEY, SERVERS } from "./support/hosted-servers.js";
-import { chatServer, deadUrl, score, sendEvents, sendJson, serve } from "./support/server.js";
+import { react, tool } from "../../src/agents/index.js";
+import { alwaysPass, detectModel, solve } from "../../src/index.js";
+import { apiOf, hostedModel, speaksResponses } from "../../src/models/hosted.js";
+import { lookUpModel } from "../../src/models/lookup.js";
+import { HOSTED, HOSTED_NAMES } from "../../src/models/providers.js";
+import { modelResolver, serverOf } from "../../src/models/resolve.js";
+import { closed } from "../../src/models/schemas.js";
+import { upgradeEvent } from "../../src/store/upgrade/events.js";
+import { KEY_VARIABLES } from "../../src/system/secrets.js";
+import { project } from "../support/cli.js";
+import { hostedServer, KEY, SERVERS } from "../support/hosted-servers.js";
+import { chatServer, deadUrl, score, sendEvents, sendJson, serve } from "../support/server.js";
 
 // The wait before a retry is not what is tested here.
 vi.mock("node:timers/promises", async (original) => ({

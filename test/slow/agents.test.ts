@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connectMcp, react, tool } from "../src/agents/index.js";
-import { solve } from "../src/index.js";
-import { scriptedModel } from "../src/testing/index.js";
-import { isRunning, project, ROOT } from "./support/cli.js";
+import { connectMcp, react, tool } from "../../src/agents/index.js";
+import { solve } from "../../src/index.js";
+import { scriptedModel } from "../../src/testing/index.js";
+import { isRunning, project, ROOT } from "../support/cli.js";
 import {
   chatServer,
   HANG,
@@ -14,7 +14,7 @@ import {
   sendEvents,
   sendJson,
   serve,
-} from "./support/server.js";
+} from "../support/server.js";
 
 const SERVER = { command: process.execPath, args: [join(ROOT, "test/support/mcp-server.mjs")] };
 const echo = tool({

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { project } from "./support/cli.js";
-import { chatServer } from "./support/server.js";
+import { project } from "../support/cli.js";
+import { chatServer } from "../support/server.js";
 
 const actor = (prompt) => (prompt.includes("Answer: card_arrival") ? "card_arrival" : "other");
 const CSV = `Task;Answer\r\n${Array.from({ length: 30 }, (_, at) => `My card ${at} has not come; card_arrival`).join("\r\n")}`;

@@ -1,12 +1,12 @@
 import { rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openStore } from "../src/index.js";
-import { indexDocuments, modelReranker, search } from "../src/research/index.js";
-import { scriptedModel } from "../src/testing/index.js";
-import { folderWith, project } from "./support/cli.js";
-import { docx, filing, pdf } from "./support/documents.js";
-import { chatServer, HANG, promptOf } from "./support/server.js";
+import { openStore } from "../../src/index.js";
+import { indexDocuments, modelReranker, search } from "../../src/research/index.js";
+import { scriptedModel } from "../../src/testing/index.js";
+import { folderWith, project } from "../support/cli.js";
+import { docx, filing, pdf } from "../support/documents.js";
+import { chatServer, HANG, promptOf } from "../support/server.js";
 
 async function indexed(files, options = {}) {
   const folder = folderWith(files);
