@@ -1,7 +1,7 @@
 // What each of `auto`'s moves wins and costs as a first retry, on the development tasks:
 // moves.ts DATA SUITE:TASKS… Its last two columns are the prior in src/strategies/moves.ts.
 import type { Contender, TaskOutcome } from "reflexion-ts/bench";
-import { SAMPLE_TEMPERATURE } from "../../src/core/strategy.js";
+import { SAMPLE_TEMPERATURE } from "../../src/core/move.js";
 import { sum } from "../../src/measure/statistics.js";
 import { MOVE_NAMES, MOVES, shows } from "../../src/strategies/moves.js";
 import { benchSuite } from "./suites.js";

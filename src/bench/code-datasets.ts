@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.js";
 import type { LanguageName } from "../jobs/code/language.js";
-import { type Row, readRows } from "../system/rows.js";
+import { type Cells, readRows } from "../system/rows.js";
 
 export type CodeFormat = "HumanEval" | "HumanEvalPack" | "MBPP" | "MultiPL-E" | "LeetcodeHard";
 
@@ -35,7 +35,7 @@ const LANGUAGES: Record<string, LanguageName> = {
   rs: "rust",
 };
 
-export function codeFormatOf({ fields }: Row): CodeFormat | undefined {
+export function codeFormatOf({ fields }: Cells): CodeFormat | undefined {
   if ("visible_tests" in fields) return "LeetcodeHard";
   if ("test_list" in fields) return "MBPP";
   if ("buggy_solution" in fields) return "HumanEvalPack";
@@ -43,7 +43,7 @@ export function codeFormatOf({ fields }: Row): CodeFormat | undefined {
   return "entry_point" in fields && "test" in fields ? "HumanEval" : undefined;
 }
 
-function formatOf(row: Row): CodeFormat {
+function formatOf(row: Cells): CodeFormat {
   const format = codeFormatOf(row);
   if (format) return format;
   throw usageError(
@@ -51,7 +51,7 @@ function formatOf(row: Row): CodeFormat {
   );
 }
 
-function toProblem(row: Row): CodeProblem {
+function toProblem(row: Cells): CodeProblem {
   const { fields, where } = row;
   const text = (...names: string[]): string => {
     const value = names.map((name) => fields[name]).find((each) => each != null);
@@ -105,8 +105,8 @@ export async function readCodeDataset(path: string): Promise<CodeDataset> {
   return toCodeDataset(await readRows(path));
 }
 
-export function toCodeDataset(rows: readonly Row[]): CodeDataset {
-  const first = rows[0] as Row;
+export function toCodeDataset(rows: readonly Cells[]): CodeDataset {
+  const first = rows[0] as Cells;
   const format = formatOf(first);
   const ids = new Set<string>();
   const problems = rows.map((row) => {

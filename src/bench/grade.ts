@@ -3,7 +3,7 @@ import { checkFields } from "../core/rules.js";
 import { plural } from "../core/text.js";
 import type { Language, LanguageName, Runner } from "../jobs/code/language.js";
 import { loadLanguage } from "../jobs/code/languages.js";
-import { limitsOf, type SandboxOptions } from "../jobs/code/sandbox-options.js";
+import { limitsOf } from "../jobs/code/sandbox-options.js";
 import { assemble, closed, stubOf } from "../jobs/code/source.js";
 import type { Isolation } from "../sandbox/isolation.js";
 import { usableCores } from "../system/cores.js";
@@ -14,21 +14,12 @@ import {
   type CodeProblem,
   readCodeDataset,
 } from "./code-datasets.js";
-import { GRADE_OPTIONS } from "./options.js";
+import { GRADE_OPTIONS, type GradeOptions } from "./options.js";
 import { readSamples, type Sample } from "./samples.js";
 
 const USUAL_KS = [1, 5, 10, 100];
 
 type Toolchain = { language: Language; runner: Runner };
-
-export interface GradeOptions extends SandboxOptions {
-  /** For one sample. Default 10. */
-  timeoutSeconds?: number;
-  /** Default: the number of cores. */
-  concurrency?: number;
-  signal?: AbortSignal;
-  onProgress?(done: number, total: number): void;
-}
 
 export interface Grades {
   /** Samples, and those that passed. */

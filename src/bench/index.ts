@@ -7,9 +7,16 @@ export {
 } from "./code-datasets.js";
 export type { TaskRow } from "./datasets/own.js";
 export { toCsv, toMarkdown } from "./formats.js";
-export { type GradeOptions, type Grades, grade } from "./grade.js";
+export { type Grades, grade } from "./grade.js";
 export { type AnswerScore, scoreAnswer } from "./hotpot-score.js";
-export type { BenchOptions, BenchProgress, Contender, DatasetOptions, QaMode } from "./options.js";
+export type {
+  BenchOptions,
+  BenchProgress,
+  Contender,
+  DatasetOptions,
+  GradeOptions,
+  QaMode,
+} from "./options.js";
 export type {
   BenchReport,
   CheckerReport,

@@ -29,7 +29,6 @@ import type { EmbedderLike } from "../search/embedder.js";
 import { STRATEGIES, type StrategyName } from "../strategies/named.js";
 import type { Strategy } from "../strategies/strategy.js";
 import { ALLOW_WRITES, BATCH_OPTIONS, ROW_OPTIONS, type RowOptions } from "../tasks/options.js";
-import type { GradeOptions } from "./grade.js";
 
 /** What a model gets with a question: all its paragraphs, the two that hold the answer, none, or tools. */
 export const QA_MODES = ["context", "supporting", "closed-book", "react"] as const;
@@ -164,6 +163,15 @@ export const BENCH_OPTIONS = {
   ...omit(RUN_OPTIONS, "strategy", "lessons", "trackRecord", "metadata", "parent"),
   allowWrites: ALLOW_WRITES,
 } satisfies OptionTable<BenchOptions>;
+
+export interface GradeOptions extends SandboxOptions {
+  /** For one sample. Default 10. */
+  timeoutSeconds?: number;
+  /** Default: the number of cores. */
+  concurrency?: number;
+  signal?: AbortSignal;
+  onProgress?(done: number, total: number): void;
+}
 
 export const GRADE_OPTIONS = {
   ...SANDBOX_OPTIONS,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import type { Document, FileDocument } from "../core/brief.js";
 import { usageError } from "../core/errors.js";
 import type { JsonSchema } from "../core/model.js";
-import type { Document, FileDocument } from "../core/roles.js";
 import { isChat } from "../prompts/chat.js";
 import { readJson, readText } from "../system/files.js";
 import { printable } from "../system/terminal.js";

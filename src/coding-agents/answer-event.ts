@@ -1,7 +1,7 @@
 // The hook at a prompt and at the end of a turn. The user waits for it, so all that is not needed
 // by a turn that changes nothing is loaded only when it is.
 import { messageOf } from "../core/errors.js";
-import type { Lesson } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
 import { findFolders, findRepository } from "../repo/repository.js";
 import { storeExists } from "../store/location.js";
 import type { HookAnswer } from "./agents.js";

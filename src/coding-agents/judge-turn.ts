@@ -1,5 +1,5 @@
 // Takes a turn's run one trial further, and words what came of it.
-import type { Lesson } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
 import { clip, plural } from "../core/text.js";
 import { describeFinding } from "../gate/findings.js";
 import { allowFlags } from "../gate/report.js";

@@ -2,9 +2,10 @@
 // then waits in the journal for the next.
 import { defineCritic } from "../core/critic-traits.js";
 import { RunStopped } from "../core/errors.js";
-import type { Actor, Lesson } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
+import type { Move } from "../core/move.js";
+import type { Actor } from "../core/roles.js";
 import { ANYTHING } from "../core/rules.js";
-import type { Move } from "../core/strategy.js";
 import { attempt, giveUp } from "../core/trial.js";
 import { allOf } from "../critics/combinators.js";
 import { limitCritics, type PatchCritic } from "../gate/limits.js";

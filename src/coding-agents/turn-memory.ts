@@ -1,5 +1,6 @@
 // What a turn teaches, with no model: the failure, and the change that mended it.
-import type { Context, Lesson, Memory, Outcome } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
+import type { Context, Memory, Outcome } from "../core/roles.js";
 import { clip } from "../core/text.js";
 import { describeFinding } from "../gate/findings.js";
 import type { FixReport } from "../gate/result.js";

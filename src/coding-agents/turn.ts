@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hash } from "../core/hash.js";
-import type { Lesson } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
 import type { PatchOptions } from "../gate/options.js";
 import type { LessonOptions } from "../memory/options.js";
 import { replaceFile } from "../repo/paths.js";

@@ -1,4 +1,4 @@
-import type { Lesson } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
 
 /** For the agent's model. Empty if there are none. */
 export function describeLessons(lessons: readonly Lesson[]): string {

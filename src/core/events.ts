@@ -1,9 +1,10 @@
+import type { Document } from "./brief.js";
 import type { Usage } from "./budget.js";
 import type { RecalledExample } from "./examples.js";
+import type { Lesson, RecalledLesson } from "./lessons.js";
 import type { JsonSchema, ModelRequest, Progress, Reply } from "./model.js";
+import type { Move } from "./move.js";
 import type { Result } from "./result.js";
-import type { Document, Lesson, RecalledLesson, Role } from "./roles.js";
-import type { Move } from "./strategy.js";
 import type { Attempt } from "./trial.js";
 import type { Verdict } from "./verdict.js";
 
@@ -108,3 +109,5 @@ export function usageIn(event: EventBody): Usage | undefined {
 }
 
 export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+export type Role = "actor" | "critic" | "reflector" | "memory" | "strategy";

@@ -1,5 +1,5 @@
+import type { Document } from "./brief.js";
 import { hash, hashAttachment } from "./hash.js";
-import type { Document } from "./roles.js";
 import { clip } from "./text.js";
 
 /** A longer document is kept without its middle. */

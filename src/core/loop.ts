@@ -1,7 +1,7 @@
 import { correctionAfter } from "./correction.js";
+import { freshSample, type Move } from "./move.js";
 import type { Ending } from "./result.js";
 import type { Run } from "./run.js";
-import { freshSample, type Move } from "./strategy.js";
 import { plural } from "./text.js";
 import { isUndecided } from "./votes.js";
 

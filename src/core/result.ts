@@ -1,7 +1,7 @@
 import type { Usage } from "./budget.js";
 import type { ErrorCode } from "./errors.js";
 import type { Example } from "./examples.js";
-import type { Lesson } from "./roles.js";
+import type { Lesson } from "./lessons.js";
 import { bestTrial, type Trial } from "./trial.js";
 import type { Basis, Vote } from "./verdict.js";
 import { latestVotes } from "./votes.js";

@@ -1,57 +1,14 @@
+import type { Asked, Brief } from "./brief.js";
 import type { Usage } from "./budget.js";
 import type { EventOf } from "./events.js";
 import type { Example, RecalledExample } from "./examples.js";
-import type {
-  Attachment,
-  Message,
-  Model,
-  ModelControls,
-  ModelLike,
-  ModelRequest,
-  Reply,
-} from "./model.js";
-import type { RunFrame } from "./run-frame.js";
+import type { Lesson, RecalledLesson } from "./lessons.js";
+import type { Model, ModelControls, ModelLike, ModelRequest, Reply } from "./model.js";
+import type { Nesting } from "./run-frame.js";
 import type { Act, Attempt, JudgedTrial, Trial } from "./trial.js";
 import type { Basis, Judgement } from "./verdict.js";
 
 export type Awaitable<T> = T | Promise<T>;
-
-export type Role = "actor" | "critic" | "reflector" | "memory" | "strategy";
-
-/** Reference material that comes with a task. */
-export interface Document {
-  name: string;
-  /** Empty for a picture or a PDF. */
-  text: string;
-  attachment?: Attachment;
-  /** @internal Every task of a program or a batch has it, so it is no part of what varies. */
-  isShared?: true;
-}
-
-/** A picture (PNG, JPEG, GIF or WebP) or a PDF, given as a document. */
-export interface FileDocument {
-  name: string;
-  /** Its bytes, a `data:` URL, or an http(s) URL for the provider to fetch. */
-  data: Uint8Array | ArrayBuffer | URL | string;
-  /** Needed only for a URL that is no picture. */
-  mediaType?: string;
-}
-
-/** What was asked. No prompt ever shortens it. */
-export interface Brief<Task> {
-  task: Task;
-  documents: readonly Document[];
-  /** Set if the task is a chat: its turns in one form, of which the last is the user's. */
-  messages?: readonly Message[];
-  /** What is to be done with every such task, if the run has `instructions`. */
-  instructions?: string;
-  /** Set if the task was made of a `template`, and of these. */
-  inputs?: unknown;
-  template?: string;
-}
-
-/** A brief as far as memory needs it. A caller outside a run may have only the task. */
-export type Asked<Task> = Pick<Brief<Task>, "task"> & Partial<Brief<Task>>;
 
 /** Besides the brief and what memory gives, the strategy decides which of these an actor is given. */
 export interface ActorInput<Task, Output> extends Brief<Task> {
@@ -118,17 +75,6 @@ export type Reflector<Task = string, Output = string> = (
   context: Context,
 ) => Awaitable<string>;
 
-/** Advice that outlives its run. */
-export interface Lesson {
-  id: string;
-  text: string;
-}
-
-export interface RecalledLesson extends Lesson {
-  /** Set if a random draw decided whether to keep it from the actor, for the whole run. */
-  withheld?: boolean;
-}
-
 export interface Outcome<Task> extends Asked<Task> {
   trials: readonly Trial<unknown>[];
   /** Each with the trial that it was first recalled for. */
@@ -170,17 +116,6 @@ export interface ModelCall extends ModelRequest {
   onText?(text: string | undefined): void;
 }
 
-/** Where a run that is nested in a role sits. */
-export interface Nesting {
-  runId: string;
-  /** @internal */
-  parent: RunFrame;
-  /** @internal What the keys of its events start with. */
-  path: string;
-  /** @internal The role's, which is the nested actor's default. */
-  temperature?: number;
-}
-
 /** What a run has done so far. Traces would not tell: a trial that gives up or is killed leaves none. */
 export interface RunEffects {
   /** Those of its scope in the outermost run and all runs within it, oldest first, from before a resume too. */
@@ -196,6 +131,8 @@ export interface RunEffects {
  */
 export interface Context {
   readonly runId: string;
+  /** @internal The outermost run's id, under which this one is stored too. */
+  readonly storedRunId: string;
   /** The trial's number. */
   readonly trial: number;
   /** Fires when the caller aborts or the run's time is up. */

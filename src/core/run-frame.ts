@@ -4,7 +4,7 @@ import type { EventBody, RunEvent } from "./events.js";
 import type { Journal } from "./journal.js";
 import { Meter, type SharedBudget } from "./meter.js";
 import type { Model, ModelLike } from "./model.js";
-import type { Nesting } from "./roles.js";
+
 import type { Owner } from "./scope.js";
 import { allowManyListeners, followSignal, MAX_TIMER_MS } from "./signals.js";
 
@@ -128,4 +128,15 @@ export class RunFrame {
     for (const cleanup of this.cleanups) cleanup();
     this.controller.abort(new RunStopped("aborted", "The run has ended.", this.settings.runId));
   }
+}
+
+/** Where a run that is nested in a role sits. */
+export interface Nesting {
+  runId: string;
+  /** @internal */
+  parent: RunFrame;
+  /** @internal What the keys of its events start with. */
+  path: string;
+  /** @internal The role's, which is the nested actor's default. */
+  temperature?: number;
 }

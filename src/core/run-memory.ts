@@ -1,7 +1,9 @@
+import type { Asked, Brief } from "./brief.js";
 import { messageOf, RunStopped } from "./errors.js";
 import type { EventOf } from "./events.js";
 import type { Example } from "./examples.js";
-import type { ActorInput, Asked, Brief, Lesson, Memory, Outcome, RecalledLesson } from "./roles.js";
+import type { Lesson, RecalledLesson } from "./lessons.js";
+import type { ActorInput, Memory, Outcome } from "./roles.js";
 import type { Step } from "./step.js";
 import type { Trial } from "./trial.js";
 

@@ -1,8 +1,9 @@
+import type { Brief } from "./brief.js";
 import { messageOf, ReflexionError, RunStopped } from "./errors.js";
 import { hash } from "./hash.js";
 import { loop } from "./loop.js";
 import { type Ending, isResumable, type Result, toResult } from "./result.js";
-import type { Brief, Context } from "./roles.js";
+import type { Context } from "./roles.js";
 import { type Roles, Run } from "./run.js";
 import type { RunFrame } from "./run-frame.js";
 import { DEFAULT_SCOPE } from "./scope.js";

@@ -1,11 +1,11 @@
 import { tokensOf, type Usage } from "./budget.js";
 import { ReflexionError, RunStopped, usageError } from "./errors.js";
-import type { EventBody, RunEvent } from "./events.js";
+import type { EventBody, Role, RunEvent } from "./events.js";
 import { hash, hashAttachment } from "./hash.js";
 import { meteredCall, promptRoom, seedFor } from "./metered-call.js";
 import type { Message, Model, ModelControls, ModelLike, ModelRequest, Reply } from "./model.js";
-import type { Awaitable, Context, Nesting, Role, RunEffects } from "./roles.js";
-import type { RunFrame } from "./run-frame.js";
+import type { Awaitable, Context, RunEffects } from "./roles.js";
+import type { Nesting, RunFrame } from "./run-frame.js";
 import { plural } from "./text.js";
 
 /** Whose step it is, and the defaults for its model calls. */
@@ -22,6 +22,7 @@ interface StepDefaults {
  */
 export class Step implements Context {
   readonly runId: string;
+  readonly storedRunId: string;
   readonly trial: number;
   readonly signal: AbortSignal;
   readonly threshold: number;
@@ -42,6 +43,7 @@ export class Step implements Context {
     private readonly outer?: Step,
   ) {
     this.runId = frame.settings.runId;
+    this.storedRunId = this.runId.slice(0, this.runId.length - frame.path.length);
     this.trial = defaults.trial;
     this.signal = frame.signal;
     this.threshold = frame.settings.threshold;

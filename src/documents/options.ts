@@ -1,7 +1,43 @@
 import { type OptionTable, under } from "../core/options.js";
+import type { Awaitable } from "../core/roles.js";
 import { ANYTHING, COUNT, checked, FLAG, FUNCTION, RUN_ID } from "../core/rules.js";
+import type { EmbedderLike } from "../search/embedder.js";
+import type { Metadata } from "./blocks.js";
 import type { Filter } from "./filters.js";
-import type { SearchOptions } from "./search.js";
+
+export interface Passage {
+  file: string;
+  /** From 1. A document without pages is all page 1. */
+  page: number;
+  text: string;
+  /** Higher is better; comparable within one search only. */
+  score?: number;
+  metadata?: Metadata;
+}
+
+/** Gives each passage a score, higher for better. */
+export type Reranker = (
+  query: string,
+  passages: readonly Passage[],
+) => Awaitable<readonly number[]>;
+
+export interface SearchOptions {
+  /** Also the documents that were indexed under this scope. */
+  scope?: string;
+  /** Default 5. */
+  top?: number;
+  filter?: Filter;
+  /** Narrow by the company, period and form that the query names. Default true. */
+  infer?: boolean;
+  /** Only the documents in these files and folders. */
+  under?: readonly string[];
+  /** By default the one that the index was made with. */
+  embedder?: EmbedderLike;
+  /** Reorders three times `top` passages. */
+  rerank?: Reranker;
+  signal?: AbortSignal;
+  onNotice?(message: string): void;
+}
 
 type Pair = [key: string, value: string];
 

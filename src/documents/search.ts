@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
 import { type NoOptions, withDefaults } from "../core/options.js";
-import type { Awaitable } from "../core/roles.js";
 import { checkFields } from "../core/rules.js";
 import { type Embedder, type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
 import { isMostlyForeign, withAnyEnding } from "../search/languages.js";
@@ -12,12 +11,11 @@ import { dot, fromBytes } from "../search/vectors.js";
 import type { DocumentStore, StoredFile, StoredPassage } from "../store/document-store.js";
 import type { Store } from "../store/store.js";
 import { isUnder, shownPath } from "../system/paths.js";
-import type { Metadata } from "./blocks.js";
 import { embedMissing } from "./embedding.js";
-import { type Filter, inferGroups, matches, phrasesIn } from "./filters.js";
+import { inferGroups, matches, phrasesIn } from "./filters.js";
 import { lookUp } from "./glossary.js";
 import { refreshOutdated } from "./indexing.js";
-import { SEARCH_OPTIONS } from "./options.js";
+import { type Passage, SEARCH_OPTIONS, type SearchOptions } from "./options.js";
 
 const POOL = 50;
 const ENGLISH_ONLY = /all-minilm/i;
@@ -26,40 +24,6 @@ const MAX_QUERY_WORDS = 64;
 const DIVERSITY = 0.15;
 /** How many of the best passages are read for the names of other documents. */
 const HOPS_FROM = 2;
-
-export interface Passage {
-  file: string;
-  /** From 1. A document without pages is all page 1. */
-  page: number;
-  text: string;
-  /** Higher is better; comparable within one search only. */
-  score?: number;
-  metadata?: Metadata;
-}
-
-/** Gives each passage a score, higher for better. */
-export type Reranker = (
-  query: string,
-  passages: readonly Passage[],
-) => Awaitable<readonly number[]>;
-
-export interface SearchOptions {
-  /** Also the documents that were indexed under this scope. */
-  scope?: string;
-  /** Default 5. */
-  top?: number;
-  filter?: Filter;
-  /** Narrow by the company, period and form that the query names. Default true. */
-  infer?: boolean;
-  /** Only the documents in these files and folders. */
-  under?: readonly string[];
-  /** By default the one that the index was made with. */
-  embedder?: EmbedderLike;
-  /** Reorders three times `top` passages. */
-  rerank?: Reranker;
-  signal?: AbortSignal;
-  onNotice?(message: string): void;
-}
 
 interface Query {
   text: string;

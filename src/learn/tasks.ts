@@ -1,10 +1,10 @@
 // The tasks that `learn` works on, and what decides whether an output of one is right.
 import type { TaskRow } from "../bench/datasets/own.js";
+import type { Asked } from "../core/brief.js";
 import { defineCritic, onlyReads, traitsOf } from "../core/critic-traits.js";
 import { messageOf, usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
 import { judge } from "../core/judge.js";
-import type { Asked } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import type { AnyCritic } from "../critics/basic.js";
 import { inputsText } from "../prompts/chat.js";

@@ -1,6 +1,7 @@
 import { correctionAfter } from "../core/correction.js";
 import { usageError } from "../core/errors.js";
-import type { Context, Lesson, Memory, Outcome } from "../core/roles.js";
+import type { Lesson } from "../core/lessons.js";
+import type { Context, Memory, Outcome } from "../core/roles.js";
 import { type Owner, ownerOf } from "../core/scope.js";
 import { isConfirmed } from "../core/verdict.js";
 import type { StoredExample } from "../store/lesson-store.js";
@@ -96,7 +97,7 @@ function exampleOf(
     steps: exampleSteps(pass.trace),
     mistake: first && redact(exampleOutput(first.output)).slice(0, MAX_EXAMPLE_CHARS),
     source: "run",
-    runId: context.runId,
+    runId: context.storedRunId,
   });
   const isTheirs = correctionAfter(outcome.trials.slice(0, pass.number - 1));
   if (!isTheirs && holdsSecret(example.output))

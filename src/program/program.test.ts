@@ -116,7 +116,14 @@ test("a program within another shares its run, and keeps its own memory", async 
     critic: () => true,
   });
   expect(await outer.run("Do it")).toMatchObject({ output: "innerinner", usage: { calls: 2 } });
-  expect(await store.runs.list()).toHaveLength(1);
+  const [{ runId }, ...others] = await store.runs.list();
+  expect(others).toEqual([]);
+  // So that removing the run with what it taught finds them all.
+  expect((await exampleBook(store).list()).map((example) => example.runId)).toEqual([
+    runId,
+    runId,
+    runId,
+  ]);
   const kept = (await exampleBook(store).list()).map(({ scope, program, task }) => [
     scope,
     program,

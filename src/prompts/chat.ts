@@ -1,6 +1,6 @@
+import type { Asked } from "../core/brief.js";
 import { isRecord, leavesOf } from "../core/codec.js";
 import type { Attachment, Message } from "../core/model.js";
-import type { Asked } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { bytesOf, toAttachment } from "./attachments.js";
 

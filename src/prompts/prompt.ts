@@ -1,7 +1,7 @@
+import type { Brief, Document } from "../core/brief.js";
 import type { Example } from "../core/examples.js";
 import { promptTokens } from "../core/metered-call.js";
 import type { Attachment, Message } from "../core/model.js";
-import type { Brief, Document } from "../core/roles.js";
 import { asText, clipToTokens, estimateTokens } from "../core/text.js";
 import { textOf } from "./chat.js";
 

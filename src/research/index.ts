@@ -1,7 +1,8 @@
 export type { Metadata } from "../documents/blocks.js";
 export type { Filter } from "../documents/filters.js";
 export { type IndexOptions, type IndexReport, indexDocuments } from "../documents/indexing.js";
-export { type Passage, type Reranker, type SearchOptions, search } from "../documents/search.js";
+export type { Passage, Reranker, SearchOptions } from "../documents/options.js";
+export { search } from "../documents/search.js";
 export type { Findings } from "../jobs/research/actor.js";
 export { type CitationOptions, citations } from "../jobs/research/citations.js";
 export type { Retriever, Source } from "../jobs/research/evidence.js";

@@ -1,6 +1,6 @@
+import type { Brief, Document } from "../core/brief.js";
 import { leavesOf } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
-import type { Brief, Document } from "../core/roles.js";
 import { ATTACHMENT_KINDS, toAttachment } from "../prompts/attachments.js";
 import { isChat, toMessage } from "../prompts/chat.js";
 import type { RunOptions } from "./options.js";

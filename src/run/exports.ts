@@ -1,9 +1,12 @@
 // What the main entry and the edge entry both export.
+
+export type { Brief, Document, FileDocument } from "../core/brief.js";
 export type { Budget, Usage } from "../core/budget.js";
 export { defineCritic } from "../core/critic-traits.js";
 export { type ErrorCode, ReflexionError } from "../core/errors.js";
-export type { EventBody, EventHeader, EventOf, RunEvent } from "../core/events.js";
+export type { EventBody, EventHeader, EventOf, Role, RunEvent } from "../core/events.js";
 export type { Example, RecalledExample } from "../core/examples.js";
+export type { Lesson, RecalledLesson } from "../core/lessons.js";
 export type {
   AiSdkModel,
   Attachment,
@@ -20,27 +23,22 @@ export type {
   ToolCall,
   ToolSpec,
 } from "../core/model.js";
+export type { Move } from "../core/move.js";
 export type { Result, StopReason } from "../core/result.js";
 export type {
   Actor,
   ActorInput,
-  Brief,
   Context,
   Critic,
   CriticTraits,
-  Document,
-  FileDocument,
-  Lesson,
   Memory,
   ModelCall,
   Outcome,
-  RecalledLesson,
   Reflector,
   ReflectorInput,
-  Role,
   Submission,
 } from "../core/roles.js";
-export type { Move, Stop } from "../core/strategy.js";
+export type { Stop } from "../core/strategy.js";
 export {
   type Act,
   type Attempt,

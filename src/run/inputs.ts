@@ -1,7 +1,8 @@
 // A task as its schema and its template make it.
+
+import type { Brief } from "../core/brief.js";
 import { isRecord, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
-import type { Brief } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { listIssues } from "../core/verdict.js";
 import { validatorFor } from "../critics/schema.js";

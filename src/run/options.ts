@@ -1,17 +1,10 @@
+import type { Document, FileDocument } from "../core/brief.js";
 import type { Budget } from "../core/budget.js";
 import { isRecord } from "../core/codec.js";
 import type { RunEvent } from "../core/events.js";
 import type { ModelLike } from "../core/model.js";
 import { type OptionTable, SHAPES_WORK, under } from "../core/options.js";
-import type {
-  Actor,
-  Context,
-  Critic,
-  Document,
-  FileDocument,
-  Memory,
-  Reflector,
-} from "../core/roles.js";
+import type { Actor, Context, Critic, Memory, Reflector } from "../core/roles.js";
 import {
   ANYTHING,
   COUNT,

@@ -1,9 +1,10 @@
+import type { Document } from "../core/brief.js";
 import { correctionAfter } from "../core/correction.js";
 import { defineCritic, onlyReads, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
 import type { NoOptions } from "../core/options.js";
-import type { Actor, Document } from "../core/roles.js";
+import type { Actor } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
 import type { Settings } from "../core/run-frame.js";
 import { plural } from "../core/text.js";

@@ -1,8 +1,7 @@
 import { requirePrice } from "../core/budget.js";
 import type { Model, ModelLike } from "../core/model.js";
 import type { NoOptions } from "../core/options.js";
-import type { Nesting } from "../core/roles.js";
-import type { Settings } from "../core/run-frame.js";
+import type { Nesting, Settings } from "../core/run-frame.js";
 import { DEFAULT_SCOPE } from "../core/scope.js";
 import type { Host } from "./job.js";
 import { BUDGET_OPTIONS, type OptionsIn, SETTING_OPTIONS } from "./options.js";

@@ -64,7 +64,8 @@ export async function openStore(location: string): Promise<Store> {
       `The store ${file} cannot be made: ${fileProblem(error)}, or name another with --store.`,
     );
   }
-  const { Database, sqlite } = await import("./sqlite.js");
+  const { Database } = await import("./sqlite-database.js");
+  const { sqlite } = await import("./sqlite.js");
   const db = await Database.open(file, MIGRATIONS);
   return storeOver(
     sqlite(db),

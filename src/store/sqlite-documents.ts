@@ -1,7 +1,7 @@
 import { DEFAULT_SCOPE } from "../core/scope.js";
 import type { DocumentStore, StoredFile, StoredPassage } from "./document-store.js";
 import { run, type Work } from "./sql.js";
-import type { Database } from "./sqlite.js";
+import type { Database } from "./sqlite-database.js";
 
 /** Quoted, so that no word is read as query syntax. */
 const anyOf = (phrases: readonly string[]): string =>

@@ -6,7 +6,7 @@ import { folderWith } from "../../test/support/cli.js";
 import { storeSuite } from "../../test/support/store-suite.js";
 import { alwaysPass, openStore, solve } from "../index.js";
 import { MIGRATIONS } from "./migrations.js";
-import { Database } from "./sqlite.js";
+import { Database } from "./sqlite-database.js";
 
 const newFile = () => join(folderWith(), "store.db");
 const stored = () => ({ store: newFile(), runId: "run" });

@@ -1,8 +1,8 @@
+import type { Brief } from "../core/brief.js";
 import type { Spending, Usage } from "../core/budget.js";
 import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
-import type { Brief } from "../core/roles.js";
 import type { Tracker } from "../strategies/track-record.js";
 import type { DocumentStore } from "./document-store.js";
 import type { MemoryTable, StoredExample, StoredLesson } from "./lesson-store.js";

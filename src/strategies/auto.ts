@@ -1,6 +1,6 @@
 // The default strategy. docs/strategies.md says how it chooses.
 import { hash } from "../core/hash.js";
-import { freshSample, type Move, SAMPLE_TEMPERATURE } from "../core/strategy.js";
+import { freshSample, type Move, SAMPLE_TEMPERATURE } from "../core/move.js";
 import { isUndecided, latestVotes } from "../core/votes.js";
 import { estimate, type MoveEstimates, shareLeft } from "./estimates.js";
 import {

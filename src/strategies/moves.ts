@@ -1,5 +1,5 @@
 // The moves that `auto` chooses among, and what can come of one.
-import type { Move } from "../core/strategy.js";
+import type { Move } from "../core/move.js";
 import type { Trial } from "../core/trial.js";
 
 interface MoveKind {

@@ -1,4 +1,5 @@
-import type { Move, Stop } from "../core/strategy.js";
+import type { Move } from "../core/move.js";
+import type { Stop } from "../core/strategy.js";
 import { auto } from "./auto.js";
 import type { Strategy, StrategyInput } from "./strategy.js";
 

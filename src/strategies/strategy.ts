@@ -1,5 +1,6 @@
+import type { Move } from "../core/move.js";
 import type { Awaitable } from "../core/roles.js";
-import type { Move, RunSoFar, Stop } from "../core/strategy.js";
+import type { RunSoFar, Stop } from "../core/strategy.js";
 import type { TrackedRun } from "./track-record.js";
 
 /** What `auto` knows beyond the run itself. */

@@ -3,7 +3,7 @@ import { type Options, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { messageOf, ReflexionError, usageError } from "../core/errors.js";
 import { FORMULA_GUARD } from "./csv-line.js";
-import { type BadRow, MAX_ROW_CHARS, type Row, START_CHARS } from "./row.js";
+import { type BadRow, type Cells, MAX_ROW_CHARS, START_CHARS } from "./row.js";
 import { hasUsualName, headingIn, type Line, tableRows, widthOf } from "./table.js";
 
 /** No text holds it, so a single column is never split. */
@@ -62,7 +62,7 @@ export async function* csvRows(
   pieces: AsyncIterable<string>,
   name: string,
   start: string,
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   const dialect = dialectOf(start);
   const parser = parse({ ...dialect, raw: true, info: true, max_record_size: MAX_ROW_CHARS });
   const lines = async function* (): AsyncGenerator<Line | BadRow> {

@@ -1,4 +1,4 @@
-export interface Row {
+export interface Cells {
   fields: Record<string, unknown>;
   /** For messages: `samples.jsonl, line 3`. */
   where: string;

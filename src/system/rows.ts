@@ -1,14 +1,14 @@
 import { isNestedTooDeep, isRecord, MAX_DEPTH, parseJson } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { bytesOf, nameOf, peek, type ReadOptions, textPieces } from "./files.js";
-import { type BadRow, type Row, START_CHARS } from "./row.js";
+import { type BadRow, type Cells, START_CHARS } from "./row.js";
 
-export type { Row };
+export type { Cells };
 
 /** The limit for a file that is held in memory whole. */
 const MAX_BYTES = 256 * 1024 * 1024;
 
-export function toRow(fields: unknown, where: string): Row | BadRow {
+export function toCells(fields: unknown, where: string): Cells | BadRow {
   if (isNestedTooDeep(fields))
     return {
       problem: `${where} is nested more than ${MAX_DEPTH} levels deep. Flatten or remove it.`,
@@ -19,7 +19,7 @@ export function toRow(fields: unknown, where: string): Row | BadRow {
 }
 
 /** Gives `Hidden check` or `hidden_check` the name `hiddenCheck`, if that is among `names`. */
-export function withNames(fields: Row["fields"], names: readonly string[]): Row["fields"] {
+export function withNames(fields: Cells["fields"], names: readonly string[]): Cells["fields"] {
   const bare = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
   return Object.fromEntries(
     Object.entries(fields).map(([key, value]) => [
@@ -32,7 +32,7 @@ export function withNames(fields: Row["fields"], names: readonly string[]): Row[
 async function* documentRows(
   pieces: AsyncIterable<string>,
   name: string,
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   let text = "";
   for await (const piece of pieces) {
     text += piece;
@@ -47,19 +47,19 @@ async function* documentRows(
       `${name} starts as a JSON ${/^\s*\[/.test(text) ? "array" : "object"}, but is not JSON. Check its commas and its end.`,
     );
   const items = [isRecord(whole) && Array.isArray(whole.tasks) ? whole.tasks : whole].flat();
-  for (const [index, item] of items.entries()) yield toRow(item, `${name}, item ${index + 1}`);
+  for (const [index, item] of items.entries()) yield toCells(item, `${name}, item ${index + 1}`);
 }
 
 async function* lineRows(
   pieces: AsyncIterable<string>,
   name: string,
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   let number = 0;
   for await (const piece of pieces) {
     for (const line of piece.replace(/\n$/, "").split("\n")) {
       number++;
       if (line.trim() && !/^\s*(#|\/\/)/.test(line))
-        yield toRow(parseJson(line.replace(/^\ufeff/, "")), `${name}, line ${number}`);
+        yield toCells(parseJson(line.replace(/^\ufeff/, "")), `${name}, line ${number}`);
     }
   }
 }
@@ -78,7 +78,7 @@ function isCsv(path: string, start: string): boolean {
 export async function* streamRows(
   path: string,
   options: ReadOptions = {},
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   const name = nameOf(path);
   const file = bytesOf(path, options.maxBytes);
   try {
@@ -100,8 +100,8 @@ export async function* streamRows(
 }
 
 /** All the rows of a file. Throws at the first that cannot be read. */
-export async function readRows(path: string, options: ReadOptions = {}): Promise<Row[]> {
-  const rows: Row[] = [];
+export async function readRows(path: string, options: ReadOptions = {}): Promise<Cells[]> {
+  const rows: Cells[] = [];
   for await (const row of streamRows(path, { maxBytes: MAX_BYTES, ...options })) {
     if ("problem" in row) throw usageError(row.problem);
     rows.push(row);

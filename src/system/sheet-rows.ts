@@ -1,6 +1,6 @@
 import SSF from "ssf";
 import { messageOf, usageError } from "../core/errors.js";
-import type { BadRow, Row } from "./row.js";
+import type { BadRow, Cells } from "./row.js";
 import { type Formatter, readSheets, type Sheet } from "./sheets.js";
 import { type Line, notify, tableRows, widthOf } from "./table.js";
 
@@ -20,7 +20,7 @@ const exactly: Formatter = (format, value) => {
 export async function* sheetRows(
   bytes: AsyncIterable<Buffer>,
   name: string,
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of bytes) {

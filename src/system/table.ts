@@ -1,7 +1,7 @@
 // What CSV and XLSX share: lines of cells under a heading, and perhaps under a title.
 import { usageError } from "../core/errors.js";
 import { peek } from "./files.js";
-import type { BadRow, Row } from "./row.js";
+import type { BadRow, Cells } from "./row.js";
 
 export interface Line {
   cells: string[];
@@ -63,7 +63,7 @@ export function headingIn(lines: readonly string[][]): number {
 export async function* tableRows(
   source: AsyncIterable<Line | BadRow>,
   remedy: string,
-): AsyncGenerator<Row | BadRow> {
+): AsyncGenerator<Cells | BadRow> {
   const [top, lines] = await peek(source, ({ length }) => length === TOP.lines);
   let skipped = headingIn(top.map((line) => ("cells" in line ? line.cells : [])));
   let isTold = false;

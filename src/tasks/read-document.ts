@@ -2,7 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { Document, FileDocument } from "../core/roles.js";
+import type { Document, FileDocument } from "../core/brief.js";
 import { checkSize, mediaTypeOf } from "../prompts/attachments.js";
 import { readText } from "../system/files.js";
 

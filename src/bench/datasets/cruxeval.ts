@@ -4,7 +4,7 @@ import type { Runner } from "../../jobs/code/language.js";
 import { loadLanguage } from "../../jobs/code/languages.js";
 import { limitsOf, SANDBOX_OPTIONS } from "../../jobs/code/sandbox-options.js";
 import { solve } from "../../solve.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 import type { DatasetOptions } from "../options.js";
 import { type BenchTask, type Dataset, tasksOf, textField } from "./dataset.js";
 
@@ -23,7 +23,7 @@ def predicted():
 `;
 
 /** CRUXEval's input prediction: find arguments for which a function gives its output. */
-export function cruxevalDataset(rows: readonly Row[], options: DatasetOptions): Dataset {
+export function cruxevalDataset(rows: readonly Cells[], options: DatasetOptions): Dataset {
   const { sandbox = SANDBOX_OPTIONS.sandbox.default, memoryMb, stepByStep } = options;
   let runner: Promise<Runner> | undefined;
   const tasks = tasksOf<BenchTask>(rows, (row) => {

@@ -2,7 +2,7 @@ import { usageError } from "../../core/errors.js";
 import type { RunEvent } from "../../core/events.js";
 import type { Result } from "../../core/result.js";
 import type { RunOptions, SolveOptions } from "../../run/options.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 
 export type TaskOptions = RunOptions & Pick<SolveOptions<string, never>, "firstTrial">;
 
@@ -34,7 +34,7 @@ export interface Dataset {
   close?(): Promise<void>;
 }
 
-export function textField({ fields, where }: Row, name: string): string {
+export function textField({ fields, where }: Cells, name: string): string {
   const value = fields[name];
   if (typeof value === "number" || (typeof value === "string" && value.trim())) return `${value}`;
   throw usageError(`${where} has no "${name}". Correct or remove it.`);
@@ -42,8 +42,8 @@ export function textField({ fields, where }: Row, name: string): string {
 
 /** Reads every row, so that a bad one is named before anything is spent. */
 export function tasksOf<Task extends { id: string }>(
-  rows: readonly Row[],
-  toTask: (row: Row, index: number) => Task,
+  rows: readonly Cells[],
+  toTask: (row: Cells, index: number) => Task,
 ): Task[] {
   const ids = new Set<string>();
   return rows.map((row, index) => {

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { usageError } from "../../core/errors.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 import { allCells, allRows } from "../../tasks/read.js";
 import { codeFormatOf, toCodeDataset } from "../code-datasets.js";
 import type { DatasetOptions } from "../options.js";
@@ -26,7 +26,7 @@ export async function readDataset(
   if (existsSync(path) && (GAMES_PATH.test(path) || statSync(path).isDirectory()))
     return alfworldDataset(path, { python, maxSteps });
   const rows = await allCells(source, encoding);
-  const first = rows[0] as Row;
+  const first = rows[0] as Cells;
   const isOwn = "task" in first.fields || Boolean(template ?? taskColumn ?? options.inputSchema);
   const has = (name: string): boolean => name in first.fields && !isOwn;
   if (has("financebench_id")) return financeDataset(rows, path, { oracle, docs, embedder });

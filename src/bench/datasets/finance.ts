@@ -8,7 +8,7 @@ import type { Findings } from "../../jobs/research/actor.js";
 import { type Figure, figuresIn } from "../../jobs/research/figures.js";
 import { runJob } from "../../run/run-job.js";
 import { termsOf } from "../../search/terms.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 import type { DatasetOptions } from "../options.js";
 import { type BenchTask, type Dataset, tasksOf, textField } from "./dataset.js";
 
@@ -44,7 +44,7 @@ export function agreesWith(answer: string, gold: string): boolean {
 }
 
 export function financeDataset(
-  rows: readonly Row[],
+  rows: readonly Cells[],
   path: string,
   options: DatasetOptions,
 ): Dataset {

@@ -3,7 +3,7 @@ import { usageError } from "../../core/errors.js";
 import type { Critic } from "../../core/roles.js";
 import { rubric } from "../../critics/rubric.js";
 import { solve } from "../../solve.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 import { scoreAnswer } from "../hotpot-score.js";
 import { DATASET_OPTIONS, type DatasetOptions } from "../options.js";
 import { type BenchTask, type Dataset, tasksOf, textField } from "./dataset.js";
@@ -13,7 +13,7 @@ import { encyclopedia, type Page } from "./encyclopedia.js";
 const MAX_STEPS = 6;
 const FORM = "Answer in as few words as possible.";
 
-function pagesOf({ fields: { context }, where }: Row): Page[] {
+function pagesOf({ fields: { context }, where }: Cells): Page[] {
   const isPage = (page: unknown): boolean =>
     Array.isArray(page) &&
     typeof page[0] === "string" &&
@@ -25,7 +25,7 @@ function pagesOf({ fields: { context }, where }: Row): Page[] {
   );
 }
 
-export function hotpotDataset(rows: readonly Row[], options: DatasetOptions): Dataset {
+export function hotpotDataset(rows: readonly Cells[], options: DatasetOptions): Dataset {
   const { oracle, protocol, maxSteps = MAX_STEPS } = options;
   const qaMode = options.qaMode ?? DATASET_OPTIONS.qaMode.default;
   const tools = qaMode === "react" ? encyclopedia(rows.flatMap(pagesOf)) : undefined;

@@ -5,7 +5,7 @@ import type { Critic } from "../../core/roles.js";
 import { plural } from "../../core/text.js";
 import { MAX_SCORE } from "../../core/verdict.js";
 import { solve } from "../../solve.js";
-import type { Row } from "../../system/rows.js";
+import type { Cells } from "../../system/rows.js";
 import { IFEVAL_RULES, type RuleSettings } from "../ifeval-rules.js";
 import type { DatasetOptions } from "../options.js";
 import { type BenchTask, type Dataset, tasksOf, textField } from "./dataset.js";
@@ -16,7 +16,7 @@ type BoundRule = (answer: string) => string | false;
 function rulesOf({
   fields: { instruction_id_list: names, kwargs },
   where,
-}: Row): BoundRule[] | undefined {
+}: Cells): BoundRule[] | undefined {
   const remedy = "Use the row as IFEval publishes it.";
   if (
     !Array.isArray(names) ||
@@ -45,7 +45,7 @@ function rulesOf({
   });
 }
 
-export function ifevalDataset(rows: readonly Row[], { stepByStep }: DatasetOptions): Dataset {
+export function ifevalDataset(rows: readonly Cells[], { stepByStep }: DatasetOptions): Dataset {
   const judged = rows.filter(rulesOf);
   if (judged.length === 0)
     throw usageError(

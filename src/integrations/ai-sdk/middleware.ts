@@ -1,20 +1,13 @@
 import { writeRefused } from "../../agents/tools.js";
 import { isSameCall, NOT_RUN_AGAIN, writesSection } from "../../agents/writes.js";
+import type { Brief, Document } from "../../core/brief.js";
 import { parseJson } from "../../core/codec.js";
 import { defineCritic, traitsOf } from "../../core/critic-traits.js";
 import { ReflexionError, usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import type { AiSdkModel, Message, Model, Reply, ToolCall } from "../../core/model.js";
 import type { Result } from "../../core/result.js";
-import type {
-  Actor,
-  Awaitable,
-  Brief,
-  Context,
-  Critic,
-  Document,
-  Submission,
-} from "../../core/roles.js";
+import type { Actor, Awaitable, Context, Critic, Submission } from "../../core/roles.js";
 import { checkFields, FUNCTION, type Rule, TEXT } from "../../core/rules.js";
 import { toJson } from "../../core/text.js";
 import { type Act, attempt, giveUp } from "../../core/trial.js";

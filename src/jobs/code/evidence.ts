@@ -1,5 +1,6 @@
+import type { Brief } from "../../core/brief.js";
 import type { RunEvent } from "../../core/events.js";
-import type { Brief, Context } from "../../core/roles.js";
+import type { Context } from "../../core/roles.js";
 import { entryNamedIn, examplesIn } from "./examples.js";
 import type { Language, Runner } from "./language.js";
 import { soundTests, writeSelfTests } from "./self-tests.js";

@@ -1,5 +1,6 @@
+import type { Brief } from "../../core/brief.js";
 import { hasCode } from "../../core/errors.js";
-import type { Brief, Context } from "../../core/roles.js";
+import type { Context } from "../../core/roles.js";
 import { ask, defectOf } from "../../prompts/ask.js";
 import { briefSections } from "../../prompts/prompt.js";
 import type { Language, Runner, Subjects } from "./language.js";

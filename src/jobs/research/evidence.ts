@@ -2,7 +2,7 @@ import { isRecord } from "../../core/codec.js";
 import { ReflexionError } from "../../core/errors.js";
 import type { Awaitable, Context } from "../../core/roles.js";
 import { estimateTokens } from "../../core/text.js";
-import type { Passage } from "../../documents/search.js";
+import type { Passage } from "../../documents/options.js";
 import type { Section } from "../../prompts/prompt.js";
 import { wordsOf } from "../../search/terms.js";
 

@@ -2,8 +2,8 @@ import type { ModelLike } from "../../core/model.js";
 import { type OptionTable, omit, under } from "../../core/options.js";
 import type { Critic } from "../../core/roles.js";
 import { ANYTHING, COUNT, FUNCTION, oneOf, oneOrMore, TEXT } from "../../core/rules.js";
+import type { Reranker, SearchOptions } from "../../documents/options.js";
 import { SEARCH_OPTIONS } from "../../documents/options.js";
-import type { Reranker, SearchOptions } from "../../documents/search.js";
 import {
   RUBRIC_OPTION,
   RUN_OPTIONS,

@@ -1,8 +1,8 @@
 import { ReflexionError } from "../../core/errors.js";
 import type { ModelLike } from "../../core/model.js";
 import { clip } from "../../core/text.js";
+import type { Reranker } from "../../documents/options.js";
 import { meaningOf } from "../../documents/pieces.js";
-import type { Reranker } from "../../documents/search.js";
 import type { RunOptions } from "../../run/options.js";
 import { solve } from "../../solve.js";
 

@@ -1,6 +1,7 @@
 import { usageError } from "../../core/errors.js";
 import { indexDocuments, omissionsOf } from "../../documents/indexing.js";
-import { type SearchOptions, search } from "../../documents/search.js";
+import type { SearchOptions } from "../../documents/options.js";
+import { search } from "../../documents/search.js";
 import type { Resources } from "../../run/job.js";
 import { scopeNamedIn } from "../../run/scope.js";
 import type { Store } from "../../store/store.js";

@@ -1,7 +1,7 @@
+import type { Asked } from "../../core/brief.js";
 import { parseJson } from "../../core/codec.js";
 import { type Example, toExampleDocument } from "../../core/examples.js";
 import { hash } from "../../core/hash.js";
-import type { Asked } from "../../core/roles.js";
 import { type Owner, ownerKey, ownerOf } from "../../core/scope.js";
 import { asText, toJson } from "../../core/text.js";
 import { describeTask, isChat } from "../../prompts/chat.js";

@@ -1,4 +1,4 @@
-import type { Lesson } from "../../core/roles.js";
+import type { Lesson } from "../../core/lessons.js";
 import { clip } from "../../core/text.js";
 import { termsOf, wordsOf } from "../../search/terms.js";
 import { DUPLICATE, type Fingerprint, fingerprintOf, saysTheSame, topicOf } from "../similarity.js";

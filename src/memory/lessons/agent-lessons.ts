@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.js";
-import type { Lesson } from "../../core/roles.js";
+import type { Lesson } from "../../core/lessons.js";
 import { ownerOf } from "../../core/scope.js";
 import type { StoredLesson } from "../../store/lesson-store.js";
 import type { Store } from "../../store/store.js";

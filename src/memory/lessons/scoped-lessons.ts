@@ -1,4 +1,5 @@
-import type { Context, Memory, RecalledLesson } from "../../core/roles.js";
+import type { RecalledLesson } from "../../core/lessons.js";
+import type { Context, Memory } from "../../core/roles.js";
 import { estimateTokens } from "../../core/text.js";
 import { inputsText } from "../../prompts/chat.js";
 import { resolveEmbedder } from "../../search/embedder.js";

@@ -79,6 +79,6 @@ export async function lessonOf(
     task: taskExcerpt(task),
     status: isMended && !isSuspect ? "active" : "candidate",
     source: "run",
-    runId: context.runId,
+    runId: context.storedRunId,
   });
 }

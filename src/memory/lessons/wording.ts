@@ -1,6 +1,7 @@
+import type { Asked } from "../../core/brief.js";
 import { isRecord } from "../../core/codec.js";
 import type { ModelLike, Reply } from "../../core/model.js";
-import type { Asked, Context } from "../../core/roles.js";
+import type { Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
 import { ask, defectOf, type Reading } from "../../prompts/ask.js";
 import { taskText } from "../../prompts/chat.js";
