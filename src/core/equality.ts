@@ -5,12 +5,20 @@ import { isNestedTooDeep, isRecord, parseJson, STRING_OR_NUMBER, TAG } from "./c
 const FINAL_STOP = /(?<=[^.\s])[.。]$/;
 /** A word, with any marks between its digits; or any other character that is no space. */
 const TOKEN = /[\p{L}\p{M}\p{N}_]+(?:(?<=\d)[.,:/]\d+)*|\S/gu;
+const FULL_WIDTH = /[\uff01-\uff5e]+/g;
 const FENCED = /^(`{3,}|~{3,})(?:json\w?)?(?![`~])([\s\S]*)\1$/i;
 const NUMERAL = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:e([+-]?\d+))?$/i;
 
 /** A space counts only where it parts two words or numbers. */
 const folded = (text: string): string =>
-  text.normalize("NFC").toLowerCase().trim().replace(FINAL_STOP, "").match(TOKEN)?.join(" ") ?? "";
+  text
+    .replace(FULL_WIDTH, (wide) => wide.normalize("NFKC"))
+    .normalize("NFC")
+    .toLowerCase()
+    .trim()
+    .replace(FINAL_STOP, "")
+    .match(TOKEN)
+    ?.join(" ") ?? "";
 
 /** One spelling for each number, however many digits it has. */
 function spelling(numeral: string): string {
@@ -62,7 +70,7 @@ export const comparable = (value: unknown): unknown => formOf(value, false);
 
 /**
  * JSON is compared as values, and JSON text, fenced or not, is the value that it holds. Text, also
- * within JSON, may differ in case, spacing and a final stop. "1.10" equals the number 1.1, but not
+ * within JSON, may differ in case, width, spacing and a final stop. "1.10" equals the number 1.1, but not
  * the text "1.1".
  */
 export function isEqual(a: unknown, b: unknown): boolean {

@@ -58,6 +58,8 @@ test.each([
   [["b", "A"], "a; b", "set", true],
   [["a"], ["a", "b"], "set", false],
   [["b", "a"], ["a", "b"], undefined, false],
+  ["card", "ｃａｒｄ", undefined, true],
+  ["x2", "x²", undefined, false],
   ["x", "y", "ignore", true],
   ["abc", "a", (output, answer) => output.startsWith(answer), true],
   ["abc", "a", async () => false, false],

@@ -8,7 +8,9 @@ import type { Comparison } from "./options.js";
 
 /** As year, month and day; undefined if it is no date, and null if day and month could be either way round. */
 function dateIn(value: unknown, order?: string): string | null | undefined {
-  const text = (value instanceof Date ? value.toISOString() : asText(value)).trim();
+  const text = (value instanceof Date ? value.toISOString() : asText(value))
+    .normalize("NFKC")
+    .trim();
   const [, ...iso] = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/.exec(text)?.map(Number) ?? [];
   if (iso.length > 0) return iso.join("-");
   const [, a = 0, b = 0, year] = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$/.exec(text)?.map(Number) ?? [];
@@ -29,11 +31,11 @@ function dateIn(value: unknown, order?: string): string | null | undefined {
 }
 
 /** The one number in a text. Its last mark is the decimal point, unless that is a comma before three digits, or comes twice. */
-function numberIn(value: unknown): number {
+export function numberIn(value: unknown): number {
   if (typeof value !== "string")
     return typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
   const [, sign, numeral = ""] =
-    /^([^\d.,]*)(\.?\d(?:[\d.,' \u00a0\u202f]*\d)?)\D*$/.exec(value.trim()) ?? [];
+    /^([^\d.,]*)(\.?\d(?:[\d.,' \u00a0\u202f]*\d)?)\D*$/.exec(value.normalize("NFKC").trim()) ?? [];
   const digits = numeral.replace(/[^\d.,]/g, "");
   const point = /^[1-9]\d{0,2}(,\d{3})+$|^\d+(\.\d{3}){2,}$/.test(digits)
     ? -1

@@ -80,3 +80,29 @@ test("whatever we write as CSV is read back as the same tasks and answers", asyn
     expect(rows.map(({ task, answer }) => [task, answer])).toEqual(given);
   }
 });
+
+const TYPED = {
+  inputSchema: z.object({ item: z.string().optional() }),
+  schema: z.object({ total: z.number().nullable(), paid: z.boolean().optional() }),
+};
+
+test.each([
+  ["12,5", 12.5],
+  ["1.234,50 €", 1234.5],
+  ["$1,234.50", 1234.5],
+  ["１２", 12],
+  ["", null],
+])("the cell %j is the number %s", async (cell, total) => {
+  expect((await read(`item;total\nlamp;${cell}\n`, TYPED)).rows[0].answer).toEqual({ total });
+});
+
+test.each([
+  ["item,total\nlamp,#DIV/0!", /line 2 has the spreadsheet's error #DIV\/0! in "total"/],
+  ["item,total\n#N/A,1", /error #N\/A in "item"/],
+  ["item,total\nlamp,n/a", /"n\/a" where the schema wants a number/],
+  ["item,total,paid\nlamp,1,yes", /"yes" where the schema wants true or false/],
+  ["item,total\n,1", /empty task/],
+  ["name,total\nlamp,1", /no "item".*a column for each input/],
+])("%j is refused, with its cause", async (text, message) => {
+  await expect(read(text, TYPED)).rejects.toThrow(message);
+});

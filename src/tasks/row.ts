@@ -5,6 +5,7 @@ import type { JsonSchema } from "../core/model.js";
 import { asText } from "../core/text.js";
 import { namesIn } from "../run/inputs.js";
 import type { RunOptions } from "../run/options.js";
+import { numberIn } from "./compare.js";
 import type { BatchRow, RowOptions } from "./options.js";
 
 /** One task's inputs, and perhaps its right answer. */
@@ -53,13 +54,28 @@ function takesText(schema: JsonSchema): boolean {
     : [type].flat().includes("string");
 }
 
-/** A cell is text. Where its schema wants something else, it holds that as JSON; Excel writes TRUE for true. */
-function valueIn(cell: unknown, schema: JsonSchema | undefined): unknown {
+const SPREADSHEET_ERROR = /^\s*#(N\/A|DIV\/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!)\s*$/;
+
+function typesOf({ type, anyOf, oneOf = anyOf }: JsonSchema): unknown[] {
+  return Array.isArray(oneOf)
+    ? oneOf.flatMap(typesOf)
+    : [type].flat().filter((each) => each !== "null");
+}
+
+/** A cell is text. Where its schema wants something else, it holds that as JSON, or as a spreadsheet shows it. */
+function valueIn(cell: unknown, schema: JsonSchema | undefined, where: string): unknown {
   if (typeof cell !== "string") return cell;
   const text = cell.includes("\n") ? cell : cell.trim();
   if (!schema) return text;
   const parsed = parseJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
-  return parsed === undefined || (takesText(schema) && typeof parsed !== "string") ? text : parsed;
+  if (parsed !== undefined) return takesText(schema) && typeof parsed !== "string" ? text : parsed;
+  const [type, ...others] = typesOf(schema);
+  if (others.length > 0 || !["number", "integer", "boolean"].includes(`${type}`)) return text;
+  const number = type === "boolean" ? Number.NaN : numberIn(text);
+  if (!Number.isNaN(number)) return number;
+  throw usageError(
+    `${where} has ${JSON.stringify(text)} where the schema wants ${type === "boolean" ? "true or false" : "a number"}. Correct it, or leave the cell empty.`,
+  );
 }
 
 /** As a model under this schema would give it: the required fields first, in their order, and null if it lacks them. */
@@ -86,7 +102,12 @@ export function toRow(
     if (column === undefined || taken.has(column)) return undefined;
     taken.add(column);
     used.add(column);
-    return isGiven(fields[column]) ? fields[column] : undefined;
+    const cell = fields[column];
+    if (typeof cell === "string" && SPREADSHEET_ERROR.test(cell))
+      throw usageError(
+        `${where} has the spreadsheet's error ${cell} in "${column}". Correct its formula.`,
+      );
+    return isGiven(cell) ? cell : undefined;
   };
   const has = (name: string): boolean => columnOf(fields, name) !== undefined;
   const lacks = (name: string, remedy: string): Error =>
@@ -97,7 +118,7 @@ export function toRow(
     Object.fromEntries(
       names.flatMap((name) => {
         const cell = take(name);
-        return cell === undefined ? [] : [[name, valueIn(cell, propertiesOf(schema)[name])]];
+        return cell === undefined ? [] : [[name, valueIn(cell, propertiesOf(schema)[name], where)]];
       }),
     );
 
@@ -110,8 +131,12 @@ export function toRow(
     const record = recordOf([...new Set([...gaps, ...inputs])], input);
     if (Object.keys(record).length > 0)
       task = { ...(!input && Object.fromEntries(gaps.map((name) => [name, ""]))), ...record };
-  } else if (taskColumn === undefined && inputs.some(has)) task = recordOf(inputs, input);
-  else if (has(taskColumn ?? "task")) task = take(taskColumn ?? "task");
+  } else if (taskColumn === undefined && inputs.some(has)) {
+    const record = recordOf(inputs, input);
+    if (Object.keys(record).length > 0) task = record;
+  } else if (has(taskColumn ?? "task")) task = take(taskColumn ?? "task");
+  else if (taskColumn === undefined && inputs[0])
+    throw lacks(inputs[0], `Give a column for each input: ${inputs.join(", ")}.`);
   else
     throw lacks(
       taskColumn ?? "task",
@@ -134,7 +159,7 @@ export function toRow(
     : Object.keys(propertiesOf(output)).filter(
         (name) => has(name) && !taken.has(columnOf(fields, name) as string),
       );
-  const answerIn = (name: string): unknown => inOrder(valueIn(take(name), output), output);
+  const answerIn = (name: string): unknown => inOrder(valueIn(take(name), output, where), output);
   const listIn = (name: string): string[] | undefined => {
     const cell = take(name);
     return cell === undefined ? undefined : ([cell].flat() as string[]);

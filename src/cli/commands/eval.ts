@@ -141,7 +141,9 @@ function describe(report: EvalReport): string[] {
       "Fields, with 95% intervals",
       ...tableOf(
         ["FIELD", "ALL ROWS", "", "WHERE FILLED", ""],
-        byField.length > 0 ? [...byField, ["(all)", ...cellsOf(report), ...cellsOf(filled)]] : [],
+        byField.length > 0
+          ? [...byField, ["together", ...cellsOf(report), ...cellsOf(filled)]]
+          : [],
       ),
     ]),
     ...section([
