@@ -9,6 +9,7 @@ const triage = program({
   output: z.object({ team: z.enum(["falcon", "otter", "heron"]), item: z.string() }),
   model: process.env.REFLEXION_MODEL ?? (await detectModel()).model,
   temperature: 0,
+  maxOutputTokens: 60,
   lessons: { file: ".cache/triage.jsonl" },
 });
 
@@ -26,5 +27,5 @@ console.log("Before:", before.message);
 console.log((await triage.learn(training, { methods: ["examples"] })).message);
 console.log("After:", (await triage.evaluate(test, { baseline: before })).message);
 
-const result = await triage.run({ message: "The toaster never came." });
+const result = await triage.run({ message: "My new toaster has still not arrived." });
 if (result.status === "passed") console.log(result.output.team, result.output.item);

@@ -90,7 +90,7 @@ function outcomeInWords(
     `${right} of ${total} right: ${formatShare(share.value)} (95% interval ${formatShare(share.low)} to ${formatShare(share.high)}).`,
     share.value < min && `That is below the minimum of ${Number((100 * min).toFixed(2))}%.`,
     baseline &&
-      `It is ${baseline.isBelow ? "" : "not "}clearly below the baseline's ${baseline.right} of ${baseline.total}${baseline.worse.length + baseline.better.length > 0 ? `: ${changes}` : ""}.`,
+      `${baseline.isBelow ? "That is clearly below the baseline's" : "The baseline had"} ${baseline.right} of ${baseline.total}${baseline.worse.length + baseline.better.length > 0 ? `: ${changes}` : ""}.`,
   ]
     .filter(Boolean)
     .join(" ");
