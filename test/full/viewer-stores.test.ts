@@ -95,7 +95,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     expect(await page.getByText("Old task").count()).toBe(0);
   });
 
-  test("a bench agrees with its own table, lists every task, tells a false pass, and follows when extended", async () => {
+  test("a bench agrees with its own table, lists every task, tells a false pass, and keeps its page when extended", async () => {
     const { page, url, sees, store } = await viewer();
     const rows = Array.from({ length: 210 }, (_, n) => ({
       id: `t${n}`,
@@ -120,7 +120,11 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     expect(await page.getByLabel("Dollars: cost per round").inputValue()).toBe("0.25");
     await page.getByLabel("Dollars: cost per round").fill("1.75");
     await sees("Net value peaks at round 1:");
-    await bench(rows, options);
+    const { benchId } = await bench(rows, options);
+    await page.reload();
+    await sees("t5");
+    expect(await page.getByText("t209").count()).toBe(0);
+    await page.goto(`${url}#/bench?id=${encodeURIComponent(benchId)}`);
     await sees("t209");
     await page.getByRole("link", { name: "not solved" }).click();
     await sees("It passed the checks that the run could see, and is wrong.");

@@ -85,7 +85,7 @@ test("a run tells its story, in the dark on a narrow screen, and as a file", asy
     await page.getByRole("heading", { name: `first ${HOSTILE}` }).waitFor();
     await page.getByText("Prompts and replies").first().click();
     await page.getByText("actor · scripted:model").click();
-    await sees("Reply with the answer alone.");
+    await sees("Reply with the answer to the task alone.");
   };
   await page.goto(url);
   await click("link", "Total the invoices");
