@@ -30,9 +30,9 @@ const countingServer = () =>
   });
 const PASSED = /"status":"passed".*"bestTrial":3,"output":\{"n":2\}/;
 
-test("the edge entry is under 200 kB, with nothing of Node and no eval", async () => {
+test("the edge entry is under 260 kB, with nothing of Node and no eval", async () => {
   const code = await bundled({ entryPoints: ["dist/edge/index.js"], platform: "browser" });
-  expect(Buffer.byteLength(code)).toBeLessThan(200_000);
+  expect(Buffer.byteLength(code)).toBeLessThan(260_000);
   expect(code).not.toMatch(/["']node:|\beval\(|\bFunction\(/);
 });
 

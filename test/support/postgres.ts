@@ -33,7 +33,14 @@ export async function startPostgres(): Promise<Postgres> {
   const { port } = probe.address() as { port: number };
   await new Promise((resolve) => probe.close(resolve));
 
-  const settings = ["-w", "-l", join(folder, "log"), "-o", `-p ${port} -h 127.0.0.1 -k ${folder}`];
+  // -F waits for no disk. A crash of the server alone, which tests make, loses nothing by it.
+  const settings = [
+    "-w",
+    "-l",
+    join(folder, "log"),
+    "-o",
+    `-F -p ${port} -h 127.0.0.1 -k ${folder}`,
+  ];
   await run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
   await run("pg_ctl", "start", ...settings);
   const urlOf = (name: string): string => `postgres://test:a-secret@127.0.0.1:${port}/${name}`;
