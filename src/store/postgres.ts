@@ -43,6 +43,7 @@ function isTransient(error: unknown): boolean {
     return /^(08|57P0|53300|40001|40P01|25P03)/.test(error.code ?? "");
   return (
     !(error instanceof ReflexionError) &&
+    !messageOf(error).includes("does not support SSL") &&
     /ECONN|EPIPE|ETIMEDOUT|EAI_AGAIN|UNREACH|connect/i.test(
       `${(error as NodeJS.ErrnoException).code} ${messageOf(error)}`,
     )
