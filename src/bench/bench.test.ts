@@ -412,3 +412,16 @@ test("CRUXEval: one call of f is run, and the feedback says what it gave", async
   expect(promptOf(model.calls[3])).toMatch(/Feedback.*f\(5\).*10/s);
   expect(promptOf(model.calls[0])).not.toContain("21");
 });
+
+test("a bench that left its file's checks unrun is run again once they are allowed", async () => {
+  const file = fileOf("t.csv", "task,check,expected\n<ok right|>,false,ok right\n");
+  const options = {
+    model: obedient(),
+    strategies: ["single"],
+    store: `${file}.db`,
+    onNotice: () => {},
+  };
+  await bench(file, options);
+  const { results } = await bench(file, { ...options, runChecks: true });
+  expect(results).toMatchObject([{ trials: [{ status: "failed" }] }]);
+});

@@ -356,7 +356,8 @@ export function commandSuite(release, kind, load) {
   test("the same bench gives its report with no model call", async () => {
     const made = await setUp();
     const { benchId, total, usage, results } = await reportOf(made, "benchId");
-    expect(await jsonOf(made.reflexion([BENCH, "--json"]))).toMatchObject({
+    // Its file has a column of checks, so it needs the changelog's upgrade step.
+    expect(await jsonOf(made.reflexion([BENCH, "--run-checks", "--json"]))).toMatchObject({
       benchId: expect.stringContaining(benchId),
       total,
       usage,

@@ -37,9 +37,11 @@ function toTask(row: Row, options: DatasetOptions): BenchTask {
     schema,
     critic: oracle && truth ? truth : visible,
   };
+  // A check that is not run is no part of the task, so `runChecks` makes other runs.
+  const unrun = "check" in row ? undefined : columnOf(row.fields, "check");
   return {
     id: `${row.id}`,
-    content: contentOf({ ...row, fields: omit(row.fields, hidden ?? "") }),
+    content: contentOf({ ...row, fields: omit(row.fields, hidden ?? "", unrun ?? "") }),
     run: (shared) =>
       solve<unknown, unknown>(row.task, { ...withRow(row, runOptionsIn(shared)), ...own }),
     truth:
