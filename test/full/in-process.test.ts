@@ -61,7 +61,7 @@ test("thinking is off unless asked for, and leaves room for an answer under the 
   const request = {
     messages: [{ role: "user", content }],
     schema: z.toJSONSchema(schema),
-    seed: 1,
+    temperature: 0,
   };
   const ask = async (thinking) => {
     const seen = { text: "", thought: "" };
