@@ -27,21 +27,34 @@ function namesOf(providerId: string, model: ModelInfo): string[] {
   return [...new Set(names)].filter((name) => isIt(name.replace("DATE", "20991231")));
 }
 
-/** Of tiers, the first. A model that lists no price for its tokens is not taken to be free. */
+/** A model that lists no price for its tokens is not taken to be free. */
 function priceAt(providerId: string, name: string, timestamp: Date): Price | undefined {
   const listed = calcPrice({}, name, { providerId, timestamp })?.model_price ?? {};
-  const [input, output, cachedInput, cacheWrite] = ["input", "output", "cache_read", "cache_write"]
-    .map((unit) => listed[`${unit}_mtok`])
-    .map((rate) => (typeof rate === "object" ? rate.base : rate))
-    .map((rate) => rate && Number(rate.toPrecision(6)));
-  if (input === undefined || output === undefined)
-    return name.endsWith(":free") ? { input: 0, output: 0 } : undefined;
-  return {
-    input,
-    output,
-    ...(cachedInput !== undefined && { cachedInput }),
-    ...(cacheWrite !== undefined && { cacheWrite }),
+  const rates = ["input", "output", "cache_read", "cache_write"].map(
+    (unit) => listed[`${unit}_mtok`],
+  );
+  const priceIn = (isLong: boolean): Price | undefined => {
+    const [input, output, cachedInput, cacheWrite] = rates
+      .map((rate) =>
+        typeof rate === "object"
+          ? ((isLong ? rate.tiers[0]?.price : undefined) ?? rate.base)
+          : rate,
+      )
+      .map((rate) => rate && Number(rate.toPrecision(6)));
+    if (input === undefined || output === undefined)
+      return name.endsWith(":free") ? { input: 0, output: 0 } : undefined;
+    return {
+      input,
+      output,
+      ...(cachedInput !== undefined && { cachedInput }),
+      ...(cacheWrite !== undefined && { cacheWrite }),
+    };
   };
+  const tiers = rates.flatMap((rate) => (typeof rate === "object" ? rate.tiers : []));
+  const [above, another] = new Set(tiers.map(({ start }) => start));
+  if (another) throw new Error(`${name} has more than two tiers, which a Price cannot hold.`);
+  const [usual, long] = [priceIn(false), priceIn(true)];
+  return usual && long && above ? { ...usual, longPrompt: { above, ...long } } : usual;
 }
 
 /** A period for each day on which the price changes, at its dearest hour. */

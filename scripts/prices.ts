@@ -18,7 +18,7 @@ ${readFileSync(`${library}/LICENSE`, "utf8").trim()}
 import type { Price } from "../core/model.js";
 
 /** Names with spaces between them, where DATE is any snapshot's; then each price and its first day. */
-type Row = readonly [names: string, ...periods: (Price & { from?: string })[]];
+export type Row = readonly [names: string, ...periods: (Price & { from?: string })[]];
 
 // biome-ignore format: one row a line
 export const PRICE_TABLE: ReadonlyMap<string, readonly Row[]> = new Map<string, Row[]>([

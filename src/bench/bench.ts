@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { addUsage, NO_USAGE } from "../core/budget.js";
+import { addUsage, howToPrice, NO_USAGE } from "../core/budget.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { valuesWhere } from "../core/options.js";
@@ -60,7 +60,7 @@ export async function bench(
   const unpriced = Object.values(models).find((each) => each && !each.price);
   if (value && !roundCost && unpriced) {
     throw usageError(
-      `The price of ${unpriced.id} is unknown, so net value cannot be worked out. Give --price IN,OUT or --round-cost.`,
+      `The price of ${unpriced.id} is unknown, so net value cannot be worked out. ${howToPrice(unpriced.id)} Or give --round-cost.`,
     );
   }
   if (runId && runId.length > MAX_ID_CHARS)

@@ -28,7 +28,9 @@ export interface Usage {
 export function costOf(counts: TokenCounts, price?: Price): number | null {
   if (!price) return null;
   const { inputTokens = 0, outputTokens = 0, cachedInputTokens = 0, cacheWriteTokens = 0 } = counts;
-  const { input, output, cachedInput = input, cacheWrite = input } = price;
+  const { longPrompt } = price;
+  const rates = longPrompt && inputTokens > longPrompt.above ? longPrompt : price;
+  const { input, output, cachedInput = input, cacheWrite = input } = rates;
   const uncached = Math.max(0, inputTokens - cachedInputTokens - cacheWriteTokens);
   const forCache = cachedInputTokens * cachedInput + cacheWriteTokens * cacheWrite;
   return (uncached * input + forCache + outputTokens * output) / 1e6;
@@ -53,10 +55,17 @@ export function tokensOf({ inputTokens, outputTokens }: Usage): number {
 
 export const NO_USAGE: Usage = Object.freeze({ calls: 0, inputTokens: 0, outputTokens: 0, usd: 0 });
 
+/** For a message. With an id the price is that model's alone, so that the others keep their own. */
+export function howToPrice(id?: string): string {
+  const flag = id ? `${id}=IN,OUT` : "IN,OUT";
+  const option = id ? `{ "${id}": { input, output } }` : "{ input, output }";
+  return `Give it in dollars per million tokens: --price ${flag} (config: "price": "${flag}"; library: price: ${option}).`;
+}
+
 export function requirePrice(model: Model): void {
   if (model.price) return;
   throw usageError(
-    `The price of ${model.id} is unknown, so a budget in dollars cannot be kept. Give it in dollars per million tokens: --price IN,OUT (library: price).`,
+    `The price of ${model.id} is unknown, so a budget in dollars cannot be kept. ${howToPrice(model.id)}`,
   );
 }
 

@@ -2,6 +2,7 @@ import {
   addUsage,
   type Budget,
   costOf,
+  howToPrice,
   requirePrice,
   type Spending,
   tokensOf,
@@ -46,7 +47,7 @@ abstract class Limit {
     if (usd === undefined || this.spent.usd !== null) return;
     throw new ReflexionError(
       "journal",
-      "Earlier calls of this run had no price, so a budget in dollars cannot be kept. Resume with a budget in tokens.",
+      `Earlier calls of this run had no price, so a budget in dollars cannot be kept. Resume with a budget in tokens, or start a new run with a price. ${howToPrice()}`,
     );
   }
 

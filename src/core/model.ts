@@ -103,6 +103,8 @@ export interface Price {
   cachedInput?: number;
   /** For input that is written to that cache. By default `input`. */
   cacheWrite?: number;
+  /** The price of the whole of a call whose input is `above` this many tokens. */
+  longPrompt?: Omit<Price, "longPrompt"> & { above: number };
 }
 
 export interface Model {

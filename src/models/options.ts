@@ -22,8 +22,11 @@ export interface ModelOptions {
 const isDollars = (value: unknown): boolean => Number.isFinite(value) && Number(value) >= 0;
 
 export function isPrice(value: unknown): value is Price {
-  const { input, output, cachedInput = 0, cacheWrite = 0 } = (value ?? {}) as Partial<Price>;
-  return [input, output, cachedInput, cacheWrite].every(isDollars);
+  const { input, output, cachedInput = 0, cacheWrite = 0, longPrompt } = (value ?? {}) as Price;
+  return (
+    [input, output, cachedInput, cacheWrite].every(isDollars) &&
+    (longPrompt === undefined || (isPrice(longPrompt) && COUNT[1](longPrompt.above)))
+  );
 }
 
 export function userPrice(id: string, { price }: ModelOptions): Price | undefined {

@@ -252,7 +252,7 @@ describe("one message, with the remedy and no stack trace", () => {
     [
       ["run", "task", "--model", "openai:new", "--budget-usd", "1"],
       {},
-      /price of openai:new.*--price/,
+      /price of openai:new.*--price openai:new=IN,OUT.*config: "price".*library: price/,
       { OPENAI_API_KEY: "k" },
     ],
     [["run", "task", MODEL, "--out", "."], {}, /is a folder/],
