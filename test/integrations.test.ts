@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -107,6 +108,33 @@ describe.each([
         .catch((thrown) => thrown);
       expect(error).toBeInstanceOf(NotPassedError);
       expect(error.result).toMatchObject({ status: "failed", output: reply.content ?? reply });
+    },
+  );
+
+  test("a turn that Claude paused is no answer", async () => {
+    const { url } = await serve((_, response, count) =>
+      sendJson(response, 200, {
+        type: "message",
+        content: [{ type: "text", text: count === 1 ? "Let me search" : "Paris" }],
+        stop_reason: count === 1 ? "pause_turn" : "end_turn",
+        usage: { input_tokens: 1, output_tokens: 1 },
+      }),
+    );
+    const model = ai.wrapLanguageModel({
+      model: createAnthropic({ baseURL: url, apiKey: "k" })("claude-haiku-5-5"),
+      middleware: reflexionMiddleware({ critic: () => true, strategy: "last-attempt" }),
+    });
+    expect((await ai.generateText({ model, prompt: "Say it" })).text).toBe("Paris");
+  });
+
+  test.each(["length", "content_filter", "aborted"])(
+    "a tool call in a reply that ended with %s does not go through",
+    async (finish) => {
+      const tool_calls = [{ id: "1", function: { name: "send", arguments: "{}" } }];
+      const { model } = await wrap({ tool_calls, finish }, "good");
+      const tools = { send: ai.tool({ inputSchema: z.object({}) }) };
+      const { text, toolCalls } = await ai.generateText({ model, tools, prompt: "Say it" });
+      expect([text, toolCalls]).toEqual(["good", []]);
     },
   );
 
@@ -275,6 +303,63 @@ describe("spans", () => {
       JSON.stringify(plain.spans().map(({ attributes, status }) => [attributes, status])),
     ).not.toContain("SECRET");
     expect(full.spans()[0].attributes["gen_ai.input.messages"]).toContain("SECRET part");
+  });
+
+  test("have every kind of part, cached tokens, and the conventions' name for the provider", async () => {
+    const call = { id: "c", name: "look", input: { at: "SECRET" } };
+    const reply = { text: "", reasoning: "SECRET thought", toolCalls: [call], finish: "stop" };
+    const counts = { inputTokens: 9, outputTokens: 1, cachedInputTokens: 5, cacheWriteTokens: 2 };
+    const model = {
+      id: "google:gemini-3.8-flash",
+      takesAttachment: async () => true,
+      generate: async () => ({ ...reply, ...counts }),
+    };
+    const attachments = [
+      { name: "SECRET.png", mediaType: "image/png", data: Uint8Array.of(1, 2, 3) },
+      { name: "b.pdf", mediaType: "application/pdf", data: new Uint8Array(1e6) },
+      { name: "c.png", mediaType: "image/png", data: "https://example.com/c.png" },
+    ];
+    const request = {
+      tools: [{ name: "look", description: "SECRET", inputSchema: { type: "object" } }],
+      messages: [
+        { role: "user", content: "Look", attachments },
+        { role: "assistant", content: "", toolCalls: [call] },
+        { role: "tool", content: "SECRET cat", resultOf: call },
+      ],
+    };
+    const actor = async (_, context) => (await context.generate("look", request)).finish;
+    const [plain, full] = [tracing(), tracing({ captureContent: true })];
+    for (const { onEvent } of [plain, full])
+      await solve("task", { model, actor, critic: () => true, onEvent });
+
+    const [chat, , run] = plain.spans().map(({ attributes }) => attributes);
+    for (const attributes of [chat, run])
+      expect(attributes).toMatchObject({
+        "gen_ai.provider.name": "gcp.gemini",
+        "gen_ai.usage.cache_read.input_tokens": 5,
+      });
+    expect(chat["gen_ai.usage.cache_creation.input_tokens"]).toBe(2);
+    expect(JSON.stringify([chat, run])).not.toContain("SECRET");
+
+    const captured = (name) => JSON.parse(full.spans()[0].attributes[`gen_ai.${name}`]);
+    const callPart = { type: "tool_call", id: "c", name: "look", arguments: call.input };
+    expect(captured("input.messages").map(({ parts }) => parts)).toMatchObject([
+      [
+        { type: "text", content: "Look" },
+        { type: "blob", modality: "image", mime_type: "image/png", content: "AQID" },
+        { type: "blob", modality: "document", bytes: 1e6, content: "" },
+        { type: "uri", modality: "image", uri: "https://example.com/c.png" },
+      ],
+      [callPart],
+      [{ type: "tool_call_response", id: "c", response: "SECRET cat" }],
+    ]);
+    expect(captured("output.messages")).toMatchObject([
+      {
+        parts: [{ type: "reasoning", content: "SECRET thought" }, callPart],
+        finish_reason: "tool_call",
+      },
+    ]);
+    expect(captured("tool.definitions")).toMatchObject([{ type: "function", name: "look" }]);
   });
 
   test("mark an error, and do not count a call again on resume", async () => {

@@ -31,7 +31,7 @@ export interface Part {
   usage?: { inputTokens?: Count; outputTokens?: Count; cachedInputTokens?: number };
 }
 
-export const FINISHES: Record<string, Reply["finish"]> = {
+const FINISHES: Record<string, Reply["finish"]> = {
   stop: "stop",
   "tool-calls": "stop",
   length: "length",
@@ -44,7 +44,7 @@ const CLEAN =
 const CUT_SHORT = /^(max_tokens|model_length|pause_turn)$/i;
 
 /** Undefined unless the ending is a known one. Some packages say `tool-calls` for any ending after a call. */
-function knownFinish(unified: string, raw?: string): Reply["finish"] | undefined {
+export function knownFinish(unified: string, raw?: string): Reply["finish"] | undefined {
   if (!raw) return FINISHES[unified];
   if (CUT_SHORT.test(raw)) return "length";
   if (!["other", "unknown", "tool-calls"].includes(unified)) return FINISHES[unified];

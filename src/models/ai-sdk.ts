@@ -11,7 +11,7 @@ import { retrier, type Try } from "./retry.js";
 import { closed } from "./schemas.js";
 
 export { translate } from "./ai-sdk-failure.js";
-export { FINISHES, type Part } from "./ai-sdk-reply.js";
+export { knownFinish, type Part } from "./ai-sdk-reply.js";
 
 export const idOf = ({ provider, modelId }: Pick<AiSdkModel, "provider" | "modelId">): string =>
   `${provider.replace(/\..*/, "")}:${modelId}`;

@@ -264,7 +264,8 @@ async function generate(
     const trace = [...inEarlierSteps, ...byProvider];
     const end = (output: string, failure?: string): Act<string> =>
       attempt(output, { ...(trace.length > 0 && { trace }), ...(failure && { failure }) });
-    if (reply.toolCalls) {
+    // The calls of a reply that did not finish may be cut short too.
+    if (reply.toolCalls && reply.finish === "stop") {
       const write = reply.toolCalls.find(({ name }) => !readOnly.includes(name));
       if (write && !context.allowWrites) throw writeRefused(write.name);
       const [repeat] = repeatsIn(reply);

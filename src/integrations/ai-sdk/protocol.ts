@@ -3,7 +3,7 @@ import type { Usage } from "../../core/budget.js";
 import { isRecord, parseJson } from "../../core/codec.js";
 import type { JsonSchema, Reply } from "../../core/model.js";
 import { asText, toJson } from "../../core/text.js";
-import { FINISHES, type Part } from "../../models/ai-sdk.js";
+import { knownFinish, type Part } from "../../models/ai-sdk.js";
 import { callsOf } from "../../models/tool-calls.js";
 import type { AgentStep } from "../../prompts/trajectory.js";
 
@@ -20,7 +20,7 @@ export interface CallOptions {
 
 export interface Generated {
   content: Part[];
-  finishReason: { unified: string };
+  finishReason: { unified: string; raw?: string };
   usage: {
     inputTokens: { total?: number; noCache?: number; cacheRead?: number; cacheWrite?: number };
     outputTokens: { total?: number; text?: number; reasoning?: number };
@@ -66,7 +66,7 @@ export function replyOf({ content, finishReason, usage }: Generated): Reply {
   return {
     text: textOf(content.filter(({ type }) => type === "text")),
     // A response with an unknown ending may be incomplete, like one that was cut off.
-    finish: FINISHES[finishReason.unified] ?? "length",
+    finish: knownFinish(finishReason.unified, finishReason.raw) ?? "length",
     ...callsOf(calls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }))),
     inputTokens: usage.inputTokens.total,
     outputTokens: usage.outputTokens.total,

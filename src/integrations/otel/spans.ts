@@ -1,5 +1,4 @@
 import {
-  type Attributes,
   context,
   type Span,
   SpanKind,
@@ -8,50 +7,15 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
-import type { EventOf, RunEvent } from "../../core/events.js";
-import { toJson } from "../../core/text.js";
+import type { RunEvent } from "../../core/events.js";
 import { manifest } from "../../system/manifest.js";
+import { callAttributes, modelAttributes, usageAttributes } from "./attributes.js";
 
 export interface TraceOptions {
   /** By default the global provider's. */
   tracer?: Tracer;
   /** Also record prompts, replies, feedback and error messages. Default false. */
   captureContent?: boolean;
-}
-
-const FINISHES = { stop: "stop", length: "length", refusal: "content_filter" };
-
-function modelAttributes(id: string | undefined): Attributes {
-  const [provider, ...name] = id?.split(":") ?? [];
-  return { "gen_ai.provider.name": provider, "gen_ai.request.model": name.join(":") || provider };
-}
-
-function callAttributes(
-  { model, role, request, reply, usage }: EventOf<"model-call">,
-  captureContent: boolean,
-): Attributes {
-  const finish = reply.toolCalls ? "tool_call" : FINISHES[reply.finish];
-  const parts = (content: string): object[] => [{ type: "text", content }];
-  return {
-    "gen_ai.operation.name": "chat",
-    ...modelAttributes(model),
-    "gen_ai.request.temperature": request.temperature,
-    "gen_ai.request.max_tokens": request.maxOutputTokens,
-    "gen_ai.request.seed": request.seed,
-    "gen_ai.output.type": request.schema ? "json" : "text",
-    "gen_ai.response.finish_reasons": [finish],
-    "gen_ai.usage.input_tokens": usage.inputTokens,
-    "gen_ai.usage.output_tokens": usage.outputTokens,
-    "reflexion.role": role,
-    ...(captureContent && {
-      "gen_ai.input.messages": toJson(
-        request.messages.map(({ role, content }) => ({ role, parts: parts(content) })),
-      ),
-      "gen_ai.output.messages": toJson([
-        { role: "assistant", parts: parts(reply.text), finish_reason: finish },
-      ]),
-    }),
-  };
 }
 
 /**
@@ -107,8 +71,7 @@ export function traceEvents(options: TraceOptions = {}): (event: RunEvent) => vo
     } else if (event.type === "run-end") {
       const { status, stopReason, score, basis, usage, errorCode, message } = event.result;
       spans.run.setAttributes({
-        "gen_ai.usage.input_tokens": usage.inputTokens,
-        "gen_ai.usage.output_tokens": usage.outputTokens,
+        ...usageAttributes(usage),
         "reflexion.run.status": status,
         "reflexion.run.stop_reason": stopReason,
         "reflexion.run.score": score ?? undefined,
