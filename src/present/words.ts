@@ -6,6 +6,8 @@ import type { Basis } from "../core/verdict.js";
 
 export function formatUsage({ calls, inputTokens, outputTokens, usd, estimated }: Usage): string {
   if (calls === 0) return "no model calls";
+  if (estimated && inputTokens + outputTokens === 0 && !usd)
+    return `${plural(calls, "call")} · usage unknown`;
   const tokens = `${estimated ? "about " : ""}${plural(inputTokens + outputTokens, "token")}`;
   const dollars = usd ? [`$${usd.toFixed(usd < 0.1 ? 4 : 2)}`] : [];
   return [plural(calls, "call"), tokens, ...dollars].join(" · ");

@@ -37,7 +37,7 @@ test.each(["codex", "gemini"])(
   },
 );
 
-test.each(["codex", "gemini", "pi"])(
+test.each(["claude", "codex", "gemini", "pi"])(
   "fix --preset %s edits the scratch tree, with its progress, usage and errors",
   async (agent) => {
     const { cwd, reflexion, read } = repository();
@@ -53,7 +53,7 @@ test.each(["codex", "gemini", "pi"])(
       expect.stringContaining("No such model here"),
     ]);
 
-    steps.push("sed -i 's/a + b)/a + b, 0)/' sum.js");
+    steps[0] = "sed -i 's/a + b)/a + b, 0)/' sum.js";
     const { json, stderr } = await fix();
     expect(json(), stderr).toMatchObject({
       status: "passed",
@@ -63,3 +63,38 @@ test.each(["codex", "gemini", "pi"])(
     expect(read("sum.js")).toBe(FIXED);
   },
 );
+
+test("fix --preset claude may run the checks, whatever their text, and no other command", async () => {
+  const { cwd, reflexion } = repository();
+  const { steps, prompts, env } = await scriptedAgent("claude", cwd);
+  const print = (word) => `node -p '"${word}".toUpperCase()'`;
+  const checks = [
+    "node --test",
+    `node -p '"a) Bash (\\\\b, ".concat("quoted".toUpperCase())'`,
+    `${print("piped")} | node -e 'process.stdin.pipe(process.stdout)'`,
+    `${print("starred")} *.js`,
+  ];
+  const holdout = print("held");
+  const refused = [print("other"), `${print("starred")} -e 1 sum.js`, holdout];
+  const byVariable = [3, 4].map((number) => `sh -c "$REFLEXION_AGENT_CHECK_${number}"`);
+  steps.push("node --test 2>&1 | tail -20", checks[1], ...byVariable, ...refused);
+  steps.push("sed -i 's/a + b)/a + b, 0)/' sum.js");
+  const flags = [...checks.flatMap((check) => ["--check", check]), "--holdout", holdout];
+  const { json, stderr } = await reflexion(
+    ["fix", "Mend sum", flags, "--preset", "claude", "--json"],
+    { env },
+  );
+
+  expect(json().status, stderr).toBe("passed");
+  expect(prompts[0]).toContain("REFLEXION_AGENT_CHECK_4");
+  const results = JSON.parse(prompts.at(-1))
+    .messages.flatMap(({ content }) => content)
+    .filter(({ type }) => type === "tool_result")
+    .map(({ content }) => JSON.stringify(content));
+  expect(results.slice(0, 7)).toEqual(
+    [/fail 1/, /QUOTED/, /PIPED/, /STARRED/, ...refused.map(() => /requires approval/)].map(
+      (said) => expect.stringMatching(said),
+    ),
+  );
+  expect(json().trials[0].trace.match(/not allowed/g)).toHaveLength(refused.length);
+});

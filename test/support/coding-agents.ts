@@ -6,6 +6,27 @@ const named = (type, more) => `event: ${type}\ndata: ${JSON.stringify({ type, ..
 
 /** `step` is a shell command for the agent to run; without one, the model says that it is done. */
 const ANSWERS = {
+  claude(response, step, id) {
+    const [content_block, delta] = step
+      ? [
+          { type: "tool_use", id: `call${id}`, name: "Bash", input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify({ command: step }) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text: "Done." },
+        ];
+    const usage = { input_tokens: 100, output_tokens: 20 };
+    const message = { id: `m${id}`, role: "assistant", model: "scripted", content: [], usage };
+    sendEvents(response, [
+      named("message_start", { message }),
+      named("content_block_start", { index: 0, content_block }),
+      named("content_block_delta", { index: 0, delta }),
+      named("content_block_stop", { index: 0 }),
+      named("message_delta", { delta: { stop_reason: step ? "tool_use" : "end_turn" }, usage }),
+      named("message_stop"),
+    ]);
+  },
   codex(response, step, id) {
     const item = step
       ? {
@@ -29,7 +50,12 @@ const ANSWERS = {
     sendEvents(response, [
       {
         candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
-        usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
+        usageMetadata: {
+          promptTokenCount: 100,
+          candidatesTokenCount: 5,
+          thoughtsTokenCount: 15,
+          totalTokenCount: 120,
+        },
       },
     ]);
   },
@@ -93,16 +119,24 @@ trust_level = "trusted"
 export async function scriptedAgent(agent, cwd) {
   const [steps, prompts] = [[], []];
   const { url } = await serve(({ path, body }, response, id) => {
-    if (!/responses$|streamGenerateContent|completions$/.test(path))
+    if (!/messages(\?|$)|responses$|streamGenerateContent|completions$/.test(path))
       return sendJson(response, 404, {});
     prompts.push(JSON.stringify(body));
-    const step = steps.shift();
-    if (step?.status) return sendJson(response, step.status, { error: step });
-    ANSWERS[agent](response, step, id);
+    // An error stays, as clients try again.
+    if (steps[0]?.status) return sendJson(response, steps[0].status, { error: steps[0] });
+    ANSWERS[agent](response, steps.shift(), id);
   });
   const home = folderWith(homeFiles(url, cwd));
   const env = {
     HOME: home,
+    // Claude Code takes keys and servers from these, and the developer's own may be set.
+    ...Object.fromEntries(
+      Object.keys(process.env).flatMap((name) => (/^CLAUDE/.test(name) ? [[name, undefined]] : [])),
+    ),
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: "dummy",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_TMPDIR: home,
     CODEX_HOME: `${home}/.codex`,
     GEMINI_CLI_HOME: home,
     GOOGLE_GEMINI_BASE_URL: url,

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { PRESETS } from "../../coding-agents/presets.js";
+import { howToPrice } from "../../core/budget.js";
 import { defineCritic, wrapperIdentity } from "../../core/critic-traits.js";
 import { usageError } from "../../core/errors.js";
 import { allOf } from "../../critics/combinators.js";
 import { limitCritics } from "../../gate/limits.js";
 import { rulesOf } from "../../gate/options.js";
-import { isPrice } from "../../models/options.js";
+import { userPrice } from "../../models/options.js";
 import { wordsIn } from "../../repo/command-words.js";
 import { findRepository } from "../../repo/repository.js";
 import { type Patch, Workspace } from "../../repo/workspace.js";
@@ -23,8 +24,8 @@ export { report } from "../../gate/report.js";
 function editorFor(options: FixOptions, folder: string): Editor {
   const { agent, preset, instructions, budget, holdout = "", check = [] } = options;
   if (agent && preset) throw usageError("Give --agent or --preset, not both.");
-  const command = preset ? PRESETS[preset] : agent;
-  if (!command) {
+  const launch = preset ? PRESETS[preset].launch : agent && (() => ({ command: agent }));
+  if (!launch) {
     const heldOut = wordsIn(holdout)
       .filter((word) => ![check].flat().some((each) => wordsIn(each).includes(word)))
       .map((word) => posix.join(folder, word).replace(/\/$/, ""));
@@ -32,14 +33,14 @@ function editorFor(options: FixOptions, folder: string): Editor {
       heldOut.some((each) => path === each || path.startsWith(`${each}/`)),
     );
   }
-  const price = isPrice(options.price) ? options.price : undefined;
-  if (budget?.usd !== undefined && (preset === "codex" || preset === "gemini") && !price)
+  const price = userPrice(preset ?? "*", options);
+  if (budget?.usd !== undefined && preset && !PRESETS[preset].reportsDollars && !price)
     throw usageError(
-      `${preset} reports tokens but no dollars, so a budget in dollars needs their price: --price IN,OUT, in dollars per million tokens.`,
+      `${preset} reports tokens but no dollars, so a budget in dollars needs their price. ${howToPrice(preset)}`,
     );
-  const hasBudget = (budget?.usd ?? budget?.tokens) !== undefined;
   const timeoutSeconds = options.agentTimeoutSeconds as number;
-  return agentEditor({ command, instructions, timeoutSeconds, price, hasBudget });
+  const checks = [check].flat();
+  return agentEditor({ launch, checks, instructions, timeoutSeconds, price, budget });
 }
 
 export async function prepare(
