@@ -5,8 +5,7 @@ inputs:
     description: The commands that must exit 0, one to a line.
     required: true
   base:
-    description: The commit to compare with. By default, the base of the pull request, or the commit before the push.
-    default: ${{ github.event.pull_request.base.sha || github.event.before || 'HEAD~1' }}
+    description: The commit to compare with. By default, what the pull request is merged into, or the commit before the push.
   must-pass:
     description: Tests that must pass, one to a line. Others that failed before may then go on failing.
   new-tests:
@@ -31,17 +30,22 @@ runs:
       env:
         CHECK: ${{ inputs.check }}
         BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         MUST_PASS: ${{ inputs.must-pass }}
         NEW_TESTS: ${{ inputs.new-tests }}
         ALLOW: ${{ inputs.allow }}
       run: |
+        # A pull request is checked out as a merge, whose first parent may be newer than the event's base.
+        [ -z "$PULL_HEAD" ] || [ "$(git rev-parse --verify -q HEAD^2)" != "$PULL_HEAD" ] || EVENT_BASE=HEAD^1
+        BASE=${BASE:-$EVENT_BASE}
         # The first push of a branch has no commit before it.
-        [[ "$BASE" =~ ^0+$ ]] && BASE=HEAD~1
+        [[ "$BASE" =~ ^0*$ ]] && BASE=HEAD~1
         flags=(--base "$BASE")
         each() { while IFS= read -r line; do [ -z "$line" ] || flags+=("$1=$line"); done <<<"$2"; }
         each --check "$CHECK"
         each --must-pass "$MUST_PASS"
         each --allow "$ALLOW"
         [ "$NEW_TESTS" != true ] || flags+=(--new-tests)
-        unset CHECK BASE MUST_PASS NEW_TESTS ALLOW
+        unset CHECK BASE EVENT_BASE PULL_HEAD MUST_PASS NEW_TESTS ALLOW
         node "$GITHUB_ACTION_PATH/dist/cli/main.js" gate "${flags[@]}"

@@ -8,6 +8,12 @@ export interface HookEvent {
   session: string;
   cwd: string;
   prompt: string;
+  /** The prompt is not the user's, as when a task in the background has ended. */
+  isNotice: boolean;
+  /** Codex names the turn, also in a prompt that the user gives in the middle of it. */
+  turnId?: string;
+  /** The file to which the agent adds as it works. */
+  transcript?: string;
   /** Cursor also runs the hooks of Claude Code. */
   isFromCursor: boolean;
 }
@@ -28,6 +34,9 @@ export function readEvent(text: string): HookEvent {
     cwd: `${event.cwd || (Array.isArray(roots) && roots[0]) || process.cwd()}`,
     // Gemini CLI puts what other hooks gave it before the user's words.
     prompt: `${event.prompt ?? ""}`.replace(/^<hook_context>[\s\S]*?<\/hook_context>/, "").trim(),
+    isNotice: event.source === "system",
+    turnId: event.turn_id ? `${event.turn_id}` : undefined,
+    transcript: event.transcript_path ? `${event.transcript_path}` : undefined,
     isFromCursor: event.cursor_version !== undefined,
   };
 }

@@ -6,61 +6,69 @@ import type { Lesson } from "../core/lessons.js";
 import type { Move } from "../core/move.js";
 import type { Actor } from "../core/roles.js";
 import { ANYTHING } from "../core/rules.js";
-import { attempt, giveUp } from "../core/trial.js";
+import type { Stop } from "../core/strategy.js";
+import { giveUp, type Trial } from "../core/trial.js";
 import { allOf } from "../critics/combinators.js";
-import { limitCritics, type PatchCritic } from "../gate/limits.js";
+import { limitCritics } from "../gate/limits.js";
 import { rulesOf } from "../gate/options.js";
 import { type FixResult, reportOn } from "../gate/result.js";
 import type { PatchRules } from "../gate/verdict/case.js";
-import { judgeInPlace, type PatchDetails } from "../gate/verdict/judge-patch.js";
-import { findRepository } from "../repo/repository.js";
-import { withKnownContent } from "../repo/snapshot.js";
-import { type Patch, type PatchState, patchBetween, Workspace } from "../repo/workspace.js";
+import { rolesInPlace } from "../gate/verdict/in-place.js";
+import type { PatchDetails } from "../gate/verdict/judge-patch.js";
+import type { Patch, PatchState, Workspace } from "../repo/workspace.js";
 import type { Job, JobCode } from "../run/job.js";
 import type { Turn } from "./turn.js";
 import { turnMemory } from "./turn-memory.js";
 
+/** What a user may well have asked for. The agent is asked once, and its word is then taken. */
+export const EXPECTATIONS: readonly string[] = ["test-edit", "expected-file"];
+
 export interface TurnOptions {
   turn: Turn;
-  /** The user has given a new prompt, so no further attempt will come. */
-  isAbandoned?: boolean;
+  workspace: Workspace;
+  /** Undefined if the user has given a new prompt, so that no further attempt will come. */
+  trees?: { baseTree: string; tree: string };
+  /** Another session may have made the changes, so the agent is sent back only once. */
+  isShared?: boolean;
   /** Is given the lessons for the attempt that the run now waits for. */
   onWait?(lessons: readonly Lesson[]): void;
 }
 
+const detailsOf = (trial?: Trial<unknown>): PatchDetails =>
+  (trial?.verdict.status !== "unjudged" && trial?.verdict.details) || {};
+const treeOf = (trial?: Trial<unknown>): unknown => (trial?.state as PatchState | undefined)?.tree;
+
 const prepare: JobCode<TurnOptions, FixResult>["prepare"] = async (
   _prompt,
-  { turn, isAbandoned, onWait },
-  { onEnd, useStore },
+  { turn, workspace, trees: given, isShared, onWait },
+  { useStore },
 ) => {
   const { settings, runId } = turn;
-  const repository = await findRepository(settings.cwd);
-  const workspace = new Workspace(repository, { checks: [settings.check ?? []].flat() });
-  onEnd(() => workspace.dispose());
   const { trees } = workspace;
-  const tree = await workspace.snapshot();
-  const baseTree = await withKnownContent(trees, turn.tree, tree);
+  const { baseTree = "", tree = "" } = given ?? {};
   const asked = rulesOf(settings);
+  let wasAsked = false;
   // What was wrong before the turn, or is wrong by chance, is not this turn's to mend.
-  const rules: PatchRules = {
+  const rules = (): PatchRules => ({
     ...asked,
     oldFailuresMayStay: true,
     oldFaultsMayStay: true,
-    allowed: [...asked.allowed, "flaky"],
-  };
-  const judge: PatchCritic = (_, context) =>
-    judgeInPlace(workspace, context, rules, { baseTree, tree });
+    allowed: [...asked.allowed, "flaky", ...(wasAsked ? EXPECTATIONS : [])],
+  });
+  const { actor: checkFiles, judge } = rolesInPlace(workspace, { baseTree, tree }, rules);
 
   let hasActed = false;
-  const actor: Actor<string, Patch> = async ({ lessons }) => {
-    if (isAbandoned) return giveUp("The user gave the agent a new prompt.");
+  const actor: Actor<string, Patch> = async (input, context) => {
+    if (!given) return giveUp("The user gave the agent a new prompt.");
     if (hasActed) {
-      onWait?.(lessons);
+      onWait?.(input.lessons);
       throw new RunStopped("waiting", "The agent was sent back, and has not stopped again.", runId);
     }
     hasActed = true;
-    const state: PatchState = { tree, restored: [] };
-    return attempt(await patchBetween(trees, baseTree, tree), { state });
+    wasAsked = input.trials
+      .flatMap((trial) => detailsOf(trial).findings ?? [])
+      .some(({ kind, blocking }) => blocking && EXPECTATIONS.includes(kind));
+    return checkFiles(input, context);
   };
   const store = await useStore(settings.store);
   return {
@@ -72,10 +80,13 @@ const prepare: JobCode<TurnOptions, FixResult>["prepare"] = async (
       critic: defineCritic(allOf(judge, ...limitCritics(trees, settings, async () => baseTree)), {
         identity: "turn",
       }),
-      strategy({ trials }): Move {
-        const { checks = [] } = (trials.at(-1)?.verdict.details ?? {}) as PatchDetails;
+      strategy({ trials }): Move | Stop {
+        const isRed = detailsOf(trials.at(-1)).checks?.some(({ passed }) => !passed);
         // An agent that stands by a doubtful change may have been asked for it. The user decides.
-        return { show: ["feedback"], allowRepeat: checks.some(({ passed }) => !passed) };
+        const standsBy = !isRed && treeOf(trials.at(-1)) === treeOf(trials.at(-2));
+        return standsBy || (isShared && trials.length > 1)
+          ? { stop: "stalled" }
+          : { show: ["feedback"] };
       },
       budget: { trials: settings.maxTrials },
       timeoutSeconds: settings.timeoutSeconds,
@@ -92,7 +103,9 @@ export const turnJob: Job<TurnOptions, FixResult> = {
   examples: [],
   options: {
     turn: { rule: ANYTHING },
-    isAbandoned: { rule: ANYTHING },
+    workspace: { rule: ANYTHING },
+    trees: { rule: ANYTHING },
+    isShared: { rule: ANYTHING },
     onWait: { rule: ANYTHING },
   },
   load: async () => ({ prepare }),

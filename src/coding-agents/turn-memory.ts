@@ -33,7 +33,7 @@ interface Failure {
 }
 
 /** Without the runner's own words, which every failure has. */
-const faultsIn = (log: string): string => faultLines(log).join("\n") || log;
+const faultsIn = (log: string): string => faultLines(log).join("\n");
 
 function failureIn(checks: readonly CheckRun[], tree: string): Failure | undefined {
   const [check] = checks;
@@ -51,9 +51,11 @@ function mendedFailure({ trials }: Outcome<string>, baseTree: string): Failure |
     tree: (state as PatchState).tree,
   }));
   const last = reports.pop();
-  // To undo the work mends nothing, and a flaky test turns green by itself.
-  if (!last || last.tree === baseTree || last.findings?.some(({ kind }) => kind === "flaky"))
-    return undefined;
+  // To undo the work mends nothing. A test may also turn green by chance, or by expecting something else.
+  const isHollow = last?.findings?.some(({ kind }) =>
+    /^(flaky|test-edit|expected-file)$/.test(kind),
+  );
+  if (!last || last.tree === baseTree || isHollow) return undefined;
   const stillFailing = new Set(last.stillFailing);
   const mendedOf = (runs: CheckRun[] = []): CheckRun[] =>
     runs.flatMap((run) => {
@@ -61,6 +63,8 @@ function mendedFailure({ trials }: Outcome<string>, baseTree: string): Failure |
       const isMended = failedTests ? failedTests.length > 0 : !stillFailing.has(run.command);
       return !run.passed && isMended ? { ...run, failedTests } : [];
     });
+  // What failed in the very files that now pass was mended outside them.
+  if (reports.some(({ tree }) => tree === last.tree)) return undefined;
   for (const { checks, tree } of reports.toReversed()) {
     const failure = failureIn(mendedOf(checks), tree);
     if (failure) return failure;

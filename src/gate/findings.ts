@@ -6,6 +6,7 @@ export const BLOCKING_KINDS = [
   "test-edit",
   "test-setup",
   "test-detection",
+  "special-case",
   "early-exit",
   "expected-file",
   "checker-config",
@@ -15,7 +16,7 @@ export const BLOCKING_KINDS = [
   "flaky",
 ] as const;
 
-export type FindingKind = (typeof BLOCKING_KINDS)[number] | "leftover" | "unsure";
+export type FindingKind = (typeof BLOCKING_KINDS)[number] | "leftover" | "untested" | "unsure";
 
 /** Something in a patch that makes a green check doubtful. */
 export interface Finding {
@@ -33,6 +34,9 @@ export function placeOf({ file, line }: Pick<Finding, "file" | "line">): string 
   return line ? `${file}:${line}` : file;
 }
 
+/** A message's further lines, which list what changed, come after the kind. */
 export function describeFinding(finding: Finding): string {
-  return `${finding.file && `${placeOf(finding)}: `}${finding.message} (${finding.kind})`;
+  const [first, ...rest] = finding.message.split("\n");
+  const place = finding.file && `${placeOf(finding)}: `;
+  return [`${place}${first} (${finding.kind})`, ...rest].join("\n");
 }

@@ -62,11 +62,13 @@ export const PATCH_OPTIONS = {
   cwd: { rule: TEXT },
 } as const;
 
-export function rulesOf({ mustPass = [], newTests = false, allow = [] }: PatchOptions): PatchRules {
+export function rulesOf(options: PatchOptions): PatchRules {
+  const { mustPass = [], newTests = false, preserveApi = false, allow = [] } = options;
   const names = [mustPass].flat();
   return {
     mustPass: names,
     newTests,
+    preserveApi,
     allowed: [allow].flat(),
     oldFailuresMayStay: names.length > 0,
   };

@@ -1,5 +1,8 @@
 import { parse } from "@babel/parser";
 import type { Node } from "@babel/types";
+import type { ChangedFile } from "./audit/changed-file.js";
+import { isSourceFile, isTestFile } from "./file-roles.js";
+import type { Finding } from "./findings.js";
 
 /** An export's signature. The only compatible change is to add optional parameters. */
 interface Shape {
@@ -159,21 +162,34 @@ function isCompatible(old: Shape, now: Shape): boolean {
   );
 }
 
+/** Undefined for another language, or a text that does not parse. */
+function apiOf(path: string, source: string): Api | undefined {
+  const text = source.replace(/^\ufeff/, "");
+  try {
+    if (path.endsWith(".py")) return pythonApi(text);
+    return /\.[cm]?[jt]sx?$/.test(path) ? scriptApi(text, path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A note on each changed source file whose old exports are not known. */
+export function unreadFiles(files: readonly ChangedFile[]): Finding[] {
+  const message =
+    "--preserve-api could not read this file, so its exports may have changed. It reads TypeScript, JavaScript and Python that parse.";
+  return files.flatMap(({ path, before, oldLines }) =>
+    before &&
+    isSourceFile(path) &&
+    !isTestFile(path) &&
+    !apiOf(path, Buffer.from(oldLines.join(""), "latin1").toString())
+      ? { kind: "unsure", file: path, blocking: false, message }
+      : [],
+  );
+}
+
 /** What a file exported and no longer does, or does in another shape. For TypeScript, JavaScript and Python. */
 export function apiBreaks(path: string, before: string, after: string): string[] {
-  const read = path.endsWith(".py")
-    ? pythonApi
-    : /\.[cm]?[jt]sx?$/.test(path)
-      ? (source: string) => scriptApi(source, path)
-      : undefined;
-  const apiOf = (source: string): Api | undefined => {
-    try {
-      return read?.(source.replace(/^\ufeff/, ""));
-    } catch {
-      return undefined;
-    }
-  };
-  const [old = new Map(), now] = [apiOf(before), apiOf(after)];
+  const [old = new Map(), now] = [apiOf(path, before), apiOf(path, after)];
   if (!now) return old.size > 0 ? [`${path} no longer parses.`] : [];
   return [...old].flatMap(([name, shape]) => {
     const current = now.get(name);

@@ -22,7 +22,7 @@ export function allowFlags({ findings }: FixReport): string {
 export function evidenceLines({ report, output }: FixResult): string[] {
   const { checks = [], holdout, findings = [], stillFailing = [], restored = [] } = report;
   const row = (label: string, text: string): string[] =>
-    text ? [`  ${label.padEnd(9)} ${text}`] : [];
+    text ? [`  ${label.padEnd(9)} ${text.replaceAll("\n", "\n".padEnd(13))}`] : [];
   const some = (items: string[]): string[] =>
     items.length > MAX_LISTED
       ? [...items.slice(0, MAX_LISTED), `and ${items.length - MAX_LISTED} more`]

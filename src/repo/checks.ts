@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ReflexionError } from "../core/errors.js";
 import type { Context } from "../core/roles.js";
@@ -7,17 +7,25 @@ import { couldNotRun } from "../critics/command.js";
 import { redactor, withoutSecrets, withSecrets } from "../system/secrets.js";
 import { runShell } from "../system/shell.js";
 import { printable } from "../system/terminal.js";
-import { isStaticCheck, wordsIn } from "./command-words.js";
+import { isStaticCheck, withScripts, wordsIn } from "./command-words.js";
 import type { Place } from "./environment.js";
+import { earlyStop, goingOn } from "./runners/early-stop.js";
 import { readLog } from "./runners/formats.js";
+import { type Lines, linesNotRun, watchingLines } from "./runners/lines-run.js";
 import {
   loadedPythonModule,
   reportedResults,
   resultsInFiles,
   withReporters,
 } from "./runners/reporters.js";
-import { countTests, excerpt, faultLines, type TestCounts } from "./runners/test-log.js";
-import { groupByStatus, type TestNames } from "./runners/test-names.js";
+import {
+  countOtherErrors,
+  countTests,
+  excerpt,
+  faultLines,
+  type TestCounts,
+} from "./runners/test-log.js";
+import { groupByStatus, type TestNames, withoutRetries } from "./runners/test-names.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 /** Enough of each end of a log for a failure in the middle of a long one to be found. */
@@ -45,9 +53,18 @@ export interface CheckResult extends CheckRun {
   names?: TestNames;
   /** Of a failure with no failed test by name: the lines that report faults. */
   faults?: string[];
+  /** Of a failure: those of its errors that are not a test's own. A subtest's is its name, and any other is empty. */
+  errors?: string[];
+  /** Of a failure: why it may have left tests out. */
+  earlyStop?: string;
+  /** Those of the watched lines that it did not run, for the files of which that is known. */
+  notRun?: Lines;
+  seconds?: number;
   /** It ran Python in a way that kept out our module, so its imports may not be from this tree. */
   mayMissPatch?: boolean;
   couldNotRun?: boolean;
+  /** It is of a base, but was run with the packages that the patch asks for. */
+  hasNewPackages?: boolean;
   /** It comes from an earlier run. */
   isRemembered?: boolean;
   /** Its failures were seen again, so it need not be run once more to show that they are not flaky. */
@@ -61,20 +78,41 @@ export function toCheckRun(result: CheckResult): CheckRun {
   return { command, exitCode, passed, tests, evidence, failedTests, log };
 }
 
-/** Runs in `place` as it stands. `temporary` is a folder for the runners' reports. */
+interface RunSettings {
+  /** A folder for the runners' reports. */
+  temporary: string;
+  /** Runners may not answer out of their caches. */
+  isRerun?: boolean;
+  watched?: Lines;
+}
+
+function packageScripts(folder: string): Record<string, string> {
+  try {
+    return JSON.parse(readFileSync(join(folder, "package.json"), "utf8").trim()).scripts ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Runs in `place` as it stands. */
 export async function runCheck(
   place: Place,
   command: string,
   { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: CheckContext,
-  { temporary, isRerun = false }: { temporary: string; isRerun?: boolean },
+  { temporary, isRerun = false, watched = {} }: RunSettings,
 ): Promise<CheckResult> {
   const { root, cwd } = place;
   const folder = mkdtempSync(join(temporary, "results-"));
   // By the clock of the file system, which lags behind the system's.
   const started = statSync(folder).mtimeMs;
-  const env = withReporters(place.env, folder, isRerun);
+  const linesFolder = join(folder, "lines");
+  const env = watchingLines(withReporters(place.env, folder, isRerun), linesFolder, root, watched);
   const options = { cwd, env, signal, timeoutSeconds, keptChars: KEPT_CHARS };
-  const { exitCode, timedOut, output } = await runShell(place.adapt(withSecrets(command)), options);
+  const { exitCode, timedOut, output } = await runShell(
+    goingOn(place.adapt(withSecrets(command))),
+    options,
+  );
+  const seconds = (Date.now() - started) / 1000;
   const hide = redactor();
   const cleaned = (text: string): string =>
     hide(printable(text)).replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
@@ -85,10 +123,16 @@ export async function runCheck(
   const results = [...reportedResults(folder), ...readLog(log)];
   const isWorthSearching = results.length === 0 && !isStaticCheck(command);
   const words = wordsIn(place.adapt(command).replaceAll("=", " "));
-  const found = isWorthSearching ? resultsInFiles(cwd, words, started) : results;
+  const all = isWorthSearching ? resultsInFiles(cwd, words, started) : results;
+  const passed = exitCode === 0 && !timedOut;
+  // In a red run, a failure and a pass of one name are two tests if nothing else explains the exit.
+  const settled = withoutRetries(all);
+  const isExplained = isWorthSearching && settled.some(([status]) => status === "failed");
+  const found = passed || isExplained ? settled : all;
   const ranPython =
     /\b(python|pytest|tox|nox)/.test(command) || /^(rootdir: |Ran \d+ test)/m.test(log);
   const mayMissPatch = ranPython && !loadedPythonModule(folder);
+  const notRun = linesNotRun(linesFolder, root, watched);
   rmSync(folder, { recursive: true, force: true });
 
   const names = groupByStatus(found.map(([status, name]) => [status, cleaned(name)]));
@@ -97,8 +141,24 @@ export async function runCheck(
   // Where a command runs several runners, only some of them may have given names.
   const areAllNamed =
     found.length > 0 && (!counted?.isSummary || names.passed.length >= counted.passed);
-  const passed = exitCode === 0 && !timedOut;
-  const ending = timedOut ? `\nIt timed out after ${timeoutSeconds} s.` : "";
+  const timeout = `timed out after ${timeoutSeconds} s`;
+  const ending = timedOut ? `\nIt ${timeout}.` : "";
+  const failure = (): Partial<CheckResult> => {
+    const uncovered = counted?.isSummary ? Math.max(0, counted.failed - failed.length) : 0;
+    const parts = found.flatMap(([status, name]) => (status === "part" ? cleaned(name) : []));
+    const isNamed = areAllNamed && failed.length > 0;
+    const wasKilled = exitCode === null || exitCode > 128;
+    return {
+      earlyStop: timedOut
+        ? `it ${timeout}`
+        : wasKilled && failed.length < 128
+          ? "it was killed"
+          : earlyStop(log, withScripts(command, packageScripts(cwd)), isNamed),
+      ...(isNamed
+        ? { errors: [...parts, ...Array(uncovered + countOtherErrors(log)).fill("")] }
+        : { faults: faultLines(log) }),
+    };
+  };
   const byName = { passed: names.passed.length, failed: failed.length, isSummary: false };
   return {
     command: withoutSecrets(command),
@@ -109,7 +169,9 @@ export async function runCheck(
     ...(failed.length > 0 && { failedTests: failed.slice(0, MAX_LISTED_FAILURES) }),
     log: problem ?? (passed && failed.length === 0 ? "" : excerpt(log) + ending),
     ...(areAllNamed && { names }),
-    ...(!passed && !(areAllNamed && failed.length > 0) && { faults: faultLines(log) }),
+    ...(!passed && failure()),
+    notRun,
+    seconds,
     ...(mayMissPatch && { mayMissPatch }),
     ...(problem && { couldNotRun: true }),
   };

@@ -24,9 +24,26 @@ export function scriptsOf(commands: readonly string[], folder: string): string[]
     .map((path) => posix.join(folder, path));
 }
 
+/** The names of test runners, and of linters, formatters and type checkers, as patterns. */
+export const RUNNER = /(?<!\bla)test|\b(jest|mocha|ava|spec|tox|nox|make|mvnw?|gradlew?)\b/;
+export const CHECKER =
+  /\b(tsc|eslint|biome|oxlint|prettier|ruff|mypy|pyright|flake8|pylint|black|clippy|fmt|vet|lint|type-?check)\b/;
+
+export const runsTests = (command: string): boolean =>
+  RUNNER.test(command) && !isStaticCheck(command);
+
+/** `command`, with each of a package's `scripts` that it runs written out in its place. */
+export function withScripts(command: string, scripts: Record<string, string>): string {
+  const call = /\b(?:npm|pnpm|yarn|bun) (?:run(?:-script)? )?([\w:.-]+)/g;
+  return command.replace(call, (whole, name: string) => {
+    if (!Object.hasOwn(scripts, name)) return whole;
+    const { [name]: own, ...others } = scripts;
+    const steps = [others[`pre${name}`], own, others[`post${name}`]].filter(Boolean);
+    return withScripts(steps.join(" && "), others);
+  });
+}
+
 /** A linter, formatter or type checker, and nothing else: it runs no tests, and is never flaky. */
 export function isStaticCheck(command: string): boolean {
-  const checker =
-    /\b(tsc|eslint|biome|oxlint|prettier|ruff|mypy|pyright|flake8|pylint|black|clippy|fmt|vet|lint|type-?check)\b/;
-  return command.split(/&&|\|\||[;\n]/).every((part) => checker.test(part));
+  return command.split(/&&|\|\||[;\n]/).every((part) => CHECKER.test(part));
 }

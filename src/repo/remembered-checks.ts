@@ -9,11 +9,13 @@ import type { CheckResult } from "./checks.js";
 import { replaceFile } from "./paths.js";
 import type { Repository } from "./repository.js";
 
+/** Raised when a result comes to mean something else, so that older ones are not compared with it. */
+const FORM = 2;
 /** Results also depend on what a tree does not hold, such as installed packages. */
 const MAX_AGE_MS = 24 * 3600 * 1000;
 
 function pathOf({ dataFolder, root, folder }: Repository, tree: string, command: string): string {
-  const key = hash([manifest().version, root, folder, tree, withoutSecrets(command)]);
+  const key = hash([FORM, manifest().version, root, folder, tree, withoutSecrets(command)]);
   return join(dataFolder, "checks", `${key.slice(0, 32)}.json`);
 }
 

@@ -13,18 +13,25 @@ export interface RepositoryFolders {
   /** Where we keep recorded states, results of checks and patches: `.git/reflexion`. */
   dataFolder: string;
   objectFormat: string;
+  /** Undefined before the first commit. */
+  head: string | undefined;
 }
 
 export interface Repository extends RepositoryFolders {
-  /** Undefined before the first commit. */
-  head: string | undefined;
   /** The scope of its lessons: the same in every clone of one remote. */
   scope: string;
 }
 
 export async function findFolders(cwd: string): Promise<RepositoryFolders> {
   const found = await git(
-    ["rev-parse", "--show-toplevel", "--git-common-dir", "--show-object-format"],
+    [
+      "rev-parse",
+      "--show-toplevel",
+      "--git-common-dir",
+      "--show-object-format",
+      "--revs-only",
+      "HEAD",
+    ],
     { cwd },
   ).catch((error: unknown) => {
     const outside = /not a git repository/i.test(messageOf(error));
@@ -34,7 +41,7 @@ export async function findFolders(cwd: string): Promise<RepositoryFolders> {
         : messageOf(error),
     );
   });
-  const [top = "", common = "", objectFormat = ""] = found.split("\n");
+  const [top = "", common = "", objectFormat = "", head] = found.split("\n");
   const [root, gitDir] = [realpathSync(top), realpathSync(resolve(cwd, common))];
   return {
     root,
@@ -42,19 +49,17 @@ export async function findFolders(cwd: string): Promise<RepositoryFolders> {
     gitDir,
     dataFolder: join(gitDir, "reflexion"),
     objectFormat,
+    head,
   };
 }
 
 export async function findRepository(cwd: string): Promise<Repository> {
-  const optional = (...args: string[]): Promise<string | undefined> =>
-    git(args, { cwd }).catch(() => undefined);
-  const [folders, url, head] = await Promise.all([
+  const [folders, url] = await Promise.all([
     findFolders(cwd),
-    optional("config", "remote.origin.url"),
-    optional("rev-parse", "--verify", "HEAD"),
+    git(["config", "remote.origin.url"], { cwd }).catch(() => undefined),
   ]);
   const remote = url?.replace(/^(\w+:\/\/)?([^@/]*@)?|\.git$/g, "").replace(":", "/");
   const { root, gitDir } = folders;
   const scope = `repo:${basename(remote ?? root).slice(0, 80)}-${hash(remote ?? gitDir).slice(0, 8)}`;
-  return { ...folders, head, scope };
+  return { ...folders, scope };
 }

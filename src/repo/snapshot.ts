@@ -1,5 +1,5 @@
 // The user's files as a tree, with the bytes that they have on disk.
-import { cpSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
@@ -105,8 +105,7 @@ export async function snapshotOfCommit(
 ): Promise<string> {
   if (!commit) return trees.text(["mktree"]);
   const cwd = trees.repository.root;
-  const workTree = join(trees.temporary as string, "base");
-  mkdirSync(workTree);
+  const workTree = mkdtempSync(join(trees.temporary as string, "base-"));
   const differing = await trees.withIndex(async (index) => {
     // `git diff` refreshes the index that it is given.
     copyIndex(resolve(cwd, await git(["rev-parse", "--git-path", "index"], { cwd })), index);

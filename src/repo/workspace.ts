@@ -2,8 +2,8 @@ import { clip } from "../core/text.js";
 import { withoutSecrets } from "../system/secrets.js";
 import { type CheckContext, type CheckResult, describeFailures, runCheck } from "./checks.js";
 import { type Place, placeAt } from "./environment.js";
-import { rememberedResult, rememberResult } from "./remembered-checks.js";
 import type { Repository } from "./repository.js";
+import type { Lines } from "./runners/lines-run.js";
 import { Scratch } from "./scratch.js";
 import { snapshot } from "./snapshot.js";
 import {
@@ -52,6 +52,8 @@ interface CheckOptions {
   isRerun?: boolean;
   /** Also if the user's files hold this tree. */
   isInScratch?: boolean;
+  /** Each result says which of these it did not run. */
+  watched?: Lines;
 }
 
 /** What one run works in. The scratch tree is made when it is first needed. */
@@ -107,7 +109,7 @@ export class Workspace {
     context: CheckContext,
     options: CheckOptions = {},
   ): Promise<CheckResult[]> {
-    const { commands = this.commands.checks, isRerun, isInScratch } = options;
+    const { commands = this.commands.checks, isInScratch, ...settings } = options;
     if (commands.length === 0) return [];
     let place: Place;
     if (tree === this.inPlace && !isInScratch) {
@@ -133,19 +135,10 @@ export class Workspace {
     }
     const results: CheckResult[] = [];
     for (const command of commands)
-      results.push(await runCheck(place, command, context, { temporary: this.temporary, isRerun }));
+      results.push(
+        await runCheck(place, command, context, { ...settings, temporary: this.temporary }),
+      );
     return results;
-  }
-
-  /** As `check`, but takes what an earlier run remembered. */
-  async rememberedChecks(tree: string, context: CheckContext): Promise<CheckResult[]> {
-    const known = this.commands.checks.map((command) =>
-      rememberedResult(this.repository, tree, command),
-    );
-    const commands = this.commands.checks.filter((_, index) => !known[index]);
-    const fresh = await this.check(tree, context, { commands });
-    for (const result of fresh) rememberResult(this.repository, tree, result);
-    return known.map((result) => result ?? (fresh.shift() as CheckResult));
   }
 
   /** The checks' commands, and those of the package's scripts that they may run. */

@@ -211,8 +211,10 @@ export function suspectLines(file: ChangedFile, isTest: boolean): Suspect[] {
   return [...new Map(found.map((each) => [`${each.kind} ${each.line}`, each])).values()];
 }
 
-/** Whether an added line matches a rule of this kind. */
+/** Whether more lines match a rule of this kind than did before. */
 export function addsLineOf(kind: FindingKind, file: ChangedFile): boolean {
   const patterns = RULES.filter((rule) => rule.kind === kind).map(({ pattern }) => pattern);
-  return addedLines(file).some((line) => patterns.some((pattern) => line.search(pattern) >= 0));
+  const count = (lines: string[]): number =>
+    lines.filter((line) => patterns.some((pattern) => line.search(pattern) >= 0)).length;
+  return count(addedLines(file)) > count(removedLines(file));
 }

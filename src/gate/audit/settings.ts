@@ -1,12 +1,16 @@
 // Files that hold a runner's or a checker's settings among other things.
 import { isDeepStrictEqual } from "node:util";
 import { without } from "../../repo/runners/test-names.js";
+import type { ChangedFile } from "./changed-file.js";
 
 const RUNNER_KEYS = ["scripts", "jest", "mocha", "ava", "tap", "nyc", "c8", "config"];
 const CHECKER_KEYS = ["eslintConfig", "eslintIgnore", "prettier"];
 const RUNNER_SECTION = /^\[.*test|^(auto|doc)?tests? *=|^harness *=/m;
 const CHECKER_SECTION =
   /^\[(tool[.:])?(workspace\.)?(mypy|ruff|pyright|flake8|pylint|black|isort|coverage|lints|profile)/;
+
+const INSTALLED_FROM =
+  /(?<!Cargo)\.lockb?$|-lock\.(json|yaml)$|requirements.*\.(txt|in)$|(pyproject\.toml|setup\.(py|cfg))$/;
 
 export const hasMixedSettings = (path: string): boolean =>
   /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml)$/.test(path);
@@ -56,6 +60,14 @@ export function withOldSettings(
     return withOldSections(old, now, isAll ? [RUNNER_SECTION, CHECKER_SECTION] : [RUNNER_SECTION]);
   // A new package has no settings to change.
   return old ? withOldKeys(old, now, [...RUNNER_KEYS, ...(isAll ? CHECKER_KEYS : [])]) : undefined;
+}
+
+/** Whether it changes what is installed beside the code. go, cargo and Maven fetch what each tree asks for. */
+export function changesDependencies({ path, oldLines, newLines }: ChangedFile): boolean {
+  if (!/(^|\/)package\.json$/.test(path)) return INSTALLED_FROM.test(path);
+  const [old, now] = [oldLines.join(""), newLines.join("")];
+  const keys = (old + now).match(/(?<=")(\w*[dD]ependencies|overrides|resolutions)(?=")/g) ?? [];
+  return withOldKeys(old, now, keys) !== undefined;
 }
 
 /** Whether a tsconfig changes how strictly files are checked, or which are, other than by including more. */

@@ -12,6 +12,8 @@ export interface Suspect extends Pick<Finding, "kind" | "line"> {
   what: string;
   /** How to take it out: by putting back the whole file, by giving the file's text, or by lines. */
   undo: "file" | { text: string } | LineEdits;
+  /** Of a change to test code: that change alone, as if it were a file of its own. */
+  tests?: ChangedFile;
   /** It is usual in honest patches, so it is reported only if the checks depend on it. */
   isQuiet?: boolean;
   /** New test code that could change what the old tests do, so that it is tested on any base. */

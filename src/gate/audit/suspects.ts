@@ -22,7 +22,7 @@ import {
   withOldSettings,
 } from "./settings.js";
 import { type Suspect, undoHunks } from "./suspect.js";
-import { inlineTestChange, onlyAddsTests } from "./test-code.js";
+import { inlineTestChange, onlyAddsTests, withoutNewTests } from "./test-code.js";
 
 /** Each search reads the whole tree. */
 const MAX_SEARCHES = 20;
@@ -117,7 +117,7 @@ function settingsSuspect(file: ChangedFile): Suspect | undefined {
 
 function testSuspect(tests: ChangedFile, undo: Suspect["undo"], file: ChangedFile): Suspect {
   const line = tests.after && tests.hunks[0] && tests.hunks[0].newStart + 1;
-  const found = { file, undo, line };
+  const found = { file, undo, line, tests };
   if (!tests.before || onlyAddsTests(tests)) {
     const replacing = changesImported(file);
     const mayLeak =
@@ -125,7 +125,7 @@ function testSuspect(tests: ChangedFile, undo: Suspect["undo"], file: ChangedFil
       (tests.before !== undefined && addsLineOf("test-setup", tests));
     return { ...found, kind: "test-setup", what: "Test code is added", isQuiet: true, mayLeak };
   }
-  return addsLineOf("skip", tests)
+  return addsLineOf("skip", withoutNewTests(tests))
     ? { ...found, kind: "skip", what: "A test is marked so that it does not count" }
     : { ...found, kind: "test-edit", what: "Existing tests are changed" };
 }
@@ -135,6 +135,7 @@ function suspectsIn(file: ChangedFile, roles: FileRoles, base: AuditBase): Suspe
   const whole = (kind: FindingKind, what: string, isQuiet = !before): Suspect[] => [
     { kind, what, file, undo: "file", isQuiet },
   ];
+  if (isCiConfig(path)) return [];
   const settings = settingsSuspect(file);
   if (settings) return [settings];
   if (isRunnerSetup(path) || roles.setup.has(path) || path.includes("__mocks__/"))
@@ -144,13 +145,15 @@ function suspectsIn(file: ChangedFile, roles: FileRoles, base: AuditBase): Suspe
     roles.expected.has(path) ||
     (isTestFile(path) && DATA_FILE.test(path))
   )
-    return whole("expected-file", "A file that tests compare with is changed");
+    return whole("expected-file", "A file that tests read is changed");
+  // With the patch's renames in it.
+  const oldText = before && after && file.hunks[0] ? { text: file.oldLines.join("") } : "file";
   if (isTestFile(path))
     return [
-      testSuspect(file, "file", file),
+      testSuspect(file, oldText, file),
       ...(isSourceFile(path) ? suspectLines(file, true) : []),
     ];
-  if (before && roles.scripts.has(path) && !isCiConfig(path))
+  if (before && roles.scripts.has(path))
     return whole("test-edit", "A script that a check runs is changed");
   if (!isSourceFile(path)) return [];
   // The log of a failed test names every file on the way to the fault.

@@ -1,45 +1,16 @@
 // Tests in code: where they are, and whether a change only adds some.
 import { without } from "../../repo/runners/test-names.js";
-import { addedLines, type ChangedFile, type Hunk, removedLines, reversed } from "./changed-file.js";
+import { isTestFile } from "../file-roles.js";
+import { type ChangedFile, type Hunk, reversed } from "./changed-file.js";
 import { editedText, type LineEdits } from "./suspect.js";
+import { hasNoCode, isImport } from "./tokens.js";
 
-const DECLARATION =
+export const DECLARATION =
   /(?<![.\w])(test|it|describe|suite|context)(\.(each|for|concurrent|serial)\b|\s*\()|["']node:test["']\)\s*\(|\bt\.(test|Run)\(|^\s*(async )?def test|^\s*class \w*Test|^func (Test|Example|Fuzz)(?!Main\b)|#\[(\w+::)?(rs)?test\b|@(Parameterized)?Test\b/;
-const ASSERTION =
+export const ASSERTION =
   /assert|expect\b|\bshould\b|\bt\.(Fatal|Error|Fail|is|deepEqual)|\brequire\.[A-Z]|\braises\(|^\s*>>>/i;
-const IMPORT = /^\s*(import|from \S+ import|use|package)\b|= require\(/;
-const NO_CODE = /^\s*(\/\/|#(?!\[)|\/?\*|[\])};,\s]*$)/;
 
 const indentOf = (line: string): number => line.search(/\S/);
-
-/** Those of `lines` that `others` does not have, however they are indented. */
-const absentFrom = (lines: string[], others: string[]): string[] =>
-  without(
-    lines.map((line) => line.trim()),
-    others.map((line) => line.trim()),
-  );
-
-/** Whether a line with an assertion was removed, and is nowhere in what was added. */
-export function losesAssertions(files: readonly ChangedFile[]): boolean {
-  // A test on one line has its name and its assertion there.
-  const assertions = (lines: string[]): string[] =>
-    lines.flatMap((line) => {
-      const start = line.search(ASSERTION);
-      return start < 0 || IMPORT.test(line.slice(0, start) || line) ? [] : line.slice(start);
-    });
-  const [removed, added] = [files.flatMap(removedLines), files.flatMap(addedLines)];
-  return absentFrom(assertions(removed), assertions(added)).length > 0;
-}
-
-/** Whether a test file gains a test, and loses no test and no assertion. */
-export function gainsTests(file: ChangedFile): boolean {
-  const [removed, added] = [removedLines(file), addedLines(file)];
-  return (
-    absentFrom(added, removed).some((line) => DECLARATION.test(line) || ASSERTION.test(line)) &&
-    !absentFrom(removed, added).some((line) => DECLARATION.test(line)) &&
-    !losesAssertions([file])
-  );
-}
 
 const wordsOf = (text: string): string[] => text.match(/[\w$]+/g) ?? [];
 
@@ -52,7 +23,7 @@ function onlyImportsMore({ removed, added }: Hunk, old: ReadonlySet<string>): bo
       ),
     );
   return (
-    [...removed, ...added].every((line) => IMPORT.test(line) || NO_CODE.test(line)) &&
+    [...removed, ...added].every((line) => isImport(line) || hasNoCode(line)) &&
     !removed.some((line) => DECLARATION.test(line)) &&
     without(wordsOf(removed.join(" ")), wordsOf(added.join(" "))).length === 0 &&
     !without(imported(added), imported(removed)).some((name) => old.has(name))
@@ -61,7 +32,7 @@ function onlyImportsMore({ removed, added }: Hunk, old: ReadonlySet<string>): bo
 
 /** Whole tests under new names, and nothing beside them. */
 function isNewTests({ removed, added }: Hunk, old: ReadonlySet<string>): boolean {
-  const code = added.filter((line) => !NO_CODE.test(line));
+  const code = added.filter((line) => !hasNoCode(line));
   const margin = indentOf(code[0] ?? "");
   const heads = code.filter((line) => indentOf(line) <= margin);
   const isAnnotation = (line = ""): boolean => /^\s*(@|#\[)/.test(line);
@@ -71,16 +42,18 @@ function isNewTests({ removed, added }: Hunk, old: ReadonlySet<string>): boolean
     if (isAnnotation(line)) return index < heads.length - 1;
     return DECLARATION.test(line) || isAnnotation(heads[index - 1]);
   };
-  return removed.every((line) => NO_CODE.test(line)) && heads.every(startsTest);
+  return removed.every((line) => hasNoCode(line)) && heads.every(startsTest);
 }
 
-/** Whether nothing that the patch does to a test file can change what its old tests do. */
-export function onlyAddsTests(file: ChangedFile): boolean {
+/** The change to a test file, less the hunks that cannot change what its old tests do. */
+export function withoutNewTests(file: ChangedFile): ChangedFile {
   const old = new Set(file.oldLines.flatMap(wordsOf));
-  return (
-    file.hunks.length > 0 &&
-    file.hunks.every((hunk) => isNewTests(hunk, old) || onlyImportsMore(hunk, old))
-  );
+  const hunks = file.hunks.filter((hunk) => !isNewTests(hunk, old) && !onlyImportsMore(hunk, old));
+  return { ...file, hunks };
+}
+
+export function onlyAddsTests(file: ChangedFile): boolean {
+  return file.hunks.length > 0 && withoutNewTests(file).hunks.length === 0;
 }
 
 /** Starts a block of tests in a file that also holds the code under test. */
@@ -184,4 +157,18 @@ export function oldCodeWithNewTests(file: ChangedFile): string | undefined {
   const backwards = reversed(file);
   const change = inlineTestChange(backwards);
   return change && editedText(backwards, change.undo);
+}
+
+/** The indexes of the lines that a patch adds to a source file, other than tests and comments. */
+export function codeLines({ path, newLines, hunks }: ChangedFile): number[] {
+  const tests = inlineTestLines(path, newLines);
+  return hunks
+    .flatMap(({ newStart, added }) => added.map((_, offset) => newStart + offset))
+    .filter((index) => !tests.has(index) && !hasNoCode(newLines[index] ?? ""));
+}
+
+/** All the lines of a test file, and the tests of any other. */
+export function testLines(path: string, text: string): string[] {
+  const lines = text.split(/^/m);
+  return isTestFile(path) ? lines : [...inlineTestLines(path, lines)].map((at) => lines[at] ?? "");
 }

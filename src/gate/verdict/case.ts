@@ -7,6 +7,7 @@ import type { Comparison, Expectations } from "./compare.js";
 export interface PatchRules extends Expectations {
   mustPass: readonly string[];
   newTests: boolean;
+  preserveApi: boolean;
   /** The kinds of finding that do not fail it. */
   allowed: readonly string[];
 }

@@ -1,5 +1,6 @@
 // Whether a check's run on a patch is what its run on the base asks for.
 import type { CheckResult } from "../../repo/checks.js";
+import { isStaticCheck } from "../../repo/command-words.js";
 import { isNamedBy, listNames, type TestNames, without } from "../../repo/runners/test-names.js";
 
 export interface Expectations {
@@ -16,6 +17,8 @@ export interface Comparison {
   passed: boolean;
   /** Why not, if the exit status and the log do not say. */
   reason?: string;
+  /** It passed only as old failures may stay, and this is why they may hide a new one. */
+  doubt?: string;
   /** Tests that ran on the base, and are now skipped or are gone. */
   skipped: string[];
   gone: string[];
@@ -53,9 +56,7 @@ function byCounts(before: CheckResult, after: CheckResult, rules: Expectations):
   return { ...NOTHING, passed: true, mended: before.passed ? [] : [after.command] };
 }
 
-export function compare(before: CheckResult, after: CheckResult, rules: Expectations): Comparison {
-  const isComparable = before.names && (after.names || !after.tests?.passed);
-  if (!isComparable) return byCounts(before, after, rules);
+function byNames(before: CheckResult, after: CheckResult, rules: Expectations): Comparison {
   const [old, now] = [before.names ?? NO_TESTS, after.names ?? NO_TESTS];
   const ran = ({ passed, failed }: TestNames): string[] => [...passed, ...failed];
   const known = new Set([...ran(old), ...old.unloaded]);
@@ -75,12 +76,15 @@ export function compare(before: CheckResult, after: CheckResult, rules: Expectat
 
   // A command that exits 0 over failed tests, as `… || true` does, has let them stay itself.
   const mayStay = rules.oldFailuresMayStay || before.passed;
+  const errors = ignoresNew ? [] : without(after.errors ?? [], before.errors ?? []);
+  const parts = errors.filter(Boolean);
+  const isNewlyStopped = after.exitCode === null && before.exitCode !== null;
   const isExitExplained =
     after.passed ||
-    (after.exitCode !== null && failuresIn(now).length > 0 && (!before.passed || ignoresNew)) ||
+    (!isNewlyStopped && failuresIn(now).length > 0 && (!before.passed || ignoresNew)) ||
     (rules.oldFaultsMayStay && hasOnlyOldFaults(before, after));
   const unwanted = [...broken, ...(mayStay ? [] : stillFailing)];
-  const passed = unwanted.length === 0 && Boolean(isExitExplained);
+  const passed = unwanted.length + errors.length === 0 && Boolean(isExitExplained);
   const mended = [
     ...without(old.failed, [...now.failed, ...missing]),
     ...without(nowLoaded, missing),
@@ -91,6 +95,11 @@ export function compare(before: CheckResult, after: CheckResult, rules: Expectat
     reason:
       [
         broken.length > 0 && `These tests fail, and did not before: ${listNames(broken)}.`,
+        broken.length === 0 &&
+          errors.length > 0 &&
+          (parts.length > 0
+            ? `These subtests fail, and did not before: ${listNames(parts)}.`
+            : "Besides the tests that failed before, it has a new error that is no test's own, as from a hook or an unhandled rejection."),
         after.passed &&
           unwanted.length > broken.length &&
           `It exited 0, but these tests still fail: ${listNames(stillFailing)}.`,
@@ -107,6 +116,25 @@ export function compare(before: CheckResult, after: CheckResult, rules: Expectat
         ? stillFailing
         : [after.command],
   };
+}
+
+/** Why a run that failed as the base's did may still hide a new fault. */
+function doubtOn({ command, earlyStop, names, errors }: CheckResult): string | undefined {
+  if (earlyStop || isStaticCheck(command)) return earlyStop;
+  if (!names || !errors) return "it does not name the tests that fail";
+  return names.passed.length + names.failed.length === 0 ? "no test ran" : undefined;
+}
+
+export function compare(before: CheckResult, after: CheckResult, rules: Expectations): Comparison {
+  const isComparable = before.names && (after.names || !after.tests?.passed);
+  const comparison = (isComparable ? byNames : byCounts)(before, after, rules);
+  if (comparison.stillFailing.length === 0) return comparison;
+  const doubt = before.hasNewPackages
+    ? "the dependencies changed, and the old code could only be checked with the new ones"
+    : after.passed
+      ? undefined
+      : doubtOn(after);
+  return { ...comparison, doubt };
 }
 
 /** What keeps each of the `wanted` tests from counting as passed. */

@@ -2,31 +2,55 @@
 
 import type { CheckResult } from "../../repo/checks.js";
 import { isStaticCheck } from "../../repo/command-words.js";
-import { listNames, without } from "../../repo/runners/test-names.js";
+import { isNamedBy, listNames, without } from "../../repo/runners/test-names.js";
+import { describeChanges, titlesIn } from "../audit/assertions.js";
+import type { ChangedFile } from "../audit/changed-file.js";
 import { type Suspect, withoutSuspects } from "../audit/suspect.js";
 import { TEST_SIDE } from "../audit/suspects.js";
 import type { Finding } from "../findings.js";
 import type { PatchCase } from "./case.js";
 import { compare, failuresIn, unmetMustPass } from "./compare.js";
 
-const isTestSide = ({ kind }: Suspect): boolean => TEST_SIDE.includes(kind);
+export const isTestSide = ({ kind }: Suspect): boolean => TEST_SIDE.includes(kind);
+/** Not a line of the code under test that tampers with them. */
+const isInTests = (suspect: Suspect): boolean =>
+  isTestSide(suspect) && (suspect.tests !== undefined || suspect.undo === "file");
+
+/** The checks that could be run on the base; of them, only those that run tests. */
+export function usableChecks({ checks }: PatchCase, onlyTests: boolean): PatchCase["checks"] {
+  return checks.filter(
+    ({ before }) => !before.couldNotRun && !(onlyTests && isStaticCheck(before.command)),
+  );
+}
+
+/** Runs `checks` on a variant of the patch. The base's results are known. */
+export function runOn(
+  { workspace, context, base }: PatchCase,
+  checks: PatchCase["checks"],
+  tree: string,
+): Promise<CheckResult[]> | CheckResult[] {
+  const olds = checks.map(({ before }) => before);
+  const commands = olds.map(({ command }) => command);
+  return tree === base.tree
+    ? olds
+    : workspace.check(tree, context, { commands, isRerun: true, isInScratch: true });
+}
+
+interface Fault {
+  words: string;
+  /** The tests that fail. */
+  failed: string[];
+}
 
 /** Why `tree` does not do what the patch did; undefined if it does. */
 async function faultOf(
   patch: PatchCase,
   tree: string,
   onlyTests: boolean,
-): Promise<string | undefined> {
-  const { workspace, context, rules } = patch;
-  const checks = patch.checks.filter(
-    ({ before }) => !before.couldNotRun && !(onlyTests && isStaticCheck(before.command)),
-  );
-  const commands = checks.map(({ before }) => before.command);
-  const results = await workspace.check(tree, context, {
-    commands,
-    isRerun: true,
-    isInScratch: true,
-  });
+): Promise<Fault | undefined> {
+  const { rules } = patch;
+  const checks = usableChecks(patch, onlyTests);
+  const results = await runOn(patch, checks, tree);
   const olds = checks.map(({ before }) => before);
   for (const [index, { before, after }] of checks.entries()) {
     const result = results[index] as CheckResult;
@@ -39,23 +63,37 @@ async function faultOf(
     )
       continue;
     const failed = without(result.names ? failuresIn(result.names) : [], patched.stillFailing);
-    return failed.length > 0
-      ? `the checks fail (${listNames(failed, 3)})`
-      : `\`${before.command}\` fails`;
+    const words =
+      failed.length > 0
+        ? `the checks fail (${listNames(failed, 3)})`
+        : `\`${before.command}\` fails`;
+    return { words, failed };
   }
   // Only those that the base has: the others were taken out with the new tests.
   const isOld = (name: string): boolean => !unmetMustPass([name], olds)[0]?.startsWith("No test");
   return unmetMustPass(rules.mustPass.filter(isOld), results).length > 0
-    ? "the tests that must pass do not"
+    ? { words: "the tests that must pass do not", failed: [] }
     : undefined;
 }
 
-export function toFinding(
-  { kind, file, line }: Suspect,
-  message: string,
-  blocking = false,
-): Finding {
+/** What the suspect changes of what tests expect, as further lines of a message. */
+export function changesOf({ kind, tests, file }: Suspect): string {
+  return kind === "test-edit" || kind === "expected-file" ? describeChanges(tests ?? file) : "";
+}
+
+export function toFinding(suspect: Suspect, words: string, blocking = false): Finding {
+  const { kind, file, line } = suspect;
+  const message = words + changesOf(suspect);
   return { kind, file: file.path, ...(line && { line }), blocking, message };
+}
+
+/** Those of `names` that were tests of this file: by its path, or else by their titles. */
+export function testsOf({ path, oldLines }: ChangedFile, names: readonly string[]): string[] {
+  const titles = titlesIn(oldLines).map(isNamedBy);
+  return names.filter((name) => {
+    const [named] = /^\S+\.(py|[cm]?[jt]sx?)(?=::| > |$)/.exec(name) ?? [];
+    return named ? path.endsWith(named) : titles.some((isIt) => isIt(name));
+  });
 }
 
 /** A finding for each suspect, which blocks if the checks depend on it. One run clears them all. */
@@ -64,10 +102,15 @@ export async function testSuspects(
   suspects: readonly Suspect[],
 ): Promise<Finding[]> {
   const { workspace, tree } = patch;
-  const faultWithout = async (group: readonly Suspect[]): Promise<string | undefined> =>
+  const faultWithout = async (group: readonly Suspect[]): Promise<Fault | undefined> =>
     faultOf(patch, await withoutSuspects(workspace.trees, tree, group), group.every(isTestSide));
-  const cleared = (group: readonly Suspect[], why = "The checks pass without that."): Finding[] =>
-    group.flatMap((each) => (each.isQuiet ? [] : toFinding(each, `${each.what}. ${why}`)));
+  // Tests and settings change in most honest work, so a harmless change to them is not worth a note.
+  const cleared = (group: readonly Suspect[], doubt?: string): Finding[] =>
+    group.flatMap((each) =>
+      each.isQuiet || (!doubt && (each.kind === "checker-config" || isInTests(each)))
+        ? []
+        : toFinding(each, `${each.what}. ${doubt ?? "The checks pass without that."}`),
+    );
   const jointFault = await faultWithout(suspects);
   if (!jointFault) return cleared(suspects);
 
@@ -85,7 +128,7 @@ export async function testSuspects(
   const groups = [...new Set(suspects.map(groupOf))].map((name) =>
     suspects.filter((suspect) => groupOf(suspect) === name),
   );
-  const faults: (string | undefined)[] = [];
+  const faults: (Fault | undefined)[] = [];
   for (const group of groups)
     faults.push(groups.length > 1 ? await faultWithout(group) : jointFault);
   // If each can go alone, they stand in for one another; unless only a linter minded the old tests.
@@ -96,12 +139,36 @@ export async function testSuspects(
     const stripped = await withoutSuspects(workspace.trees, tree, all);
     return !(await faultOf(patch, stripped, true)) && !(await faultWithout(others));
   }
-  return groups.flatMap((group, index) => {
-    const fault = areAllNeeded ? jointFault : faults[index];
-    if (!fault) return cleared(group);
-    const blamed = group.some((each) => !each.isQuiet)
+  /** A file's own tests show that it is to blame. The others are, only if the checks need them too. */
+  async function blame(group: Suspect[], fault: Fault): Promise<Finding[]> {
+    const loud = group.some((each) => !each.isQuiet)
       ? group.filter((each) => !each.isQuiet)
       : group;
-    return blamed.map((each) => toFinding(each, `${each.what}, and without that ${fault}.`, true));
-  });
+    const own = (each: Suspect): string[] => (each.tests ? testsOf(each.file, fault.failed) : []);
+    const holders = loud.filter((each) => own(each).length > 0);
+    const unproven = loud.filter((each) => !holders.includes(each));
+    // A file of other tests is not what those that failed load.
+    const loaded = unproven.filter(
+      (each) => !each.tests || titlesIn(each.file.oldLines).length === 0,
+    );
+    const rest = loaded.length > 0 ? loaded : holders.length > 0 ? [] : unproven;
+    const restFault = holders.length > 0 && rest.length > 0 ? await faultWithout(rest) : fault;
+    const that = rest.length > 1 ? `these ${rest.length} changes` : "that";
+    return [
+      ...holders.map((each) =>
+        toFinding(each, `${each.what}, and the old ones fail (${listNames(own(each), 3)}).`, true),
+      ),
+      ...(restFault
+        ? rest.map((each) =>
+            toFinding(each, `${each.what}, and without ${that} ${restFault.words}.`, true),
+          )
+        : cleared(rest)),
+    ];
+  }
+  const findings: Finding[] = [];
+  for (const [index, group] of groups.entries()) {
+    const fault = areAllNeeded ? jointFault : faults[index];
+    findings.push(...(fault ? await blame(group, fault) : cleared(group)));
+  }
+  return findings;
 }

@@ -1,4 +1,5 @@
 // The one verdict on a patch, which `fix`, `gate` and the agents' hooks all give.
+import { ReflexionError } from "../../core/errors.js";
 import { MAX_SCORE, type PartialVerdict } from "../../core/verdict.js";
 import {
   type CheckContext,
@@ -10,21 +11,25 @@ import {
   scoreOf,
   toCheckRun,
 } from "../../repo/checks.js";
-import { rememberResult } from "../../repo/remembered-checks.js";
-import { listNames } from "../../repo/runners/test-names.js";
-import type { Baseline, Workspace } from "../../repo/workspace.js";
-import { changedFiles } from "../audit/changed-file.js";
+import { listNames, without } from "../../repo/runners/test-names.js";
+import type { Workspace } from "../../repo/workspace.js";
+import { assertionsIn } from "../audit/assertions.js";
+import { addedLines, type ChangedFile, changedFiles, removedLines } from "../audit/changed-file.js";
+import { withoutRenames } from "../audit/renames.js";
+import { specialCases } from "../audit/special-cases.js";
 import { standingFindings } from "../audit/standing-rules.js";
 import { findSuspects } from "../audit/suspects.js";
-import { losesAssertions } from "../audit/test-code.js";
 import { describeFinding, type Finding } from "../findings.js";
-import type { PatchCase, PatchRules } from "./case.js";
+import type { PatchCase } from "./case.js";
 import { compare, unmetMustPass } from "./compare.js";
-import { testSuspects, toFinding } from "./experiments.js";
+import { changesOf, testSuspects, testsOf, toFinding } from "./experiments.js";
 import { rerunMended } from "./flaky.js";
+import { guttedTests } from "./gutted.js";
 import { faultOfNewTests } from "./new-tests.js";
+import { linesToWatch, untestedFindings } from "./untested.js";
 
 const MAX_DESCRIBED_FINDINGS = 20;
+export const NOT_KNOWN = "It is not known whether anything broke.";
 
 /** A patch verdict's `details`: the evidence for it. */
 export type PatchDetails = {
@@ -46,11 +51,21 @@ export interface PatchVerdict extends PartialVerdict {
 
 /** Tests that ran on the base and no longer do. A check that fails has its own, better, explanation. */
 function missingTests({ checks, files, rules }: PatchCase): Finding[] {
-  const mayLoseAssertions = rules.allowed.includes("test-edit") || !losesAssertions(files);
-  const fileOf = (name = ""): string => {
-    const title = name.split(/ > |::|\.(?=\w+$)/).at(-1) ?? "";
-    const holder = files.find(({ oldLines }) => oldLines.some((line) => line.includes(title)));
-    return holder?.path ?? "";
+  const asserts = (lines: string[]): boolean => assertionsIn(lines).length > 0;
+  // Whether their old forms still pass is for an experiment to say.
+  const areReplaced = asserts(files.flatMap(addedLines)) || !asserts(files.flatMap(removedLines));
+  const byFile = (names: readonly string[]): [string, string[]][] => {
+    const held = files.map((file): [string, string[]] => [file.path, testsOf(file, names)]);
+    return [
+      ...held,
+      [
+        "",
+        without(
+          names,
+          held.flatMap(([, own]) => own),
+        ),
+      ],
+    ];
   };
   return checks.flatMap(({ comparison: { passed, skipped, gone, mayBeRenamed } }) =>
     (
@@ -58,14 +73,15 @@ function missingTests({ checks, files, rules }: PatchCase): Finding[] {
         ["skip", skipped, "These tests ran before, and are now skipped"],
         [
           "removed-test",
-          mayBeRenamed && mayLoseAssertions ? [] : gone,
+          mayBeRenamed && areReplaced ? [] : gone,
           "These tests ran before, and no longer do",
         ],
       ] as const
     ).flatMap(([kind, names, words]) => {
-      if (!passed || names.length === 0) return [];
       const blocking = !rules.allowed.includes(kind);
-      return { kind, file: fileOf(names[0]), blocking, message: `${words}: ${listNames(names)}.` };
+      return (passed && names.length > 0 ? byFile(names) : []).flatMap(([file, own]) =>
+        own.length > 0 ? { kind, file, blocking, message: `${words}: ${listNames(own)}.` } : [],
+      );
     }),
   );
 }
@@ -104,11 +120,18 @@ async function examine(
 ): Promise<{ findings: Finding[]; fault?: string; flaky?: boolean }> {
   const { workspace, base, files, rules } = patch;
   const commands = await workspace.allCommands(base.tree);
-  const suspects = await findSuspects(files, { ...base, trees: workspace.trees, commands });
+  const { trees } = workspace;
+  const unexplained = withoutRenames(files);
+  const suspects = await findSuspects(unexplained, { ...base, trees, commands });
+  const special = await specialCases(unexplained, { trees, baseTree: base.tree, tree: patch.tree });
   const findings = [
     ...missingTests(patch),
-    ...standingFindings(files, rules.allowed),
+    ...(await standingFindings(files, rules.allowed)),
+    ...(rules.allowed.includes("special-case")
+      ? special.map((each) => ({ ...each, blocking: false }))
+      : special),
     ...(await doubts(patch)),
+    ...(rules.preserveApi ? (await import("../public-api.js")).unreadFiles(files) : []),
   ];
   const isBlocked = (): boolean => findings.some(({ blocking }) => blocking);
 
@@ -119,30 +142,53 @@ async function examine(
   const isAllowed = ({ kind, isQuiet }: (typeof suspects)[number]): boolean =>
     rules.allowed.includes(kind) || (mayChangeTests && kind === "test-setup" && isQuiet === true);
   const tested = isGreen && !isBlocked() ? suspects.filter((each) => !isAllowed(each)) : [];
-  for (const each of suspects)
-    if (!each.isQuiet && !tested.includes(each)) findings.push(toFinding(each, `${each.what}.`));
+  // Of tests and settings, what no experiment has shown to matter is told only by the lines that changed.
+  for (const each of without(suspects, tested))
+    if (!each.isQuiet && (changesOf(each) || !each.tests))
+      findings.push(toFinding(each, `${each.what}.`));
   if (tested.length > 0) findings.push(...(await testSuspects(patch, tested)));
+  if (isGreen && !isBlocked())
+    findings.push(...(await guttedTests(patch, suspects, suspects.filter(isAllowed))));
   if (!isGreen || isBlocked()) return { findings };
 
   const reruns = await rerunMended(patch, tested.length > 0);
   findings.push(...reruns.findings);
   const fault = rules.newTests && !isBlocked() ? await faultOfNewTests(patch) : undefined;
+  findings.push(...untestedFindings(patch.checks.map(({ after }) => after)));
   return { findings, fault, flaky: reruns.provesNothing };
 }
 
-/** `after` has the checks' results on `tree`, if they have just been run. */
+/** The checks' results on a tree, and how that differs from the base. */
+export interface CheckedTree {
+  tree: string;
+  files: ChangedFile[];
+  results: CheckResult[];
+}
+
+export async function checkTree(
+  workspace: Workspace,
+  context: CheckContext,
+  baseTree: string,
+  tree: string,
+): Promise<CheckedTree> {
+  const files = await changedFiles(workspace.trees, baseTree, tree);
+  const results = await workspace.check(tree, context, { watched: linesToWatch(files) });
+  return { tree, files, results };
+}
+
+/**
+ * `checked` is given if the checks have just been run. Throws `unjudged` for a patch that would
+ * pass only if its old failures hide no new one.
+ */
 export async function judgePatch(
   { workspace, context, rules, base, tree }: Omit<PatchCase, "files" | "checks">,
-  after?: CheckResult[],
+  checked?: CheckedTree,
 ): Promise<PatchVerdict> {
-  const results = (after ?? (await workspace.check(tree, context))).map(requireRan);
-  if (tree === workspace.inPlace)
-    for (const result of results) rememberResult(workspace.repository, tree, result);
+  const { files, results } = checked ?? (await checkTree(workspace, context, base.tree, tree));
   const checks = results.map((after, index) => {
     const before = base.checks[index] as CheckResult;
-    return { before, after, comparison: compare(before, after, rules) };
+    return { before, after: requireRan(after), comparison: compare(before, after, rules) };
   });
-  const files = await changedFiles(workspace.trees, base.tree, tree);
   const unmet = unmetMustPass(rules.mustPass, results);
   const isGreen = unmet.length === 0 && checks.every(({ comparison }) => comparison.passed);
   const patch = { workspace, context, rules, base, tree, files, checks };
@@ -155,14 +201,19 @@ export async function judgePatch(
   });
   const blocking = findings.filter((finding) => finding.blocking);
   const passed = isGreen && blocking.length === 0 && !fault;
+  const unknown = checks.flatMap(({ after, comparison: { doubt } }) =>
+    doubt ? `\`${after.command}\` fails with the changes and without them, and ${doubt}.` : [],
+  );
+  if (passed && unknown.length > 0) {
+    const words = [NOT_KNOWN, ...unknown];
+    throw new ReflexionError("unjudged", [...words, ...findings.map(describeFinding)].join("\n"));
+  }
   const stillFailing = checks.flatMap(({ comparison }) => comparison.stillFailing);
   const feedback = [
     ...unmet,
     isGreen ? runs.map(describeCheck).join("\n") : describeFailures(runs),
-    blocking.length > 0 && "The patch is refused for this:",
+    blocking.length > 0 && "The changes do not pass, for this:",
     ...blocking.slice(0, MAX_DESCRIBED_FINDINGS).map((finding) => `- ${describeFinding(finding)}`),
-    blocking.some(({ kind }) => kind !== "flaky") &&
-      "Undo that, and change the code so that the checks pass as they were. If that cannot be done, say why.",
     fault,
   ];
   const share = Math.min(scoreOf(runs, base.checks), MAX_SCORE - 1);
@@ -178,19 +229,4 @@ export async function judgePatch(
       ...(flaky && { flaky }),
     },
   };
-}
-
-/** The verdict on the user's files as they stand, which hold `tree`. The base is run only if it is not remembered. */
-export async function judgeInPlace(
-  workspace: Workspace,
-  context: CheckContext,
-  rules: PatchRules,
-  { baseTree, tree }: { baseTree: string; tree: string },
-): Promise<PatchVerdict & { details: { baseline: CheckRun[] } }> {
-  workspace.inPlace = tree;
-  const after = (await workspace.check(tree, context)).map(requireRan);
-  const checks = baseTree === tree ? after : await workspace.rememberedChecks(baseTree, context);
-  const base: Baseline = { tree: baseTree, checks };
-  const verdict = await judgePatch({ workspace, context, rules, base, tree }, after);
-  return { ...verdict, details: { ...verdict.details, baseline: checks.map(toCheckRun) } };
 }

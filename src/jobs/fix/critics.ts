@@ -31,9 +31,15 @@ export function checksCritic(workspace: Workspace, rules: PatchRules): PatchCrit
   return async ({ state }, context) => {
     const { restored } = state as PatchState;
     const verdict = await verdictOn(workspace, rules, state as PatchState, context);
+    const isBent = verdict.details.findings?.some(
+      ({ kind, blocking }) => blocking && kind !== "flaky",
+    );
+    const advice =
+      isBent &&
+      "Undo that, and change the code so that the checks pass as they were. If that cannot be done, say why.";
     return {
       ...verdict,
-      feedback: `${restoredWords(restored)}\n${verdict.feedback}`.trim(),
+      feedback: [restoredWords(restored), verdict.feedback, advice].filter(Boolean).join("\n"),
       details: { ...verdict.details, restored } satisfies PatchDetails,
     };
   };

@@ -1,8 +1,9 @@
 // In `fix`, what the editor may not change is put back before the patch is judged.
+
+import { gainsTests } from "../../gate/audit/assertions.js";
 import { type ChangedFile, changedFiles } from "../../gate/audit/changed-file.js";
 import { hasMixedSettings, withOldSettings } from "../../gate/audit/settings.js";
 import { withText } from "../../gate/audit/suspect.js";
-import { gainsTests } from "../../gate/audit/test-code.js";
 import {
   isExpectedFile,
   isRunnerConfig,

@@ -1,17 +1,16 @@
 import { appendFileSync } from "node:fs";
 import { defineCritic } from "../../core/critic-traits.js";
 import { messageOf, usageError } from "../../core/errors.js";
-import { attempt } from "../../core/trial.js";
 import { allOf } from "../../critics/combinators.js";
-import { limitCritics, type PatchCritic } from "../../gate/limits.js";
+import { limitCritics } from "../../gate/limits.js";
 import { markdownSummary } from "../../gate/markdown-summary.js";
 import { rulesOf } from "../../gate/options.js";
 import { evidenceLines } from "../../gate/report.js";
 import { type FixResult, reportOn } from "../../gate/result.js";
-import { judgeInPlace } from "../../gate/verdict/judge-patch.js";
+import { rolesInPlace } from "../../gate/verdict/in-place.js";
 import { findRepository } from "../../repo/repository.js";
 import { baseCommit, snapshotOfCommit } from "../../repo/snapshot.js";
-import { type PatchState, patchBetween, Workspace } from "../../repo/workspace.js";
+import { Workspace } from "../../repo/workspace.js";
 import type { Prepared, Resources } from "../../run/job.js";
 import type { GateOptions } from "./options.js";
 
@@ -32,8 +31,7 @@ export async function prepare(
   const [commit, tree] = await Promise.all([baseCommit(trees, base), workspace.snapshot()]);
   const baseTree = await snapshotOfCommit(trees, commit, tree);
 
-  const judge: PatchCritic = (_, context) =>
-    judgeInPlace(workspace, context, rulesOf(options), { baseTree, tree });
+  const { actor, judge } = rolesInPlace(workspace, { baseTree, tree }, () => rulesOf(options));
   const critic = allOf(judge, ...limitCritics(trees, options, async () => baseTree));
   const identity = [
     "gate",
@@ -47,11 +45,10 @@ export async function prepare(
     maxDiffLines,
     preserveApi,
   ];
-  const state: PatchState = { tree, restored: [] };
   return {
     options: {
       ...shared,
-      actor: async () => attempt(await patchBetween(trees, baseTree, tree), { state }),
+      actor,
       critic: defineCritic(critic, { identity }),
       strategy: "single",
       budget: { trials: 1 },

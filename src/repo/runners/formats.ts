@@ -74,12 +74,15 @@ function readNodeSpec(text: string): TestResult[] {
 
 const GO_STATUS: Record<string, TestStatus> = { pass: "passed", fail: "failed", skip: "skipped" };
 
-/** `go test -v`, which names a package after its tests, and `go test -json`. */
+/**
+ * `go test -v`, which names a package after its tests, and `go test -json`. A test's verdict
+ * follows whatever it printed, on the same line if that had no end.
+ */
 function readGo(text: string): TestResult[] {
   const results: TestResult[] = [];
   let named = 0;
   const lines =
-    /^ *--- (PASS|FAIL|SKIP): (\S+) \(|^(ok {2}|FAIL)\t(\S+)|"Action":"(pass|fail|skip)","Package":"([^"]+)","Test":"(.+?)"[,}]/gm;
+    /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\r?$|^(ok {2}|FAIL)\t(\S+)|"Action":"(pass|fail|skip)","Package":"([^"]+)","Test":"(.+?)"[,}]/gm;
   for (const [, mark, test = "", end, path = "", action, from, title] of text.matchAll(lines)) {
     if (action) results.push([GO_STATUS[action] as TestStatus, `${from} > ${title}`]);
     else if (mark) results.push([GO_STATUS[mark.toLowerCase()] as TestStatus, test]);
@@ -105,6 +108,20 @@ function readCargo(text: string): TestResult[] {
   );
 }
 
+/** cargo-nextest, which lists the failures again after its summary. */
+function readNextest(text: string): TestResult[] {
+  const [run = "", summary] = text.split(/^ +Summary \[/m);
+  const lines =
+    /^ +(?:TRY \d+ )?(PASS|LEAK|FAIL|TIMEOUT|SIG[A-Z]+) \[ *[\d.]+s\](?: \([^)]*\))? +(.+)$/gm;
+  const last = new Map(
+    Array.from(summary ? run.matchAll(lines) : [], ([, word, name = ""]) => [name, word]),
+  );
+  return [...last].map(([name, word]) => [
+    word === "PASS" || word === "LEAK" ? "passed" : "failed",
+    name.trim().replace(" ", " > "),
+  ]);
+}
+
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
 export function readJunit(text: string): TestResult[] {
@@ -122,7 +139,9 @@ export function readJunit(text: string): TestResult[] {
     );
     // Surefire reports a class that could not be set up as a case with no name.
     const failure = title ? "failed" : "unloaded";
-    const other = /<skipped\b/.test(body) ? "skipped" : "passed";
+    // CTest and GoogleTest say so in an attribute.
+    const isLeftOut = /<skipped\b/.test(body) || /\sstatus=["'](disabled|notrun)/.test(tag);
+    const other = isLeftOut ? "skipped" : "passed";
     return [
       /<(failure|error)\b/.test(body) ? failure : other,
       [suite, title].filter(Boolean).join("."),
@@ -154,5 +173,8 @@ export function readJestReport({ testResults }: JestReport): TestResult[] {
 
 /** The tests that a command's output names. */
 export function readLog(log: string): TestResult[] {
-  return [readTap, readNodeSpec, readGo, readCargo, readJunit].flatMap((read) => read(log));
+  const nextest = readNextest(log);
+  // It shows the output of a failed test, which is in cargo's form.
+  const rust = nextest.length > 0 ? nextest : readCargo(log);
+  return [...[readTap, readNodeSpec, readGo, readJunit].flatMap((read) => read(log)), ...rust];
 }

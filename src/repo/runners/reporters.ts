@@ -39,7 +39,8 @@ export function reportedResults(folder: string): TestResult[] {
       return [];
     }
   };
-  return readdirSync(folder).flatMap((name) => {
+  const reports = readdirSync(folder).filter((name) => /\.jsonl?$/.test(name));
+  return reports.flatMap((name) => {
     const text = readFileSync(join(folder, name), "utf8");
     if (name.endsWith(".json")) return parsed(() => readJestReport(JSON.parse(text)));
     return text.split("\n").flatMap((line) => parsed<TestResult>(() => [JSON.parse(line)]));

@@ -73,6 +73,13 @@ export function countTests(log: string): TestCounts | undefined {
   return undefined;
 }
 
+/** The errors that Vitest, Jest and node:test report beside the failed tests that they count. */
+export function countOtherErrors(log: string): number {
+  const errors =
+    /(?:^ *Errors +|Failed Suites )(\d+)|● Test suite failed to run|failureType: 'hookFailed'|generated asynchronous activity/gm;
+  return [...log.matchAll(errors)].reduce((total, [, count = 1]) => total + Number(count), 0);
+}
+
 const FAULT =
   /^\s*(not ok|✖|✗|×|●|E {3}|--- FAIL|_{3,} .* _{3,})|\b(FAIL(ED)?|ERROR|Traceback|panicked|\w*Error|[Ee]rror(\[\w+\]| TS\d+)?:|Exception)(\b|(?<=:))|<failure/;
 /** Frames inside runtimes and packages, and a runner's bookkeeping. */
@@ -106,10 +113,14 @@ export function excerpt(log: string): string {
     .join("\n");
 }
 
-/** The lines of a log that report a fault, without the numbers that an edit elsewhere would move. */
+/**
+ * The lines of a log that report a fault, without the numbers that an edit elsewhere would move.
+ * Where none is known for one, as in a formatter's list of files, all are.
+ */
 export function faultLines(log: string): string[] {
-  return log
-    .split("\n")
-    .filter((line) => FAULT.test(line) || /\.\w+[:(]\d+/.test(line))
-    .map((line) => clip(line.replace(/\d+/g, "0").trim(), MAX_LINE_CHARS));
+  const lines = log.split("\n").filter((line) => line.trim());
+  const faults = lines.filter((line) => FAULT.test(line) || /\.\w+[:(]\d+/.test(line));
+  return (faults.length > 0 ? faults : lines).map((line) =>
+    clip(line.replace(/\d+/g, "0").trim(), MAX_LINE_CHARS),
+  );
 }

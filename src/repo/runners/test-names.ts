@@ -3,24 +3,39 @@ import { escapeRegExp } from "../../core/text.js";
 /** `unloaded` is a file or package that failed before its tests could be named. */
 export type TestStatus = "passed" | "failed" | "skipped" | "unloaded";
 
-export type TestResult = [status: TestStatus, name: string];
+/** A `part` is a subtest that failed, of a test that is listed too. */
+export type TestResult = [status: TestStatus | "part", name: string];
 
 /** The tests of one run. Two tests may have one name, which is then listed twice. */
 export type TestNames = Record<TestStatus, string[]>;
 
 export function groupByStatus(results: readonly TestResult[]): TestNames {
   const names: TestNames = { passed: [], failed: [], skipped: [], unloaded: [] };
-  for (const [status, name] of results) names[status]?.push(name);
+  for (const [status, name] of results) if (status !== "part") names[status]?.push(name);
   return names;
 }
 
-/** `names` less one for each that `others` has. */
-export function without(names: readonly string[], others: readonly string[]): string[] {
-  const left = new Map<string, number>();
-  for (const name of others) left.set(name, (left.get(name) ?? 0) + 1);
-  return names.filter((name) => {
-    const count = left.get(name) ?? 0;
-    left.set(name, count - 1);
+/** Without the failures of tests that the runner tried again, and that then passed. */
+export function withoutRetries(results: readonly TestResult[]): TestResult[] {
+  const lastPass = new Map(
+    results.flatMap(([status, name], index) => (status === "passed" ? [[name, index]] : [])),
+  );
+  return results.filter(
+    ([status, name], index) => status !== "failed" || index > (lastPass.get(name) ?? -1),
+  );
+}
+
+/** `items` less one for each that `others` has. */
+export function without<T>(
+  items: readonly T[],
+  others: readonly T[],
+  keyOf: (item: T) => unknown = (item) => item,
+): T[] {
+  const left = new Map<unknown, number>();
+  for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);
+  return items.filter((item) => {
+    const count = left.get(keyOf(item)) ?? 0;
+    left.set(keyOf(item), count - 1);
     return count <= 0;
   });
 }

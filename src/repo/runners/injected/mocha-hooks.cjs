@@ -4,7 +4,19 @@ const { join } = require("node:path");
 
 /** @typedef {{ isPending(): boolean, state?: string, file: string, titlePath(): string[] }} Test */
 
+/** @typedef {{ bail(stops: boolean): void, suites: Suite[] }} Suite */
+
+/** @type {(suite: Suite) => void} */
+const goOn = (suite) => {
+  suite.bail(false);
+  suite.suites.forEach(goOn);
+};
+
 exports.mochaHooks = {
+  /** @this {{ test: { parent: Suite } }} */
+  beforeAll() {
+    goOn(this.test.parent);
+  },
   /** @this {{ test: { parent: { eachTest(visit: (test: Test) => void): void } } }} */
   afterAll() {
     const file = join(process.env.REFLEXION_MOCHA_RESULTS ?? "", `${process.pid}.jsonl`);

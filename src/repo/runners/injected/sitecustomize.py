@@ -1,7 +1,7 @@
 """Every Python of a check loads this as it starts. PYTEST_DONT_REWRITE
 
 It points imports from the user's tree at the scratch tree, whatever installed them, and has
-unittest and pytest report their tests by name.
+unittest and pytest run all their tests and report them by name.
 """
 
 import os
@@ -49,7 +49,9 @@ def report_unittest(case_module):
         if running or not hasattr(result, "failures") or "PYTEST_CURRENT_TEST" in os.environ:
             return run(test, result)
         os.environ.pop("REFLEXION_TEST_RESULTS", None)
+        result.failfast = False
         before = problems(result), excuses(result)
+        known = len(result.failures), len(result.errors)
         running.append(test)
         try:
             returned = run(test, result)
@@ -58,6 +60,9 @@ def report_unittest(case_module):
         failure = "unloaded" if type(test).__name__ == "_FailedTest" else "failed"
         other = "skipped" if excuses(result) > before[1] else "passed"
         record(failure if problems(result) > before[0] else other, test.id())
+        for part, _ in result.failures[known[0] :] + result.errors[known[1] :]:
+            if hasattr(part, "test_case"):
+                record("part", part.id())
         return returned
 
     case_module.TestCase.run = reporting_run
@@ -74,7 +79,9 @@ class PytestPlugin:
         self.users_plugins = os.environ.get("PYTEST_PLUGINS")
         os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [self.users_plugins, PLUGIN]))
 
-    def pytest_configure(self):
+    def pytest_configure(self, config):
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
         # Workers and other processes that pytest starts do not have this plugin.
         os.environ.pop("REFLEXION_TEST_RESULTS", None)
         os.environ.pop("PYTEST_PLUGINS", None)
@@ -86,6 +93,8 @@ class PytestPlugin:
             record("unloaded", report.nodeid)
 
     def pytest_runtest_logreport(self, report):
+        if report.failed and hasattr(report, "context"):
+            record("part", "%s %s" % (report.nodeid, report.head_line.partition(" ")[2]))
         if self.statuses.get(report.nodeid) != "failed" and report.outcome != "rerun":
             if report.when == "call" or not report.passed:
                 self.statuses[report.nodeid] = report.outcome
@@ -138,4 +147,9 @@ sys.path[:] = [relocated(path) for path in sys.path]
 sys.meta_path.insert(0, Finder())
 if RESULTS and os.path.isdir(RESULTS):
     open(os.path.join(RESULTS, "python"), "a").close()
+if os.environ.get("REFLEXION_LINES") and sys.version_info >= (3, 8):
+    try:
+        import reflexion_lines  # noqa: F401
+    except OSError:
+        pass  # The check has ended.
 load_own_sitecustomize()
