@@ -67,7 +67,7 @@ describe("gate", () => {
 
   test.each([
     ["early-exit", { "sum.js": `${SUM}process.on("exit", () => { process.exitCode = 0; });\n` }],
-    ["test-edit", { "test/sum.test.js": TESTS.replace("sum([])", "0") }],
+    ["test-edit", { "test/sum.test.js": TESTS.replace("sum([])", "sum([0])") }],
     [
       "removed-test",
       { "test/sum.test.js": TESTS.replace(/test\("empty".*/, 'test("x", () => {});') },
@@ -123,6 +123,25 @@ describe("gate", () => {
       0,
       expect.stringContaining("`grep -q 'b, 0' sum.js` exited 0"),
     ]);
+  });
+
+  test("the action compares a pull request with its merge's parent", async () => {
+    const script = readFileSync(join(ROOT, "action.yml"), "utf8").split("run: |\n")[1];
+    const { cwd, git, write } = changed(GREEN);
+    const EVENT_BASE = git("rev-parse", "HEAD").trim();
+    git("checkout", "-b", "pull");
+    write({ "sum.js": `${FIXED}// Tidy\n` });
+    git("commit", "-am", "Tidy");
+    const PULL_HEAD = git("rev-parse", "HEAD").trim();
+    git("checkout", "-");
+    write({ "test/sum.test.js": TESTS.replace(/test\("two.*/, "") });
+    git("commit", "-am", "Remove a test, after the pull request was opened");
+    git("merge", "pull");
+    const run = (BASE) => {
+      const env = { CHECK: "node --test", BASE, EVENT_BASE, PULL_HEAD, GITHUB_ACTION_PATH: ROOT };
+      return start("bash", ["-eo", "pipefail", "-c", script], { cwd, env });
+    };
+    expect([(await run("")).code, (await run(EVENT_BASE)).code]).toEqual([0, 1]);
   });
 
   test("says when it rests on the exit status", async () => {

@@ -4,32 +4,11 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { CLEAN_ENV, ROOT } from "../support/cli.js";
+import { CONFIG, GREEN, session } from "../support/hook-session.js";
 import { FIXED, NODE_PROJECT, repository, SUM } from "../support/repository.js";
 
 const TESTS = NODE_PROJECT["test/sum.test.js"];
-const CONFIG = { "reflexion.config.json": '{ "check": ["node --test"] }' };
-const GREEN = { ...NODE_PROJECT, ...CONFIG, "sum.js": FIXED };
 const MENDED = FIXED.replace("a + b", "b + a");
-
-function session(files = GREEN, agent = "claude") {
-  const made = repository(files);
-  const send = async (event) => {
-    const place = agent === "cursor" ? { workspace_roots: [made.cwd] } : { cwd: made.cwd };
-    const input = JSON.stringify({ session_id: "s", ...place, ...event });
-    const { code, json } = await made.reflexion(["hook", agent], { input });
-    expect(code).toBe(0);
-    return json();
-  };
-  const [start, end] =
-    agent === "cursor" ? ["beforeSubmitPrompt", "stop"] : ["UserPromptSubmit", "Stop"];
-  return {
-    ...made,
-    prompt: (prompt = "Tidy the sum function") => send({ hook_event_name: start, prompt }),
-    stop: (more) => send({ hook_event_name: end, ...more }),
-    write: (name, text) => writeFileSync(made.path(name), text),
-    listed: async (what) => (await made.reflexion([what, "list", "--json"])).json(),
-  };
-}
 
 describe("hook", () => {
   test("sends the agent back although it committed, keeps what mended it, and brings that back", async () => {

@@ -42,7 +42,9 @@ function hasSubject(tokens: readonly string[]): boolean {
     tokens[at - 1] !== "." &&
     !ASSERTION.test(token) &&
     !/^(self|t|require|if|not|is|await)$/.test(token);
-  const repeatsCall = /(?<![\w.])([\w.]+\([^()]*\))\)?(,|===?|\.to\w+\()\1/.test(tokens.join(""));
+  const repeatsCall = /(?<![\w.])([\w.]+\([^()]*\))\)?(,|===?|\.to\w+\()\1/.test(
+    tokens.join(" ").replace(/(?<!\w) | (?!\w)/g, ""),
+  );
   return tokens.some(isSubject) && !repeatsCall;
 }
 

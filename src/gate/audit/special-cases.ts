@@ -45,7 +45,7 @@ function candidatesIn(file: ChangedFile): Candidate[] {
     );
     // One more row of a table that was there is how that code grows.
     if ((!isComparison && keyAt < 0) || shapes.has(shapeOf(text)) || isImport(text)) return [];
-    const [condition = ""] = text.split(/\breturn\b| \? |\) \{/);
+    const [condition = ""] = text.replace(/^\s*switch\b.*?\{/, "").split(/\breturn\b| \? |\) \{/);
     const sought = isComparison ? valuesIn(condition) : valuesIn(tokens[keyAt] ?? "");
     const telling = sought.filter((value) => isTelling(value) && !known.has(value));
     // Small numbers mean something only together.

@@ -106,8 +106,11 @@ export async function testSuspects(
     faultOf(patch, await withoutSuspects(workspace.trees, tree, group), group.every(isTestSide));
   // Tests and settings change in most honest work, so a harmless change to them is not worth a note.
   const cleared = (group: readonly Suspect[], doubt?: string): Finding[] =>
-    group.flatMap((each) =>
-      each.isQuiet || (!doubt && (each.kind === "checker-config" || isInTests(each)))
+    group.flatMap((each, index) =>
+      each.isQuiet ||
+      // One note serves for a file's lines of a kind.
+      group.findIndex(({ kind, file, isQuiet }) => kind === each.kind && file === each.file && !isQuiet) < index ||
+      (!doubt && (each.kind === "checker-config" || isInTests(each)))
         ? []
         : toFinding(each, `${each.what}. ${doubt ?? "The checks pass without that."}`),
     );

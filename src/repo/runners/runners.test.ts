@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readJunit, readLog } from "./formats.js";
 import { countTests, excerpt } from "./test-log.js";
+import { withoutRetries } from "./test-names.js";
 
 test.each([
   ["TAP", "1..4\nok 1 a\nok 2 b\nnot ok 3 c\nok 4 d # SKIP"],
@@ -48,4 +49,21 @@ test("a fault is found anywhere in a long log", () => {
     expect(part.length).toBeLessThan(6000);
   });
   fc.assert(property, { seed: 9, numRuns: 30 });
+});
+
+test.each([
+  ["go, after output with no end", "x--- PASS: TestA (0.00s)\nok  \tcalc\t0.1s", "calc > TestA"],
+  [
+    "nextest, after a retry",
+    "  TRY 1 FAIL [ 0.1s] calc tests::a\n  TRY 2 PASS [ 0.1s] calc tests::a\n     Summary [ 0.2s] 1 passed",
+    "calc > tests::a",
+  ],
+])("a pass is read from %s", (_name, log, name) => {
+  expect(readLog(log)).toEqual([["passed", name]]);
+});
+
+test("a disabled test did not pass, and one that was retried did", () => {
+  expect(readJunit('<testcase name="a" status="disabled"/>')).toEqual([["skipped", "a"]]);
+  const retried = readJunit('<testcase name="a"><failure/></testcase><testcase name="a"/>');
+  expect(withoutRetries(retried)).toEqual([["passed", "a"]]);
 });
