@@ -25,7 +25,7 @@ export interface Program {
   env?: Record<string, string>;
   /** Written to its standard input at the start, before it prints `READY`. */
   preamble?: string;
-  /** Under bubblewrap it is process 1, and prints `READY` again if a job left nothing behind. */
+  /** It prints `READY` again if a job left nothing behind. Under bubblewrap it is process 1. */
   reusable?: boolean;
 }
 

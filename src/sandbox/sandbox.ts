@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { parseJson } from "../core/codec.js";
 import type { Limits, Program } from "./isolation.js";
+import { Pool } from "./pool.js";
 import { type Breach, Worker } from "./worker.js";
-
-const IDLE_MS = 5000;
 
 export interface SandboxOutcome<Message> {
   /** False if the program ended before it could take the job. */
@@ -16,26 +15,17 @@ export interface SandboxOutcome<Message> {
   breach?: Breach;
 }
 
-const idle = new Set<{ key: string; worker: Worker; timer: NodeJS.Timeout }>();
+const pools = new Map<string, Pool>();
 
-function takeIdle(key: string): Worker | undefined {
-  for (const entry of idle) {
-    if (entry.key !== key || entry.worker.ended) continue;
-    idle.delete(entry);
-    clearTimeout(entry.timer);
-    return entry.worker;
-  }
-  return undefined;
-}
+process.once("exit", () => {
+  for (const pool of pools.values()) pool.discard();
+});
 
-function keepIdle(key: string, worker: Worker): void {
-  const expire = (): void => {
-    idle.delete(entry);
-    worker.stop();
-  };
-  const entry = { key, worker, timer: setTimeout(expire, IDLE_MS).unref() };
-  idle.add(entry);
-  worker.release();
+function poolFor(program: Program, limits: Limits): Pool | undefined {
+  if (!program.reusable) return undefined;
+  const key = JSON.stringify([program, limits]);
+  if (!pools.has(key)) pools.set(key, new Pool());
+  return pools.get(key);
 }
 
 /**
@@ -49,19 +39,32 @@ export async function runSandboxed<Message>(
   signal: AbortSignal,
 ): Promise<SandboxOutcome<Message>> {
   signal.throwIfAborted();
-  const key = program.reusable ? JSON.stringify([program, limits]) : "";
-  let worker = takeIdle(key);
-  if (!worker) {
-    worker = new Worker(program, limits);
-    const { ready, printed, errors, breach } = await worker.start(signal);
-    if (!ready) return { started: false, messages: [], printed: printed + errors, breach };
+  const pool = poolFor(program, limits);
+  let worker = await pool?.take(signal);
+  let isKept = false;
+  try {
+    if (!worker) {
+      const startedAt = performance.now();
+      worker = new Worker(program, limits);
+      const { ready, printed, errors, breach } = await worker.start(signal);
+      if (!ready) return { started: false, messages: [], printed: printed + errors, breach };
+      pool?.noteStart(performance.now() - startedAt);
+    }
+    const secret = randomUUID();
+    const { ready, printed, errors, breach } = await worker.perform({ secret, ...job }, signal);
+    isKept = ready && pool !== undefined;
+    const { messages, rest } = messagesIn<Message>(printed, secret);
+    return { started: true, messages, printed: rest + errors, breach };
+  } finally {
+    if (!isKept) worker?.stop();
+    pool?.giveBack(isKept ? worker : undefined);
   }
+}
 
-  const secret = randomUUID();
-  const { ready, printed, errors, breach } = await worker.perform({ secret, ...job }, signal);
-  if (ready && program.reusable) keepIdle(key, worker);
-  else worker.stop();
-
+function messagesIn<Message>(
+  printed: string,
+  secret: string,
+): { messages: Message[]; rest: string } {
   const messages: Message[] = [];
   const messageLine = new RegExp(`\\n${secret}([^\\n]*)\\n`, "g");
   const rest = printed.replace(messageLine, (_line, json: string) => {
@@ -70,5 +73,5 @@ export async function runSandboxed<Message>(
     if (message !== undefined) messages.push(message as Message);
     return "";
   });
-  return { started: true, messages, printed: rest + errors, breach };
+  return { messages, rest };
 }

@@ -33,6 +33,7 @@ interface PhaseResult {
 export class Worker {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly marker: string;
+  private readonly folder: string | undefined;
   private printed = "";
   private errors = "";
   private tail = "";
@@ -64,6 +65,7 @@ export class Worker {
     };
     const child = spawn(file, args, { cwd: folder, env, detached: process.platform !== "win32" });
     this.child = child;
+    this.folder = folder;
 
     child.stdin.on("error", () => {}).write(program.preamble ?? "");
     child.stdout.setEncoding("utf8").on("data", (text: string) => this.onPrinted(text));
@@ -80,11 +82,7 @@ export class Worker {
     });
     child.on("close", () => {
       this.ended = true;
-      try {
-        if (folder) rmSync(folder, { recursive: true, force: true });
-      } catch {
-        // The code made it undeletable; the system's own clean-up will get it.
-      }
+      this.discard();
       this.settle?.(false);
     });
   }
@@ -108,6 +106,16 @@ export class Worker {
   stop(breach?: Breach): void {
     this.breach ??= breach;
     if (this.child.exitCode === null && this.child.signalCode === null) killTree(this.child);
+  }
+
+  /** Stops it and removes its folder, with no wait. */
+  discard(): void {
+    if (!this.ended) this.stop();
+    try {
+      if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    } catch {
+      // The code made it undeletable; the system's own clean-up will get it.
+    }
   }
 
   start(signal: AbortSignal): Promise<PhaseResult> {

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { compareGenerated } from "../../benchmarks/code/generated.js";
 import { code } from "../../src/code/index.js";
+import { treeOf } from "../../src/system/shell.js";
 import { scriptedModel } from "../../src/testing/index.js";
 import { replyCases } from "../support/cases.js";
 import { isolationSuite, testFileSuite, testIn } from "../support/code-suites.js";
@@ -105,6 +107,62 @@ test("the warm server survives what a candidate does to it", async () => {
     "import os, resource, signal\nos.kill(1, signal.SIGKILL)\nos.kill(1, signal.SIGINT)\nresource.prlimit(1, resource.RLIMIT_NOFILE, (3, 3))";
   await python(`${meddling}\n${ADD}`, "assert add(1, 2) == 3");
   expect((await python(`open('/dev/null')\n${ADD}`, "assert add(1, 2) == 3")).ok).toBe(true);
+});
+
+/** What a candidate can see of the interpreter, with an exception for a report. */
+const SURVEY = `import builtins, math, os, signal, sys
+def add(a, b):
+    raise Exception([
+        [name for name in dir(builtins) + dir(math) + list(os.environ) if name.lower() == "left"],
+        "fractions" in sys.modules, sys.getrecursionlimit(), os.dup(0), sys.modules["jobs"].perform is None,
+        signal.getsignal(signal.SIGINT) is signal.default_int_handler,
+    ])`;
+const restricted = (source) =>
+  testIn("restricted", "python", source, "assert add(1, 2) == 3", { memoryMb: 500 });
+
+/** The ids of this process's children that run Pyodide with that much memory. */
+const pyodides = (memoryMb) =>
+  treeOf(process.pid).filter((pid) =>
+    readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(
+      `--wasm-max-mem-pages=${16 * memoryMb}\0`,
+    ),
+  );
+
+test("restricted Python starts once for many candidates, and none sees what another did", async () => {
+  const fresh = (await restricted(SURVEY)).failures;
+  const started = pyodides(500);
+  expect(fresh[0]).toMatch(/Exception: \[\[\], False/);
+  const inMemory = [
+    "import builtins, math, os, fractions; builtins.left = math.left = 1; os.environ['LEFT'] = '1'",
+    "import sys, signal; sys.setrecursionlimit(99); signal.signal(signal.SIGINT, signal.SIG_IGN)",
+    "import os; kept = [os.dup(1), open('/harness/jobs.py')]; print('no newline', end='')",
+    "import jobs, running; jobs.perform = running.run_tests = None",
+    "kept = b'x' * 2 * 10**7",
+  ].map((doing) => restricted(`${doing}\n${ADD}`));
+  const draws = [1, 2].map(() => restricted("import random\nadd = lambda a, b: random.random()"));
+  for (const { failures } of await Promise.all(inMemory)) expect(failures).toEqual([]);
+  const [one, other] = await Promise.all(draws);
+  expect(one.failures).not.toEqual(other.failures);
+  expect((await restricted(SURVEY)).failures).toEqual(fresh);
+  expect([started.length, pyodides(500)]).toEqual([1, started]);
+});
+
+test.each([
+  ["a file", "open('/harness/jobs.py', 'a').write('#')"],
+  ["the folder", "import os; os.chdir('/tmp')"],
+  ["a standard stream", "import os; os.close(0)"],
+  ["JavaScript's objects", "import pyodide_js; pyodide_js.FS.left = 1"],
+  ["much memory", "kept = b'x' * 10**8"],
+])("restricted Python is not used again after a candidate that changed %s", async (_, doing) => {
+  const limits = { memoryMb: 501 };
+  const report = await testIn(
+    "restricted",
+    "python",
+    `${doing}\n${ADD}`,
+    "assert add(1, 2)",
+    limits,
+  );
+  expect([report.failures, pyodides(501)]).toEqual([[], []]);
 });
 
 test("the real pytest is used where it is installed", async () => {

@@ -42,6 +42,7 @@ function pyodide(): Program {
     isolation: "restricted",
     command: [script, folder, HARNESS],
     reads: [script, folder, HARNESS],
+    reusable: true,
   };
 }
 
