@@ -1,10 +1,12 @@
 // What DOCX, XLSX and PPTX share: XML parts in a zip file, which point at one another.
 import { posix } from "node:path";
+import { Readable } from "node:stream";
 import { DomUtils } from "htmlparser2";
 import JSZip from "jszip";
-import { parseMarkup } from "./markup.js";
+import { type Element, parseMarkup, streamXml } from "./markup.js";
 
-export type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;
+export type { Element };
+
 type Parent = Pick<Element, "children">;
 
 const localName = ({ name }: Element): string => name.slice(name.indexOf(":") + 1);
@@ -73,6 +75,14 @@ export class OfficeFile {
 
   async part(path: string): Promise<Parent> {
     return parseXml(await this.text(path));
+  }
+
+  /** The elements of one name in a part that may be large, one at a time. */
+  async *elements(path: string, name: string): AsyncGenerator<Element> {
+    const bytes = this.zip.file(path)?.nodeStream();
+    if (!bytes) return;
+    const pieces = new Readable({ encoding: "utf8" }).wrap(bytes);
+    yield* streamXml(pieces, (element) => localName(element) === name);
   }
 
   /** The paths of the parts that one points at, by the ids that it gives them. */

@@ -1,11 +1,21 @@
 import SSF from "ssf";
 import { messageOf, usageError } from "../core/errors.js";
 import type { BadRow, Cells } from "./row.js";
-import { type Formatter, readSheets, type Sheet } from "./sheets.js";
+import { type Formatter, readSheets, type Sheet, type SheetRow } from "./sheets.js";
 import { type Line, notify, tableRows, widthOf } from "./table.js";
 
-/** A workbook is held in memory whole. */
+/** The packed workbook is held in memory, with the texts that its cells share. */
 const MAX_BYTES = 64 * 1024 * 1024;
+/** A sheet with more rows than this is no cover sheet. */
+const COVER_ROWS = 10;
+
+type Glanced = Sheet & { top: SheetRow[] };
+
+async function glanceAt(sheet: Sheet): Promise<Glanced> {
+  const top: SheetRow[] = [];
+  for await (const row of sheet.rows()) if (top.push(row) > COVER_ROWS) break;
+  return { ...sheet, top };
+}
 
 /** Dates and times as ISO text. Of other formats only zeros in front are kept, as in a postcode. */
 const exactly: Formatter = (format, value) => {
@@ -29,16 +39,20 @@ export async function* sheetRows(
     if (size > MAX_BYTES)
       throw usageError(`${name} is larger than the limit of 64 MB for XLSX. Save it as CSV.`);
   }
-  const sheets = await readSheets(Buffer.concat(chunks), exactly).catch((error: unknown) => {
+  const refuse = (error: unknown): never => {
     throw usageError(`${name} cannot be read: ${messageOf(error)}`, error);
-  });
-  const visible = sheets.filter(({ isHidden, rows }) => !isHidden && rows.length > 1);
+  };
+  const sheets: Glanced[] = [];
+  for (const each of await readSheets(Buffer.concat(chunks.splice(0)), exactly).catch(refuse))
+    sheets.push(await glanceAt(each).catch(refuse));
+  const visible = sheets.filter(({ isHidden, top }) => !isHidden && top.length > 1);
   // A cover sheet has only phrases, one to a line.
-  const isTable = ({ rows }: Sheet): boolean =>
-    rows.length > 10 || rows.some(({ cells }) => widthOf(cells) > 1 || !/\s/.test(cells.join("")));
+  const isTable = ({ top }: Glanced): boolean =>
+    top.length > COVER_ROWS ||
+    top.some(({ cells }) => widthOf(cells) > 1 || !/\s/.test(cells.join("")));
   const sheet = visible.find(isTable) ?? visible[0];
   const others = sheets.flatMap((each) =>
-    each !== sheet && each.rows.length > 0 ? `"${each.name}"` : [],
+    each !== sheet && each.top.length > 0 ? `"${each.name}"` : [],
   );
   if (!sheet) throw usageError(`${name} has no visible sheet with a heading and a row. Add them.`);
   if (others.length > 0)
@@ -47,15 +61,19 @@ export async function* sheetRows(
     );
   const lines = async function* (): AsyncGenerator<Line | BadRow> {
     let last = 0;
-    for (const { number, cells, uncomputed } of sheet.rows) {
-      const where = `${name}, row ${number}`;
-      if (number > last + 1) yield { where, cells: [] };
-      last = number;
-      yield uncomputed
-        ? {
-            problem: `${where} has a formula with no saved result, in ${uncomputed}. Open the file in a spreadsheet, and save it.`,
-          }
-        : { where, cells };
+    try {
+      for await (const { number, cells, uncomputed } of sheet.rows()) {
+        const where = `${name}, row ${number}`;
+        if (number > last + 1) yield { where, cells: [] };
+        last = number;
+        yield uncomputed
+          ? {
+              problem: `${where} has a formula with no saved result, in ${uncomputed}. Open the file in a spreadsheet, and save it.`,
+            }
+          : { where, cells };
+      }
+    } catch (error) {
+      refuse(error);
     }
   };
   yield* tableRows(lines(), "Give each column a name.");

@@ -1,10 +1,10 @@
 // The cells of an XLSX workbook, for rows and for documents.
 import SSF from "ssf";
-import { allIn, childAt, type Element, OfficeFile, parseXml, textIn } from "./office.js";
+import { allIn, childAt, type Element, OfficeFile, textIn } from "./office.js";
 
 const BOOK = "xl/workbook.xml";
 
-interface SheetRow {
+export interface SheetRow {
   number: number;
   /** Has holes where cells are empty. */
   cells: string[];
@@ -15,18 +15,12 @@ interface SheetRow {
 export interface Sheet {
   name: string;
   isHidden: boolean;
-  /** Those that have content. */
-  rows: SheetRow[];
+  /** Those that have content, read afresh at each call. */
+  rows(): AsyncGenerator<SheetRow>;
 }
 
 /** Gives the format in which to write a number, or nothing for the number in full. */
 export type Formatter = (format: string, value: number) => string | undefined;
-
-/** One at a time, as the tree of a whole sheet takes many times the memory of its text. */
-function* elementsIn(xml: string, name: string): Generator<Element> {
-  for (const piece of xml.split(new RegExp(`(?=<(?:\\w+:)?${name}[\\s/>])`)))
-    yield* allIn(parseXml(piece), name);
-}
 
 /** Without the readings that Japanese text carries beside it. */
 const wordsIn = (element: Element | undefined): string =>
@@ -61,7 +55,9 @@ export async function readSheets(bytes: Buffer, formatFor: Formatter): Promise<S
     file.links(BOOK),
     file.part("xl/styles.xml"),
   ]);
-  const strings = Array.from(elementsIn(await file.text("xl/sharedStrings.xml"), "si"), wordsIn);
+  const strings: string[] = [];
+  for await (const element of file.elements("xl/sharedStrings.xml", "si"))
+    strings.push(wordsIn(element));
   const codes = new Map(
     allIn(styles, "numFmt").map(({ attribs }) => [attribs.numFmtId, attribs.formatCode]),
   );
@@ -85,17 +81,13 @@ export async function readSheets(bytes: Buffer, formatFor: Formatter): Promise<S
     } catch {
       // A format that the library does not know leaves the plain number.
     }
-    return /^-?\d+$/.test(value) ? value : IN_FULL.format(Number(value));
+    const isInFull = /^-?\d+$|^(?=.{3,16}$)-?\d+\.\d*[1-9]$/.test(value);
+    return isInFull ? value : IN_FULL.format(Number(value));
   };
 
-  const sheets: Sheet[] = [];
-  for (const { attribs } of allIn(book, "sheet")) {
-    const rows: SheetRow[] = [];
+  async function* rowsIn(path: string): AsyncGenerator<SheetRow> {
     let number = 0;
-    for (const element of elementsIn(
-      await file.text(links.get(attribs["r:id"] ?? "") ?? ""),
-      "row",
-    )) {
+    for await (const element of file.elements(path, "row")) {
       number = Number(element.attribs.r ?? number + 1);
       const row: SheetRow = { number, cells: [] };
       let x = -1;
@@ -106,9 +98,12 @@ export async function readSheets(bytes: Buffer, formatFor: Formatter): Promise<S
         else if (childAt(cell, "f") && !(cell.attribs.t === "str" && childAt(cell, "v")))
           row.uncomputed = cell.attribs.r ?? `column ${x + 1}`;
       }
-      if (row.cells.length > 0 || row.uncomputed) rows.push(row);
+      if (row.cells.length > 0 || row.uncomputed) yield row;
     }
-    sheets.push({ name: attribs.name ?? "", isHidden: /hidden/i.test(attribs.state ?? ""), rows });
   }
-  return sheets;
+  return allIn(book, "sheet").map(({ attribs }) => ({
+    name: attribs.name ?? "",
+    isHidden: /hidden/i.test(attribs.state ?? ""),
+    rows: () => rowsIn(links.get(attribs["r:id"] ?? "") ?? ""),
+  }));
 }

@@ -5,7 +5,7 @@ import JSZip from "jszip";
 import { beforeEach, expect, test, vi } from "vitest";
 import { CSV_START, csvLine } from "../../src/system/csv-line.js";
 import { readText } from "../../src/system/files.js";
-import { readRows } from "../../src/system/rows.js";
+import { readRows, streamRows } from "../../src/system/rows.js";
 import { project } from "../support/cli.js";
 import { chatServer, promptOf } from "../support/server.js";
 
@@ -227,7 +227,8 @@ const sheetOf = (...rows) => rows.map((row) => `<row>${row}</row>`).join("");
 function workbook(sheets) {
   const zip = new JSZip();
   const each = (write) => Object.keys(sheets).map(write).join("");
-  for (const [name, rows] of Object.entries(sheets)) zip.file(`xl/${name}.xml`, `<w>${rows}</w>`);
+  for (const [name, rows] of Object.entries(sheets))
+    zip.file(`xl/${name}.xml`, Buffer.from(`<w>${rows}</w>`));
   return zip
     .file(
       "xl/workbook.xml",
@@ -254,6 +255,9 @@ test.each([
   ['<c s="4"><v>0.04567</v></c>', "0.04567"],
   ['<c s="5"><v>123</v></c>', "00123"],
   ["<c><v>4.3499999999999996</v></c>", "4.35"],
+  ["<c><v>-12.25</v></c>", "-12.25"],
+  ["<c><v>12.50</v></c>", "12.5"],
+  ["<c><v>1.000000000000001</v></c>", "1"],
   ["<c><v>1.5E-7</v></c>", "0.00000015"],
   ['<c t="b"><v>0</v></c>', "FALSE"],
   ["<c><f>1+1</f><v>2</v></c>", "2"],
@@ -263,6 +267,18 @@ test.each([
 ])("the XLSX cell %s reads as %j", async (cell, value) => {
   const bytes = await workbook({ A: sheetOf(words("id", "value"), words("a") + cell) });
   expect(await fieldsOf(bytes, "input")).toEqual([{ id: "a", value }]);
+});
+
+test("a long sheet is read as it unpacks, with no letter cut in two", async () => {
+  const texts = Array.from({ length: 3000 }, (_, at) => `${at} &amp; ${"日本語😀".repeat(9)}`);
+  const rows = sheetOf(words("task"), ...texts.map((text) => words(text)));
+  const bytes = await workbook({ A: `${rows}<row><c r="ZZZZ1"/></row>` });
+  const read = [];
+  const reading = async () => {
+    for await (const { fields } of streamRows(fileOf(bytes, "a.xlsx"))) read.push(fields.task);
+  };
+  await expect(reading()).rejects.toThrow(/a.xlsx cannot be read: .* beyond Excel's last column/);
+  expect(read).toEqual(texts.map((text) => text.replace("&amp;", "&")));
 });
 
 test("the first visible table of a workbook is read, and the other sheets are named", async () => {

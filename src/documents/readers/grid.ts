@@ -5,7 +5,8 @@ export function tablesIn(grid: readonly string[][], page: number, title = ""): B
   const blocks: Block[] = [];
   let [captions, rows]: [string[], string[][]] = [[], []];
   const flush = (): void => {
-    const used = new Set(rows.flatMap((row) => row.flatMap((cell, x) => (cell ? x : []))));
+    const used = new Set<number>();
+    for (const row of rows) for (const [x, cell] of row.entries()) if (cell) used.add(x);
     if (used.size === 0) return;
     const caption = [title, ...captions.splice(-3)].filter(Boolean).join("\n");
     for (const text of captions) blocks.push({ kind: "text", page, text });
