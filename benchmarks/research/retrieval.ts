@@ -1,4 +1,4 @@
-// Is the evidence among the top 5? No chat model takes part. Indexes are kept in .cache/.
+// Is the evidence among the top 5? No chat model takes part.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { openStore, type Store } from "reflexion-ts";
@@ -11,9 +11,9 @@ interface Question {
   isFound(found: { file: string; page: number }[]): boolean;
 }
 
-async function indexed(name: string, folder: string): Promise<Store> {
-  const store = await openStore(`.cache/${name}.db`);
-  await indexDocuments(store, folder, { embedder: "local" });
+async function indexed(folder: string): Promise<Store> {
+  const store = await openStore(":memory:");
+  await indexDocuments(store, folder);
   return store;
 }
 
@@ -33,7 +33,7 @@ async function financeBench(): Promise<[Store, Question[]]> {
         ),
     }),
   );
-  return [await indexed("financebench", dataPath("finance/financebench/pdfs")), questions];
+  return [await indexed(dataPath("finance/financebench/pdfs")), questions];
 }
 
 /** Every question's paragraphs go into one pool, each as a file with its title as the heading. */
@@ -60,7 +60,7 @@ async function hotpot(): Promise<[Store, Question[]]> {
         ),
     }),
   );
-  return [await indexed("hotpot", folder), questions];
+  return [await indexed(folder), questions];
 }
 
 const ways: Record<string, SearchOptions> = {

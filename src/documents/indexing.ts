@@ -12,7 +12,13 @@ import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
 import { ANYTHING, checkFields, FUNCTION, RUN_ID } from "../core/rules.js";
 import { plural } from "../core/text.js";
-import { type EmbedderLike, hasLocalEmbedder, resolveEmbedder } from "../search/embedder.js";
+import {
+  type Embedder,
+  type EmbedderLike,
+  embedAll,
+  hasLocalEmbedder,
+  resolveEmbedder,
+} from "../search/embedder.js";
 import { plainText } from "../search/terms.js";
 import type { Store } from "../store/store.js";
 import { usableCores } from "../system/cores.js";
@@ -20,7 +26,7 @@ import { chosenEncoding, warn } from "../system/encoding.js";
 import { fileProblem } from "../system/files.js";
 import { isUnder, shownPath } from "../system/paths.js";
 import type { Metadata } from "./blocks.js";
-import { embedMissing } from "./embedding.js";
+import { embedPassages } from "./embedding.js";
 import { isText, READERS } from "./read.js";
 import { ReadThread } from "./read-thread.js";
 import { OCR_REMEDY, ocrLanguages } from "./readers/ocr.js";
@@ -33,7 +39,10 @@ const READER_VERSION = 3;
 export interface IndexOptions {
   /** Only this scope then searches them. By default every scope does. */
   scope?: string;
-  /** Defaults to the index's current embedder, or else `local` if its runtime is installed. */
+  /**
+   * It embeds every passage now. The default is the index's current embedder, or else `local` if its
+   * runtime is installed; unless it is named, `local` embeds only what each search needs.
+   */
   embedder?: EmbedderLike;
   /** Of text files that are not Unicode. By default it is guessed. */
   encoding?: string;
@@ -56,6 +65,8 @@ export interface IndexReport {
   pages: number;
   passages: number;
   embedder: string | null;
+  /** The index's passages that are left for searches to embed as they need them. */
+  unembedded: number;
 }
 
 /** Finds every file named in `roots`, and in folders the visible files of a supported kind. */
@@ -130,6 +141,7 @@ export async function indexDocuments(
     pages: 0,
     passages: 0,
     embedder: null,
+    unembedded: 0,
   };
   const fail = (path: string, reason: string): void =>
     void report.failed.push({ file: shownPath(path), reason });
@@ -209,21 +221,29 @@ export async function indexDocuments(
   report.failed.sort((a, b) => (a.file < b.file ? -1 : 1));
 
   const controls: ModelControls = { signal, onNotice };
-  const progress = (count: number, total: number): void =>
-    onProgress?.({ doing: "Embedding", done: count, total });
+  const embedMissing = async (embedder: Embedder): Promise<void> =>
+    embedPassages(
+      documents,
+      embedder,
+      await documents.unembedded(embedder.id),
+      controls,
+      (count, total) => onProgress?.({ doing: "Embedding", done: count, total }),
+    );
   if (options.embedder !== undefined) {
-    if (chosen) await embedMissing(documents, chosen, controls, progress);
+    if (chosen) await embedMissing(chosen);
     await documents.setEmbedder(chosen?.id ?? "none");
     return { ...report, embedder: chosen?.id ?? null };
   }
   try {
-    const embedder = resolveEmbedder(
-      (await documents.embedder()) ?? (hasLocalEmbedder() ? "local" : "none"),
-    );
+    const current = await documents.embedder();
+    const embedder = resolveEmbedder(current ?? (hasLocalEmbedder() ? "local" : "none"));
     if (!embedder) return report;
-    await embedMissing(documents, embedder, controls, progress);
+    // It is remembered only once it has worked, or every search would try to download it.
+    if (!current) await embedAll(embedder, ["word"], controls);
+    if (!embedder.id.startsWith("local:")) await embedMissing(embedder);
     await documents.setEmbedder(embedder.id);
-    return { ...report, embedder: embedder.id };
+    const { length: unembedded } = await documents.unembedded(embedder.id);
+    return { ...report, embedder: embedder.id, unembedded };
   } catch (error) {
     signal.throwIfAborted();
     onNotice?.(`${messageOf(error)} Passages that are not embedded are found by full text alone.`);

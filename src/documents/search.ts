@@ -3,7 +3,7 @@ import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
 import { type NoOptions, withDefaults } from "../core/options.js";
 import { checkFields } from "../core/rules.js";
-import { type Embedder, type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
+import { type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
 import { isMostlyForeign, withAnyEnding } from "../search/languages.js";
 import { Best, diversify, fuse } from "../search/ranking.js";
 import { contentWords, overlap, termsOf } from "../search/terms.js";
@@ -11,7 +11,7 @@ import { dot, fromBytes } from "../search/vectors.js";
 import type { DocumentStore, StoredFile, StoredPassage } from "../store/document-store.js";
 import type { Store } from "../store/store.js";
 import { isUnder, shownPath } from "../system/paths.js";
-import { embedMissing } from "./embedding.js";
+import { embedNeeded, embedPassages, type Need } from "./embedding.js";
 import { inferGroups, matches, phrasesIn } from "./filters.js";
 import { lookUp } from "./glossary.js";
 import { refreshOutdated } from "./indexing.js";
@@ -30,7 +30,7 @@ interface Query {
   /** Words for full-text search, and titles of which any may head a passage. */
   words: string[];
   titles: string[][];
-  meaning?: { embedder: string; vector: Float32Array };
+  meaning?: { embedder: string; vector: Float32Array; embed(need: Need): Promise<unknown> };
 }
 
 /** The best passages for a query, by full text and by meaning, and unlike one another. */
@@ -112,22 +112,24 @@ async function meaningOf(
   named: EmbedderLike | undefined,
   controls: ModelControls,
 ): Promise<Query["meaning"]> {
-  const embed = async (embedder: Embedder | undefined): Promise<Query["meaning"]> =>
-    embedder && {
+  // The index's own embedder may fail, but one that was asked for must work.
+  const goWithout = (error: unknown): undefined => {
+    controls.signal.throwIfAborted();
+    if (named !== undefined) throw error;
+    controls.onNotice?.(`${messageOf(error)} Searching by full text alone.`);
+  };
+  try {
+    const embedder = resolveEmbedder(named ?? (await documents.embedder()));
+    if (!embedder) return undefined;
+    if (named !== undefined)
+      await embedPassages(documents, embedder, await documents.unembedded(embedder.id), controls);
+    return {
       embedder: embedder.id,
       vector: (await embedAll(embedder, [text], controls))[0] as Float32Array,
+      embed: (need) => embedNeeded(documents, embedder, need, controls).catch(goWithout),
     };
-  if (named !== undefined) {
-    const embedder = resolveEmbedder(named);
-    if (embedder) await embedMissing(documents, embedder, controls);
-    return embed(embedder);
-  }
-  try {
-    return await embed(resolveEmbedder(await documents.embedder()));
   } catch (error) {
-    controls.signal.throwIfAborted();
-    controls.onNotice?.(`${messageOf(error)} Searching by full text alone.`);
-    return undefined;
+    return goWithout(error);
   }
 }
 
@@ -141,14 +143,16 @@ async function ranked(
 ): Promise<Scored[]> {
   const within = files.map(({ n }) => n);
   const pool = Math.max(POOL, 2 * count);
-  const rankings = [await documents.match(within, { words: query.words }, pool)];
+  const byWords = await documents.match(within, { words: query.words }, pool);
+  const rankings = [byWords];
   // An embedder that knows only English ranks other languages at random.
-  const matched = await documents.passages(rankings[0]?.slice(0, 3) ?? []);
+  const matched = await documents.passages(byWords.slice(0, 3));
   const isUnknownToIt =
     ENGLISH_ONLY.test(query.meaning?.embedder ?? "") &&
     isMostlyForeign(matched.map(({ text }) => text).join(" ") || query.text);
   if (query.meaning && !isUnknownToIt) {
-    const { embedder, vector } = query.meaning;
+    const { embedder, vector, embed } = query.meaning;
+    await embed({ within, matches: byWords, count });
     const best = new Best<number>(pool);
     await documents.eachVector(embedder, within, (n, bytes) => {
       if (bytes.length === vector.byteLength) best.offer(n, dot(vector, fromBytes(bytes)));

@@ -41,7 +41,8 @@ export interface DocumentStore {
   /** The id of the embedder that the index was last made with. */
   embedder(): Promise<string | undefined>;
   setEmbedder(id: string): Promise<void>;
-  unembedded(embedder: string): Promise<number[]>;
+  /** Of these documents, or else of all. */
+  unembedded(embedder: string, documents?: readonly number[]): Promise<number[]>;
   saveVectors(embedder: string, vectors: ReadonlyMap<number, Uint8Array>): Promise<void>;
   eachVector(
     embedder: string,

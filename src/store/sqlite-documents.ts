@@ -66,11 +66,16 @@ export function sqliteDocuments(db: Database, scope: string = DEFAULT_SCOPE): Do
         const document = inserted("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", ...fields);
         for (const name of new Set([scope, ...others.map((other) => other.scope)]))
           db.run("INSERT INTO document_scopes VALUES (?, ?)", document, name);
-        for (const { page, title, text, searched } of passages) {
-          const clean = text.replaceAll("\0", "");
-          const n = inserted("INSERT INTO passages VALUES (NULL, ?, ?, ?)", document, page, clean);
+        const saved = passages.map((passage) => {
+          const clean = passage.text.replaceAll("\0", "");
+          const sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?)";
+          const n = inserted(sql, document, passage.page, clean);
           for (const { embedder, vector } of vectors.get(clean) ?? [])
             db.run("INSERT OR IGNORE INTO passage_vectors VALUES (?, ?, ?)", n, embedder, vector);
+          return { ...passage, n, clean };
+        });
+        // Apart from those, as the full-text index writes out what it holds before each of them.
+        for (const { n, title, clean, searched } of saved) {
           // Only headings count as a table's caption, not sentences that lead into it.
           const headings = title
             .split("\n")
@@ -112,13 +117,12 @@ export function sqliteDocuments(db: Database, scope: string = DEFAULT_SCOPE): Do
 
     setEmbedder: async (id) => void db.run("UPDATE document_settings SET embedder = ?", id),
 
-    unembedded: async (embedder) =>
+    unembedded: async (embedder, documents) =>
       db
         .all<{ n: number }>(
-          `SELECT n FROM passages WHERE document IN (${visible})
+          `SELECT n FROM passages WHERE document IN (${documents ? "SELECT value FROM json_each(?)" : visible})
            AND NOT EXISTS (SELECT 1 FROM passage_vectors WHERE passage = n AND embedder = ?)`,
-          scope,
-          DEFAULT_SCOPE,
+          ...(documents ? [JSON.stringify(documents)] : [scope, DEFAULT_SCOPE]),
           embedder,
         )
         .map(({ n }) => n),

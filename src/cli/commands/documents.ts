@@ -52,11 +52,15 @@ export async function indexShowingProgress(
 export async function index({ args, flags }: CommandInput): Promise<number> {
   const report = await withStore(flags, (store) => indexShowingProgress(store, args, flags), true);
   if (!report) return EXIT.interrupted;
-  const { indexed, unchanged, removed, failed, pages, passages, embedder } = report;
+  const { indexed, unchanged, removed, failed, pages, passages, embedder, unembedded } = report;
   const rest = Object.entries({ unchanged, removed, "left out": failed.length }).flatMap(
     ([what, count]) => (count ? `, ${count} ${what}` : []),
   );
-  const how = embedder ? `Embedded with ${embedder}.` : "Searched by full text alone.";
+  const embedded =
+    unembedded > 0
+      ? "Searches embed the passages that they need; --embedder local embeds all of them now."
+      : `Embedded with ${embedder}.`;
+  const how = embedder ? embedded : "Searched by full text alone.";
   if (flags.json) printJson(report);
   else
     print(
