@@ -31,6 +31,8 @@ export const unmarked = (json: string): string => json.replace(MARKED_DIGITS, "$
 
 /** An integer that a number would round becomes a `bigint`. Undefined if the text is not JSON. */
 export function parseJson(text: string): unknown {
+  // Most texts are plainly not, and an exception takes a hundred times as long.
+  if (!/^\s*([[{"\d-]|true|false|null)/.test(text)) return undefined;
   try {
     const value = JSON.parse(text);
     if (!/\d{16}/.test(text)) return value;

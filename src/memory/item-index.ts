@@ -1,5 +1,5 @@
 import { type Owner, ownerKey, ownerOf } from "../core/scope.js";
-import { TermIndex, type TermMatch } from "../search/term-index.js";
+import { type Term, TermIndex, type Visit } from "../search/term-index.js";
 import type { MemoryEdit, MemoryItem, MemoryRow, MemoryTable } from "../store/lesson-store.js";
 
 export interface Entry<Item> extends MemoryRow<Item> {
@@ -8,8 +8,8 @@ export interface Entry<Item> extends MemoryRow<Item> {
   vectors?: Record<string, Float32Array | undefined>;
 }
 
-/** Gives the distinct terms by which an item is found. */
-export type Field<Item> = (item: Item) => readonly string[];
+/** Gives the terms by which an item is found. */
+export type Field<Item> = (item: Item) => readonly Term[];
 
 const NONE: readonly never[] = [];
 
@@ -28,8 +28,11 @@ export class MemoryIndex<Item extends MemoryItem> {
   private lastRefresh: Promise<unknown> = Promise.resolve();
   /** Items of a memory file. They are searched with the stored ones, and have rows below zero. */
   readonly given: readonly Entry<Item>[];
-  /** Kept apart, as every recall needs them. */
+  /** Kept apart, so that no task has to go through all the items. */
   readonly pinned = new Set<Entry<Item>>();
+  readonly retired = new Set<Entry<Item>>();
+  /** Those that runs have left, and that are neither pinned nor retired. */
+  readonly evictable = new Set<Entry<Item>>();
   /** The store's revision at the last refresh. */
   revision = 0;
 
@@ -60,6 +63,10 @@ export class MemoryIndex<Item extends MemoryItem> {
     return [...this.byRow.values()];
   }
 
+  get size(): number {
+    return this.byRow.size;
+  }
+
   /** Reads what has changed in the store. */
   refresh(): Promise<void> {
     const done = this.lastRefresh.then(() => this.readChanges());
@@ -74,14 +81,13 @@ export class MemoryIndex<Item extends MemoryItem> {
       if (!this.byRow.has(row)) this.entries.push(entry);
       entry.item = item;
       this.byRow.set(row, entry);
-      if (item.pinned) this.pinned.add(entry);
-      else this.pinned.delete(entry);
+      this.classify(entry);
     }
     if (present) {
       const kept = new Set(present);
       for (const entry of this.byRow.values()) {
         entry.removed = !kept.has(entry.row) && this.byRow.delete(entry.row);
-        if (entry.removed) this.pinned.delete(entry);
+        if (entry.removed) this.classify(entry);
       }
     }
     if (this.entries.length > 2 * (this.byRow.size + this.given.length) + 100) {
@@ -91,19 +97,36 @@ export class MemoryIndex<Item extends MemoryItem> {
     this.revision = revision;
   }
 
+  private classify(entry: Entry<Item>): void {
+    const place = (set: Set<Entry<Item>>, belongs: boolean): unknown =>
+      belongs && !entry.removed ? set.add(entry) : set.delete(entry);
+    const { pinned, status, source } = entry.item;
+    place(this.pinned, pinned);
+    place(this.retired, status === "retired");
+    place(this.evictable, source === "run" && !pinned && status !== "retired");
+  }
+
   /** Visits the items whose `field` shares a term, newest first. */
-  search(
-    field: Field<Item>,
-    terms: readonly string[],
-    visit: (entry: Entry<Item>, match: TermMatch) => void,
-  ): void {
+  search(field: Field<Item>, terms: readonly Term[], visit: Visit<Entry<Item>>): void {
+    this.termIndex(field).search(terms, (position, match) => {
+      const entry = this.entries[position] as Entry<Item>;
+      return entry.removed ? undefined : visit(entry, match);
+    });
+  }
+
+  /** The items whose `field` has this term, newest first. It takes no longer among many. */
+  find(field: Field<Item>, term: Term): Entry<Item>[] {
+    const positions = this.termIndex(field).entriesWith(term);
+    return Array.from(positions, (at) => this.entries[at] as Entry<Item>)
+      .filter(({ removed }) => !removed)
+      .reverse();
+  }
+
+  private termIndex(field: Field<Item>): TermIndex {
     const termIndex = this.termIndexes.get(field) ?? new TermIndex();
     this.termIndexes.set(field, termIndex);
     for (const { item } of this.entries.slice(termIndex.length)) termIndex.add(field(item));
-    termIndex.search(terms, (position, match) => {
-      const entry = this.entries[position] as Entry<Item>;
-      if (!entry.removed) visit(entry, match);
-    });
+    return termIndex;
   }
 }
 

@@ -72,6 +72,8 @@ export async function countUses(
   return retired.map((item) => `${item} is retired, as tasks pass more often without it.`);
 }
 
+const byId = ({ id }: MemoryItem): string[] => [id];
+
 /** Gives the items that are now sure to harm, which it retires. */
 async function recordUses<Item extends MemoryItem>(
   index: MemoryIndex<Item>,
@@ -83,7 +85,7 @@ async function recordUses<Item extends MemoryItem>(
   const drawn = new Set(uses.flatMap(({ id, randomised }) => (randomised ? id : [])));
   if (drawn.size === 0) return [];
   await index.refresh();
-  const entries = index.all.filter(({ item }) => drawn.has(item.id));
+  const entries = [...drawn].flatMap((id) => index.find(byId, id));
   const experiments = await index.table.experiments(entries.map(({ row }) => row));
   const harmful = entries.filter(({ row }) => isSureToHarm(experiments.get(row)));
   if (harmful.length === 0) return [];

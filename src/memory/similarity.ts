@@ -4,7 +4,15 @@ import {
   SMALL_WORD_LETTERS,
   withoutEnding,
 } from "../search/languages.js";
-import { overlap, termsOf, UNSPACED, wordsOf } from "../search/terms.js";
+import {
+  overlap,
+  perWord,
+  STOP_WORDS,
+  stemOf,
+  termsOf,
+  UNSPACED,
+  wordsOf,
+} from "../search/terms.js";
 
 /** Words of any task, advice or feedback. Sharing them says nothing about a subject. */
 const GENERIC = new Set(
@@ -13,16 +21,22 @@ const GENERIC = new Set(
   expected got exit status printed nothing score attempt remember instead`),
 );
 
+/** Empty for a word that says nothing of a subject. */
+const topicTerm = perWord((word) => {
+  const stem = stemOf(word);
+  return STOP_WORDS.has(word) || GENERIC.has(stem) || /^\d{1,2}$/.test(stem)
+    ? ""
+    : withoutEnding(stem);
+});
+
 /** The terms that say what a text is about. */
 export function topicOf(text: string): string[] {
   const words = wordsOf(text);
   const small = foreignSmallWords(words);
-  const terms = termsOf(small ? words.filter((word) => !small.has(word)).join(" ") : text);
-  return [
-    ...new Set(
-      terms.filter((term) => !GENERIC.has(term) && !/^\d{1,2}$/.test(term)).map(withoutEnding),
-    ),
-  ];
+  const terms = new Set<string>();
+  for (const word of words) if (!small?.has(word)) terms.add(topicTerm(word));
+  terms.delete("");
+  return [...terms];
 }
 
 const FILLERS = new Set(termsOf("always please ensure make sure remember"));

@@ -37,26 +37,32 @@ const STEM_SYLLABLES = 2;
 
 const NOT_LATIN = /(?!\p{sc=Latin})\p{L}/u;
 
-let smallWords: Set<string>[] | undefined;
+let smallWords: { lists: Set<string>[]; listsOf: Map<string, number[]> } | undefined;
 
 /** Loaded at first need, as importing the lists would slow every start. */
-function loadSmallWords(): Set<string>[] {
-  const lists: typeof import("stopword") = createRequire(import.meta.url)("stopword");
+function loadSmallWords(): NonNullable<typeof smallWords> {
+  const all: typeof import("stopword") = createRequire(import.meta.url)("stopword");
   const isSmall = ({ length }: string): boolean => length <= SMALL_WORD_LETTERS;
-  return LANGUAGES.map((language) => new Set(wordsOf(lists[language].join(" ")).filter(isSmall)));
+  const lists = LANGUAGES.map(
+    (language) => new Set(wordsOf(all[language].join(" ")).filter(isSmall)),
+  );
+  const listsOf = new Map<string, number[]>();
+  for (const [at, list] of lists.entries())
+    for (const word of list) if (!listsOf.get(word)?.push(at)) listsOf.set(word, [at]);
+  return { lists, listsOf };
 }
 
 /** The small words of the language that `words` are in; undefined if that is English or unknown. */
 export function foreignSmallWords(words: readonly string[]): ReadonlySet<string> | undefined {
-  const hitsIn = (list: ReadonlySet<string>): number =>
-    words.filter((word) => list.has(word)).length;
-  const english = hitsIn(STOP_WORDS);
+  const english = words.filter((word) => STOP_WORDS.has(word)).length;
   if (4 * english >= words.length) return undefined;
   smallWords ??= loadSmallWords();
+  const hits = LANGUAGES.map(() => 0);
+  for (const word of words)
+    for (const at of smallWords.listsOf.get(word) ?? []) (hits[at] as number)++;
+  const most = Math.max(...hits);
   // One word proves nothing: "die", "per" and "sin" are English too.
-  let [best, most]: [Set<string> | undefined, number] = [undefined, Math.max(1, english)];
-  for (const list of smallWords) if (hitsIn(list) > most) [best, most] = [list, hitsIn(list)];
-  return best;
+  return most > Math.max(1, english) ? smallWords.lists[hits.indexOf(most)] : undefined;
 }
 
 /** Whether a text is in another language than English, as far as its script and small words show. */

@@ -18,9 +18,14 @@ export class Best<T> {
 
   constructor(private readonly size: number) {}
 
+  /** The score that an item must exceed to be kept. */
+  get bar(): number {
+    return this.entries[this.size - 1]?.score ?? Number.NEGATIVE_INFINITY;
+  }
+
   offer(item: T, score: number): void {
     const { entries, size } = this;
-    if (score <= (entries[size - 1]?.score ?? Number.NEGATIVE_INFINITY)) return;
+    if (score <= this.bar) return;
     const index = entries.findIndex((entry) => entry.score < score);
     entries.splice(index < 0 ? entries.length : index, 0, { item, score });
     if (entries.length > size) entries.pop();

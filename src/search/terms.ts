@@ -12,6 +12,29 @@ export const STOP_WORDS = new Set(
 /** Scripts that are written without spaces, and so are matched by pairs of characters. */
 export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
+const ASCII = /^[\t-~]*$/;
+/** A longer word may be a slice that keeps its whole text in memory. */
+const REMEMBERED = { letters: 12, words: 30_000 };
+
+/** Most words come again and again, so what is worked out from one is kept. */
+export function perWord(work: (word: string) => string): (word: string) => string {
+  const known = new Map<string, string>();
+  return (word) => {
+    let value = known.get(word);
+    if (value !== undefined) return value;
+    value = work(word);
+    if (known.size >= REMEMBERED.words) known.clear();
+    if (word.length <= REMEMBERED.letters) known.set(word, value);
+    return value;
+  };
+}
+
+const stemOfLetters = perWord(stemmer);
+
+/** Numbers and ids have no ending, and seldom come again. */
+export const stemOf = (word: string): string =>
+  (word[word.length - 1] as string) <= "9" ? word : stemOfLetters(word);
+
 /** Without case or accents. Passages and queries must both go through it. */
 export function plainText(text: string): string {
   return text
@@ -25,6 +48,7 @@ const UNSPACED_RUN = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+
 
 /** A text's words in order, without case or accents. */
 export function wordsOf(text: string): string[] {
+  if (ASCII.test(text)) return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const plain = plainText(text);
   const words: string[] = plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   if (!UNSPACED.test(plain)) return words;
@@ -47,21 +71,7 @@ export function contentWords(text: string): string[] {
 
 /** The distinct stems of a text's words, without stop words. */
 export function termsOf(text: string): string[] {
-  return [...new Set(contentWords(text).map(stemmer))];
-}
-
-/**
- * A text's distinct words, pairs of words and runs of three letters. They match a turn of phrase
- * and the parts of a word, in any language.
- */
-export function piecesOf(text: string): string[] {
-  const words = wordsOf(text);
-  const stems = words.map(stemmer);
-  const pairs = stems.map((stem, at) => `${stems[at - 1] ?? ""}+${stem}`);
-  const runs = words.flatMap((word) =>
-    Array.from({ length: word.length }, (_, at) => `#${` ${word} `.slice(at, at + 3)}`),
-  );
-  return [...new Set([...stems, ...pairs, ...runs])];
+  return [...new Set(contentWords(text).map(stemOf))];
 }
 
 /** Jaccard similarity: the shared terms as a fraction of all the terms of both. */

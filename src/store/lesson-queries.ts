@@ -17,6 +17,8 @@ const WORDING = {
   example: ["output", "task", "steps", "documents", "mistake", "instructionsHash"],
 } as const;
 
+const COPIED = ["status", "source", "runId", "createdAt", "uses", "passes", "failures"] as const;
+
 type Items = { lesson: StoredLesson; example: StoredExample };
 
 /** Every writer locks the clock first, so revisions are committed in their order. */
@@ -47,30 +49,15 @@ export function memoryTable<Kind extends keyof Items>(
   kind: Kind,
 ): MemoryTable<Items[Kind]> {
   const fields: readonly string[] = WORDING[kind];
-  const toRow = ({
-    n,
-    id,
-    scope,
-    program,
-    wording,
-    pinned,
-    ...rest
-  }: Row): MemoryRow<Items[Kind]> => {
-    const values: unknown[] = JSON.parse(wording);
-    const worded = fields
-      .map((field, at) => [field, values[at]])
-      .filter(([, value]) => value != null);
-    return {
-      row: n,
-      item: {
-        id,
-        scope,
-        ...(program && { program }),
-        ...Object.fromEntries(worded),
-        pinned: pinned === 1,
-        ...rest,
-      },
-    };
+  // Field by field, as a process reads every row of its owner, and a spread takes several times as long.
+  const toRow = (row: Row): MemoryRow<Items[Kind]> => {
+    const item: Record<string, unknown> = { id: row.id, scope: row.scope };
+    if (row.program) item.program = row.program;
+    const values: unknown[] = JSON.parse(row.wording);
+    for (const [at, field] of fields.entries()) if (values[at] != null) item[field] = values[at];
+    item.pinned = row.pinned === 1;
+    for (const field of COPIED) item[field] = row[field];
+    return { row: row.n, item: item as unknown as Items[Kind] };
   };
   return {
     async owners() {
@@ -147,6 +134,7 @@ export function memoryTable<Kind extends keyof Items>(
     recordUses: (scope, token, uses) =>
       db.transaction(function* () {
         yield* clock(db.lock);
+        let revision: number | undefined;
         for (const { id, text, withheld, passed, randomised } of uses) {
           const find = "SELECT n, wording FROM lessons WHERE scope = ? AND id = ?";
           const row = yield* get<{ n: number; wording: string }>(find, scope, id);
@@ -164,7 +152,8 @@ export function memoryTable<Kind extends keyof Items>(
           const [uses, passes] = [Number(!before), Number(passed) - (before?.passed ?? 0)];
           const sql =
             "UPDATE lessons SET uses = uses + ?, passes = passes + ?, failures = failures + ?, revision = ? WHERE n = ?";
-          yield* run(sql, uses, passes, uses - passes, yield* tick(), row.n);
+          revision ??= yield* tick();
+          yield* run(sql, uses, passes, uses - passes, revision, row.n);
         }
       }),
 

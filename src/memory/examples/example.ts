@@ -22,10 +22,13 @@ export type ExampleDraft = Pick<StoredExample, "scope" | "task" | "output"> &
   Partial<StoredExample>;
 export type ExampleTask = Pick<StoredExample, "task" | "documents" | "instructionsHash">;
 
+const essenceOf = ({ task, documents = [] }: ExampleTask): unknown[] => [
+  task.replace(/\s+/g, " ").trim(),
+  documents.map((document) => document.hash),
+];
+
 /** Equal for tasks that differ only in spacing. Case and punctuation may change the right answer. */
-export function taskKey({ task, documents = [] }: ExampleTask): string {
-  return hash([task.replace(/\s+/g, " ").trim(), documents.map((document) => document.hash)]);
-}
+export const taskKey = (task: ExampleTask): string => JSON.stringify(essenceOf(task));
 
 /** Whether one's output is a right answer under the other's instructions. */
 export const isForSameInstructions = (a: ExampleTask, b: ExampleTask): boolean =>
@@ -38,8 +41,9 @@ export const placeKey = (task: ExampleTask): string =>
 /** Unless the draft says otherwise, an active example that a person has just given. */
 export function newExample(draft: ExampleDraft): StoredExample {
   const { task, output, steps, documents, mistake, instructionsHash } = draft;
+  const place = (): string => `${hash(essenceOf(draft))}${instructionsHash ?? ""}`;
   return {
-    id: draft.id ?? hash([ownerKey(draft), placeKey(draft), output]).slice(0, 10),
+    id: draft.id ?? hash([ownerKey(draft), place(), output]).slice(0, 10),
     ...ownerOf(draft),
     task,
     output,

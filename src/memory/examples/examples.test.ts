@@ -43,6 +43,17 @@ describe("examples", () => {
     expect(await shown(OHIO, { lessons: { scope: "other" } })).toEqual([]);
   });
 
+  test("the nearest is found among many, past those that are retired or on another topic", async () => {
+    const { book, shown } = await setUp();
+    const lines = Array.from({ length: 300 }, (_, at) => [
+      { task: `What is the capital of ohio? ${at}`, output: "no", status: "retired" },
+      { task: `What is the ${at} of the hat that is on it?`, output: "no" },
+    ]).flat();
+    await book.add(TEXAS, "austin");
+    await book.import(lines.map((line) => JSON.stringify(line)).join("\n"));
+    expect(await shown(OHIO)).toEqual(["austin"]);
+  });
+
   test("none is kept or shown unless asked for", async () => {
     const { run, shown, book } = await setUp();
     const off = { lessons: { examples: undefined } };

@@ -1,8 +1,9 @@
 import { parseJson } from "../../core/codec.js";
 import { clip } from "../../core/text.js";
 import { valuesText } from "../../prompts/chat.js";
+import { piecesOf } from "../../search/pieces.js";
 import { Best, fuse } from "../../search/ranking.js";
-import { piecesOf, wordsOf } from "../../search/terms.js";
+import { wordsOf } from "../../search/terms.js";
 import type { StoredExample } from "../../store/lesson-store.js";
 import type { ByMeaning } from "../embeddings.js";
 import type { Entry, MemoryIndex } from "../item-index.js";
@@ -45,13 +46,20 @@ const FIELDS = {
   key: (example: StoredExample) => [taskKey(example)],
 };
 
+/** Worked out only for those that come near a task, which are few. */
+const topics = new WeakMap<ExampleEntry, readonly string[]>();
+
+function sharesTopic(entry: ExampleEntry, topic: ReadonlySet<string>): boolean {
+  const own = topics.get(entry) ?? FIELDS.topic(entry.item);
+  topics.set(entry, own);
+  return own.some((term) => topic.has(term));
+}
+
 /** The stored examples of this very task, of any status. */
 export function examplesOf(index: ExampleIndex, task: ExampleTask): ExampleEntry[] {
-  const found: ExampleEntry[] = [];
-  index.search(FIELDS.key, [taskKey(task)], (entry) => {
-    if (entry.row > 0 && isForSameInstructions(entry.item, task)) found.push(entry);
-  });
-  return found;
+  return index
+    .find(FIELDS.key, taskKey(task))
+    .filter(({ row, item }) => row > 0 && isForSameInstructions(item, task));
 }
 
 /** A review outranks a memory file: its line is passed over if the store has corrected or rejected it. */
@@ -61,6 +69,11 @@ function isOverruled(index: ExampleIndex, { row, item }: ExampleEntry): boolean 
   return row < 0 && examplesOf(index, item).some(overrules);
 }
 
+const isFor = (task: ExampleTask, { item }: ExampleEntry): boolean =>
+  item.status === "active" && isForSameInstructions(item, task);
+
+const inIdOrder = new WeakMap<ExampleIndex, ExampleEntry[]>();
+
 /** Of a memory file's examples, the same ones in the same order for every task. An id is a hash, so they are a fair sample. */
 export function standingExamples(
   index: ExampleIndex,
@@ -68,11 +81,40 @@ export function standingExamples(
   count: number,
 ): ExampleEntry[] {
   if (count === 0) return [];
-  return index.given
-    .filter(({ item }) => item.status === "active" && isForSameInstructions(item, task))
-    .sort((a, b) => (a.item.id < b.item.id ? -1 : 1))
-    .slice(0, count)
-    .filter((entry) => !isOverruled(index, entry));
+  const sorted =
+    inIdOrder.get(index) ?? index.given.toSorted((a, b) => (a.item.id < b.item.id ? -1 : 1));
+  inIdOrder.set(index, sorted);
+  const first: ExampleEntry[] = [];
+  for (const entry of sorted) if (isFor(task, entry) && first.push(entry) === count) break;
+  return first.filter((entry) => !isOverruled(index, entry));
+}
+
+/** The `count` that are most like a task by its text, nearest first. */
+function nearestByText(
+  index: ExampleIndex,
+  task: ExampleTask,
+  text: string,
+  count: number,
+): ExampleEntry[] {
+  const best = new Best<ExampleEntry>(count);
+  const topic = new Set(topicOf(text));
+  if (text.length > MAX_MATCHED_CHARS)
+    index.search(FIELDS.topic, [...topic], (entry, { shared, size, weight }) => {
+      const isLike = shared >= MIN_LIKENESS * Math.sqrt(size * topic.size);
+      if (isLike && isFor(task, entry)) best.offer(entry, weight);
+      return best.bar;
+    });
+  if (best.entries.length > 0) return best.items;
+
+  const pieces = [...new Set(piecesOf(clip(text, MAX_MATCHED_CHARS)))];
+  index.search(FIELDS.pieces, pieces, (entry, { shared, size, weight }) => {
+    const likeness = shared / Math.sqrt(size * pieces.length);
+    if (likeness < MIN_LIKENESS || !isFor(task, entry)) return undefined;
+    // Small words and parts of words rank examples well, but alone they seldom make two alike.
+    if (likeness >= OFF_TOPIC_LIKENESS || sharesTopic(entry, topic)) best.offer(entry, weight);
+    return best.bar;
+  });
+  return best.items;
 }
 
 /** The active examples that are like a task, pinned and then nearest first, and one for each task. */
@@ -83,27 +125,13 @@ export async function nearestExamples(
   byMeaning: ByMeaning<StoredExample>,
 ): Promise<ExampleEntry[]> {
   const text = matchedText(task);
-  const [pieces, topic] = [piecesOf(clip(text, MAX_MATCHED_CHARS)), topicOf(text)];
-  const isActive = ({ item }: ExampleEntry): boolean =>
-    item.status === "active" && isForSameInstructions(item, task);
   const pool = Math.max(POOL, 2 * count);
-  const [best, byWords] = [new Best<ExampleEntry>(pool), new Best<ExampleEntry>(pool)];
-  // Small words and parts of words rank examples well, but alone they seldom make two alike.
-  const onTopic = new Set<ExampleEntry>();
-  index.search(FIELDS.topic, topic, (entry, { shared, size, weight }) => {
-    onTopic.add(entry);
-    const isLike = shared >= MIN_LIKENESS * Math.sqrt(size * topic.length);
-    if (text.length > MAX_MATCHED_CHARS && isLike && isActive(entry)) byWords.offer(entry, weight);
-  });
-  index.search(FIELDS.pieces, pieces, (entry, { shared, size, weight }) => {
-    const likeness = shared / Math.sqrt(size * pieces.length);
-    const isLike = onTopic.has(entry) ? likeness >= MIN_LIKENESS : likeness >= OFF_TOPIC_LIKENESS;
-    if (isLike && isActive(entry)) best.offer(entry, weight);
-  });
+  const byText = nearestByText(index, task, text, pool);
   const query = { text, kind: "example", textOf: withLabel, floor: MEANING_FLOOR, count: pool };
-  const alike = await byMeaning(() => [...index.given, ...index.all].filter(isActive), query);
+  const usable = (): ExampleEntry[] =>
+    [...index.given, ...index.all].filter((entry) => isFor(task, entry));
+  const alike = await byMeaning(usable, query);
 
-  const byText = byWords.items.length > 0 ? byWords.items : best.items;
   const pinned = byText.filter(({ item }) => item.pinned);
   const byTask = new Map<string, ExampleEntry>();
   for (const entry of [...pinned, ...fuse([alike, byText]).keys()]) {

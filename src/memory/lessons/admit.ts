@@ -58,16 +58,11 @@ export function evictionsFor<Item extends MemoryItem>(
   item: Item,
   cap: number,
 ): number[] | undefined {
-  const counted = index.all.filter((entry) => entry.item.status !== "retired");
-  const excess = counted.length + 1 - cap;
+  const excess = index.size - index.retired.size + 1 - cap;
   if (excess <= 0) return [];
-  const expendable = counted
-    .filter(
-      ({ item: old }) =>
-        old.source === "run" &&
-        !old.pinned &&
-        (item.status === "active" || old.status === "candidate"),
-    )
-    .sort(byExpendability);
+  if (excess > index.evictable.size) return undefined;
+  const expendable = [...index.evictable]
+    .filter(({ item: old }) => item.status === "active" || old.status === "candidate")
+    .sort((a, b) => byExpendability(a, b) || a.row - b.row);
   return expendable.length < excess ? undefined : expendable.slice(0, excess).map(({ row }) => row);
 }
