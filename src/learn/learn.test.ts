@@ -210,3 +210,20 @@ test("tasks that only a model would judge are refused before anything is spent",
   );
   expect(model.calls).toEqual([]);
 });
+
+test("with a check alone, it solves no task that it cannot keep", async () => {
+  const model = modelNeeding(/./);
+  const long = rows(30).map(({ task }) => ({ task: `${task}0000\n${"and so on ".repeat(2100)}` }));
+  const tasks = [...rows(90).map(({ task }) => ({ task })), ...long];
+  const solved = [];
+  const report = await learn(tasks, {
+    model,
+    file: newFile(),
+    methods: ["examples"],
+    heldOut: 10,
+    cap: 25,
+    critic: ({ output }) => output.endsWith("archive"),
+    onProgress: ({ stage, done }) => stage.startsWith("Solving") && done > 0 && solved.push(stage),
+  });
+  expect([report.learned.examples, solved.length]).toEqual([25, 25]);
+});

@@ -19,8 +19,11 @@ import { judgeOf, type LearnTask } from "./tasks.js";
 
 /** Enough tasks to find failures in. The answers of further ones are kept with no call. */
 const MOST_PROBED = 40;
-/** Tasks without an answer are done in rounds, each shown the examples that the rounds before found. */
-const ROUND = 20;
+/**
+ * Tasks without an answer are done in rounds, each shown the examples that the rounds before found.
+ * Each round indexes those afresh, so a round grows with them.
+ */
+const ROUND = { least: 20, share: 0.1 };
 const CHECKS_PROBED = 8;
 
 /** What the stages of one `learn` share. */
@@ -132,19 +135,34 @@ export async function train(
   const probed = await firstTrials(lab, { name: "first", words: "Finding mistakes" }, toProbe, []);
   for (const [at, task] of answered.entries()) take(task, probed[at]);
 
-  const open = tasks.filter(({ answer }) => answer === undefined);
-  for (let start = 0; start < open.length; start += ROUND) {
-    const lacksMistakes = wants.corrections && probed.length + start < MOST_PROBED;
-    if (training.examples.length >= wants.examples && !lacksMistakes) break;
-    const round = open.slice(start, start + ROUND);
-    const lessons = memoryWith(training.examples);
+  let wantedMistakes = wants.corrections ? MOST_PROBED - probed.length : 0;
+  // One that is too long for an example can show only a mistake.
+  const open = tasks
+    .filter(({ answer }) => answer === undefined)
+    .filter(
+      ({ asked }, at) =>
+        at < wantedMistakes || fits({ ...exampleTask(asked, lab.owner), output: "" }),
+    );
+  let shown = { count: -1, variant: "", lessons: memoryWith([]) };
+  for (let start = 0; start < open.length; ) {
+    const { length: count } = training.examples;
+    const size = Math.min(
+      Math.max(ROUND.least, Math.floor(ROUND.share * count)),
+      Math.max(wants.examples - count, wantedMistakes),
+    );
+    if (size <= 0) break;
+    if (shown.count !== count)
+      shown = { count, variant: hash(training.examples), lessons: memoryWith(training.examples) };
+    const { variant, lessons } = shown;
+    const round = open.slice(start, start + size);
     const words = `Solving training tasks ${start + 1} to ${start + round.length} of ${open.length}`;
-    const stage = { name: "train", words, variant: hash(training.examples) };
-    const results = await runner.run(stage, round, (task) => ({
+    const results = await runner.run({ name: "train", words, variant }, round, (task) => ({
       critic: judgeOf(task, checksDecide),
       lessons,
     }));
     for (const [at, task] of round.entries()) take(task, results[at]);
+    start += size;
+    wantedMistakes -= size;
   }
   return training;
 }
