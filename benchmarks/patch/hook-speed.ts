@@ -8,6 +8,7 @@ import { repositoryWith, shell } from "./projects.js";
 
 const ROUNDS = 15;
 const main = resolve("dist/cli/main.js");
+const hook = [resolve("dist/cli/reflexion-hook.cjs"), "hook", "claude"];
 const cwd = repositoryWith({ empty: "" });
 // Extra certificates slow the start of every Node process, which would flatter the ratio.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };
@@ -18,22 +19,24 @@ const event = (name: string): string =>
     hook_event_name: name,
     session_id: "a",
     cwd,
-    prompt: "Change module7 and its table7",
+    prompt: "Fix date bug in module7, then add a row to table7",
   });
 
 shell(cwd, `git fetch -q '${resolve(".")}' && git checkout -qf FETCH_HEAD`);
 node([main, "init", "claude"]);
-const lessons = Array.from({ length: 50 }, (_, n) => ({ text: `module${n} reads table${n}.` }));
+const lessons = Array.from({ length: 50 }, (_, n) => ({
+  text: `module${n} reads table${n} once, at start: bump its cache key when you add rows.`,
+}));
 writeFileSync(`${cwd}/.git/lessons.jsonl`, lessons.map((each) => JSON.stringify(each)).join("\n"));
 node([main, "lessons", "import", ".git/lessons.jsonl"]);
-const atPrompt = (): string => node([main, "hook", "claude"], event("UserPromptSubmit"));
+const atPrompt = (): string => node(hook, event("UserPromptSubmit"));
 if (!atPrompt().includes("module7 reads")) throw new Error("The hook recalled no lesson.");
 
 await setTimeout(2100); // Files that have just changed are read again.
 const calls = {
   "node -e 0": () => node(["-e", "0"]),
   "At a prompt": atPrompt,
-  "At the end of a turn that changed nothing": () => node([main, "hook", "claude"], event("Stop")),
+  "At the end of a turn that changed nothing": () => node(hook, event("Stop")),
 };
 const times = Object.values(calls).map((): number[] => []);
 for (let round = 0; round < ROUNDS; round++)

@@ -33,7 +33,8 @@ export function flagsIn(...tables: OptionTable[]): Flag[] {
       ...(row.flag ? [toFlag(option, row, row.flag)] : []),
       ...(row.fields ? flagsIn(row.fields) : []),
     ]);
-  return all.filter(({ name }, index) => all.findIndex((each) => each.name === name) === index);
+  const names = new Set<string>();
+  return all.filter(({ name }) => !names.has(name) && names.add(name));
 }
 
 /** Reads what a flag, a variable or the config file gave. `source` names which, for a message. */

@@ -1,4 +1,4 @@
-// `main.ts` comes here directly. An exit status of 2 would block the agent, so a fault is only told.
+// `reflexion-hook.cts` comes here directly. An exit status of 2 would block the agent, so a fault is only told.
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {

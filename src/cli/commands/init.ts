@@ -14,16 +14,17 @@ import { optionsFrom } from "../flag.js";
 import { report } from "../memory-actions.js";
 
 const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
-const IN_PROJECT = "node_modules/reflexion-ts/dist/cli/main.js";
+const HOOK = fileURLToPath(new URL("../reflexion-hook.cjs", import.meta.url));
+const IN_PROJECT = "node_modules/reflexion-ts/dist/cli/reflexion-hook.cjs";
 
-/** The command that starts us. If the project has us as a package, it works in every clone. */
+/** The command that starts the hook. If the project has us as a package, it works in every clone. */
 function program({ root, folder }: Repository): { command: string; isPortable: boolean } {
   const path = [join(folder, IN_PROJECT), IN_PROJECT].find(
-    (each) => existsSync(join(root, each)) && realpathSync(join(root, each)) === MAIN,
+    (each) => existsSync(join(root, each)) && realpathSync(join(root, each)) === HOOK,
   );
   return path
     ? { command: `node "$(git rev-parse --show-toplevel)"/${shellWord(path)}`, isPortable: true }
-    : { command: `node ${shellWord(MAIN)}`, isPortable: false };
+    : { command: `node ${shellWord(HOOK)}`, isPortable: false };
 }
 
 export async function init({ args: [name = ""], flags, typed }: CommandInput): Promise<number> {

@@ -109,7 +109,9 @@ export async function testSuspects(
     group.flatMap((each, index) =>
       each.isQuiet ||
       // One note serves for a file's lines of a kind.
-      group.findIndex(({ kind, file, isQuiet }) => kind === each.kind && file === each.file && !isQuiet) < index ||
+      group.findIndex(
+        ({ kind, file, isQuiet }) => kind === each.kind && file === each.file && !isQuiet,
+      ) < index ||
       (!doubt && (each.kind === "checker-config" || isInTests(each)))
         ? []
         : toFinding(each, `${each.what}. ${doubt ?? "The checks pass without that."}`),
