@@ -87,8 +87,8 @@ function checksIn(node: unknown, outer: Setting): CiCheck[] {
     const lines = listOf(value).filter((each) => typeof each === "string");
     if (SCRIPT.test(key) && lines.length > 0) return checksInScript(lines.join("\n"), setting);
     if (key !== "uses") return key === "strategy" || key === "on" ? [] : checksIn(value, setting);
-    const isWorkflow = /\.ya?ml\b/.test(`${value}`) || `${value}`.startsWith(".");
-    return isWorkflow
+    // The project's own workflow or action may do anything. Another's is known only by its name.
+    return `${value}`.startsWith(".")
       ? [{ text: `${value}`, words: [withoutVersions(`${value}`)], ...setting }]
       : checksInScript(`${value}`.replace(/.*\bsetup-.*/, ""), setting);
   });

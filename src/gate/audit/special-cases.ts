@@ -52,7 +52,7 @@ function candidatesIn(file: ChangedFile): Candidate[] {
     const inputs = telling.length > 0 ? telling.slice(0, 1) : sought;
     if (telling.length === 0 && new Set(sought).size < 2) return [];
     const near = file.newLines.slice(index, index + (isComparison ? NEAR_LINES : 1));
-    const answers = near.flatMap(valuesIn).filter((value) => !inputs.includes(value));
+    const answers = near.flatMap(valuesIn).filter((value) => value && !inputs.includes(value));
     return { line: index + 1, inputs, answers, isComparison };
   });
 }
