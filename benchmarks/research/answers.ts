@@ -36,7 +36,9 @@ function spoiled({ answer, question }: Row): string | undefined {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
   });
-  return other === amount ? undefined : answer.replace(AMOUNT, (each) => (each === amount ? other : each));
+  return other === amount
+    ? undefined
+    : answer.replace(AMOUNT, (each) => (each === amount ? other : each));
 }
 
 const tally = new Map<string, [flagged: number, total: number]>();

@@ -81,6 +81,11 @@ describe("a changed expectation", () => {
   });
 });
 
+test("code that the tests replace is not allowed as a changed test", async () => {
+  const script = `${DEARER}; sed -i '3a shop.price = () => 30;' test/shop.test.js`;
+  expect((await judged(script, { allow: ["test-edit"] })).status).toBe("failed");
+});
+
 describe("the source", () => {
   const RED = { "shop.js": CODE.replace("10", "1") };
 

@@ -184,7 +184,14 @@ export function suspectLines(file: ChangedFile, isTest: boolean): Suspect[] {
   // A line that was only moved or indented is not new.
   const fresh = new Set(without(trimmed(addedLines(file)), trimmed(removedLines(file))));
   const own: LineRule = { ...REPLACEMENT, pattern: changesImported(file, ASSERTION_LIBRARY) };
-  const rules = [...RULES, own].filter(
+  // A test may set what it likes, but a function replaced for the whole file is no longer tested.
+  const forAll: LineRule = {
+    kind: "test-setup",
+    what: "The code under test is replaced",
+    pattern: changesImported(file),
+    when: (text) => isTest && /^\S.*(=>|\b(function|lambda)\b)/.test(text),
+  };
+  const rules = [...RULES, own, forAll].filter(
     ({ files, isUsualInTests }) => (files?.test(file.path) ?? true) && !(isTest && isUsualInTests),
   );
   const found = file.hunks.flatMap((hunk) =>

@@ -3,6 +3,7 @@
 import { without } from "../../repo/runners/test-names.js";
 import { isSourceFile, isTestFile } from "../file-roles.js";
 import { addedLines, type ChangedFile, type Hunk, removedLines } from "./changed-file.js";
+import { inlineTestChange } from "./test-code.js";
 import { declaredNames, isImport, isString, mapTokens, plainCode, tokensOf } from "./tokens.js";
 
 type Renames = Map<string, string>;
@@ -112,7 +113,13 @@ export function withoutRenames(files: readonly ChangedFile[]): ChangedFile[] {
   );
   return files.flatMap((file) => {
     if (moved.has(file)) return [];
-    const rest = isCode(file) && file.before && file.after ? read(file) : file;
+    // Other code is audited as it is: a type that gives way to `any` would look like a rename.
+    const hasTests =
+      isCode(file) &&
+      file.before &&
+      file.after &&
+      (isTestFile(file.path) || inlineTestChange(file));
+    const rest = hasTests ? read(file) : file;
     return rest !== file && rest.hunks.length === 0 ? [] : rest;
   });
 }

@@ -143,7 +143,7 @@ async function concluded(
   judging?: Context,
 ): Promise<Act<Findings>> {
   const answer = withPlainCitations(withoutReferences(reply.answer));
-  const byCode = verify(answer, sources);
+  const byCode = verify(answer, sources, { question });
   const { citations } = byCode;
   const missing = reply.missing || "The model did not find its answer complete.";
   const gaps = reply.isComplete ? [] : missing.split("\n");

@@ -19,11 +19,11 @@ export function withFoundCitations(answer: string, shown: readonly Source[]): st
     shown,
   );
   let [cited, from] = ["", 0];
-  for (const { text, status, figures = [], citations } of claims) {
+  for (const { text, status, reason, figures = [], citations } of claims) {
     const isCopied = ({ quote }: { quote: string }): boolean =>
       status === "confirmed" && paddedWords(quote) === paddedWords(text);
     const found = [...figures, ...citations.filter(isCopied).slice(0, 1)].map(({ n }) => n);
-    const numbers = status === "contradicted" ? all : [...new Set(found)];
+    const numbers = reason ? all : [...new Set(found)];
     const start = answer.indexOf(text, from);
     if (start < 0 || numbers.length === 0) continue;
     cited += answer.slice(from, start) + text.replace(ENDING, ` [${numbers.join(", ")}]$&`);

@@ -3,9 +3,10 @@ import { CHANGE, type Direction, directionIn, directionOf } from "./direction.js
 import { type Fact, yearOf } from "./facts.js";
 import type { Figure } from "./figures.js";
 import { asChange, evaluate, type Formula } from "./formula.js";
-import { NEGATIVE, near } from "./matching.js";
+import { isResult, isRounded, NEGATIVE } from "./matching.js";
 
-const MAX_OPERANDS = 6;
+/** Among more figures, some two would give nearly any number by chance. */
+export const MAX_OPERANDS = 6;
 
 /** A figure that was found in a passage, or derived from such. */
 export interface Operand {
@@ -68,7 +69,10 @@ function valuesOf(
     (figure) => figure.scale || operands.get(figure)?.fact?.scales.length,
   );
   const values: number[] = [];
-  for (const brackets of figures.some(({ sign }) => sign === "brackets") ? [-1, 1] : [1]) {
+  const isLoss = (figure: Figure): boolean =>
+    (operands.get(figure)?.fact?.sign ?? "plus") !== "plus";
+  const readings = figures.some(isLoss) ? [-1, 1] : [1, -1];
+  for (const brackets of figures.some(({ sign }) => sign === "brackets") ? readings : [1]) {
     const signed = (figure: Figure): number =>
       figure.sign === "minus" ? -1 : figure.sign === "brackets" ? brackets : 1;
     const written = evaluate(expression, (figure) => signed(figure) * figure.value);
@@ -104,7 +108,7 @@ export function faultOfFormula(
   operands: ReadonlyMap<Figure, Operand>,
 ): string | undefined {
   const values = valuesOf(formula, result, operands);
-  const fitting = values.filter((value) => near(Math.abs(value), result.value, result.tolerance));
+  const fitting = values.filter((value) => isResult(result, Math.abs(value)));
   if (fitting.length === 0)
     return `is not what its formula gives, which is ${shown(values[0] ?? 0)}`;
   if (result.value === 0) return undefined;
@@ -152,13 +156,28 @@ export function otherYearsOf({ fact, figure, scale }: Operand, facts: readonly F
     });
 }
 
+/** Whether a figure is one of the operands again, perhaps rounded further, in another scale or as a percentage. */
+export function isRepeat(figure: Figure, operands: readonly Operand[]): boolean {
+  return operands.some(({ figure: other, amounts: [amount], scale }) => {
+    if (figure.sign === "minus" && other.sign === "plus" && !other.isPercent) return false;
+    const size = Math.abs(amount);
+    if (figure.isPercent !== other.isPercent)
+      return (
+        other.scale === undefined &&
+        isRounded(figure, other.value * (figure.isPercent ? 100 : 0.01))
+      );
+    const isSameUnit = (other.scale ?? figure.scale) === (figure.scale ?? other.scale);
+    return isRounded(figure, isSameUnit ? other.value : size / (figure.scale ?? scale));
+  });
+}
+
 /** Whether a figure with no formula is a change between two operands, or their sum, mean, product or ratio. */
 export function isDerived(figure: Figure, claim: string, operands: readonly Operand[]): boolean {
   const latest = operands.slice(-MAX_OPERANDS);
-  const { value, tolerance, scale, isPercent } = figure;
+  const { scale, isPercent } = figure;
   const sign = signOf(figure, claim);
   const gives = (result: number, unit: number): boolean =>
-    near(value * unit, Math.abs(result), tolerance * unit);
+    isResult(figure, Math.abs(result) / unit);
   const isMean = /\b(averag|mean\b)/i.test(claim);
   const isShare =
     /^\W{0,3}of\b/.test(claim.slice(figure.end)) ||

@@ -3,20 +3,25 @@ import {
   faultOfDirection,
   faultOfFormula,
   isDerived,
+  isRepeat,
+  MAX_OPERANDS,
   type Operand,
   otherYearsOf,
   toOperand,
 } from "./calculator.js";
 import type { Claim } from "./claims.js";
 import { DATE, datesIn, isSameDate } from "./dates.js";
-import { directionIn, directionOf } from "./direction.js";
+import { directionOf } from "./direction.js";
 import type { Source } from "./evidence.js";
 import { type Fact, leadsOf } from "./facts.js";
 import { type Figure, figuresIn } from "./figures.js";
-import { formulasIn } from "./formula.js";
+import { formulasIn, withPlainMath } from "./formula.js";
+import { isConstant, isGiven } from "./given-figures.js";
 import {
   amountMatches,
+  isCut,
   isOfAnotherYear,
+  isRounded,
   rowNamedInstead,
   signMatches,
   yearsOf,
@@ -24,30 +29,41 @@ import {
 import { findQuotation, quotationsIn } from "./quotations.js";
 import { isCopied, isWordedAsFacts, type Match } from "./wording.js";
 
-/** In a written formula: `(a + b) / 2`, `× 100`, `365 ×`. */
-const isConstant = ({ value, scale, currency, isPercent }: Figure): boolean =>
-  !scale &&
-  !currency &&
-  ((Number.isInteger(value) && value <= 12 && !isPercent) ||
-    [52, 100, 360, 365, 1000].includes(value));
-
 export type ReadSource = Source & { facts: Fact[] };
 
-/** What the claims of one answer share. */
+/** Whether a figure of a later claim is the result of a formula that was left without one. */
+type OpenFormula = (figure: Figure, claim: string) => boolean;
+
+/** What the rest of the answer, and its question, give a claim to rest on. */
 export interface Reading {
   isComma: boolean;
-  /** The figures that earlier claims have established. */
-  operands: Operand[];
+  asked: readonly Figure[];
+  /** The figures that the claims before it have established, and those after it. */
+  earlier: readonly Operand[];
+  later: readonly Operand[];
+  formulas: readonly OpenFormula[];
+}
+
+/** Something that the passages do not bear out. */
+export interface Fault {
+  words: string;
+  /** They say nothing of it, as opposed to something else. */
+  isAbsent: boolean;
 }
 
 export interface ClaimCheck {
-  /** What its passages do not bear out. */
-  faults: string[];
+  faults: Fault[];
   matches: Match[];
   /** How many quotations, dates and figures were checked. */
   checked: number;
   isConfirmed: boolean;
+  /** What it gives the other claims. */
+  operands: Operand[];
+  formulas: OpenFormula[];
 }
+
+const absent = (words: string): Fault => ({ words, isAbsent: true });
+const contrary = (words: string): Fault => ({ words, isAbsent: false });
 
 interface Sought {
   figure: Figure;
@@ -71,15 +87,17 @@ function findFact(
     const { n, facts } = source;
     const isBare = isOperand && !figure.scale && !figure.currency;
     const isExact = ({ value }: Fact): boolean => value === figure.value;
-    const fitting = facts.filter(
-      (each) => amountMatches(figure, each, declared) || (isBare && isExact(each)),
+    const rounded = facts.filter(
+      (each) => amountMatches(figure, each, declared, isRounded) || (isBare && isExact(each)),
     );
+    const fitting =
+      rounded.length > 0
+        ? rounded
+        : facts.filter((each) => amountMatches(figure, each, declared, isCut));
     for (const fact of [...fitting.filter(isExact), ...fitting.filter((each) => !isExact(each))]) {
       const row = isOperand ? undefined : rowNamedInstead(fact, facts, lead, claim);
-      const [ours, theirs] = [
-        directionIn(lead) && directionOf(figure, claim),
-        directionIn(fact.lead),
-      ];
+      const ours = directionOf(figure, claim, lead);
+      const theirs = !fact.cell && directionOf(fact, fact.line, fact.lead);
       if (figure.currency && fact.currency && figure.currency !== fact.currency)
         why = `is in ${fact.currency} in [${n}]`;
       else if (isOperand) return { source, fact, lead };
@@ -131,11 +149,12 @@ function faultsOfTime(
 }
 
 export function checkClaim(
-  { text }: Claim,
+  { text: written }: Claim,
   passages: readonly ReadSource[],
   declared: number | undefined,
-  { isComma, operands }: Reading,
+  { isComma, asked, earlier, later, formulas: open }: Reading,
 ): ClaimCheck {
+  const text = withPlainMath(written);
   const where =
     passages.length > 0
       ? `is not in ${passages.map(({ n }) => `[${n}]`).join(" or ")}`
@@ -144,7 +163,9 @@ export function checkClaim(
   const faults = quotations.flatMap((quotation) => {
     const outcomes = passages.map((passage) => findQuotation(quotation, passage.text));
     if (outcomes.includes("found")) return [];
-    return `The quotation "${quotation}" ${outcomes.includes("cut") ? "leaves out a negation" : where}`;
+    return outcomes.includes("cut")
+      ? contrary(`The quotation "${quotation}" leaves out a negation`)
+      : absent(`The quotation "${quotation}" ${where}`);
   });
 
   const figures = figuresIn(text, isComma);
@@ -159,13 +180,13 @@ export function checkClaim(
       figures.filter((figure) => !figure.isYear || !isAmount(figure)),
       passages,
       where,
-    ),
+    ).map(absent),
   );
 
   const [leads, years] = [leadsOf(figures, text), yearsOf(figures, text)];
   const own = new Map<Figure, Operand>();
   const matches: Match[] = [];
-  const pending = new Map<Figure, string>();
+  const pending = new Map<Figure, string | undefined>();
   for (const [position, figure] of figures.entries()) {
     if (!isAmount(figure) || results.has(figure)) continue;
     const isOperand = inFormula.has(figure);
@@ -190,49 +211,56 @@ export function checkClaim(
     if (typeof found === "object") {
       matches.push(found);
       own.set(figure, toOperand(figure, text, found.fact));
-    } else pending.set(figure, found ?? where);
+    } else pending.set(figure, found);
   }
-  faults.push(...[faultOfDirection(text, [...own.values()]) ?? []].flat());
+  faults.push(...[faultOfDirection(text, [...own.values()]) ?? []].flat().map(contrary));
 
   // After the rest, as a result may stand before its operands.
-  const earlier = [...operands];
   const derive = (figure: Figure): void => {
     own.set(
       figure,
-      toOperand(figure, text, undefined, [...earlier, ...own.values()].at(-1)?.scale),
+      toOperand(figure, text, undefined, ([...own.values()].at(-1) ?? earlier.at(-1))?.scale),
     );
   };
   for (const formula of formulas) {
     const { result } = formula;
     const fault = result && faultOfFormula(formula, result, text, own);
-    if (fault) faults.push(`${result.text} ${fault}`);
+    if (fault) faults.push(contrary(`${result.text} ${fault}`));
     else if (result) derive(result);
   }
+  const unfinished = formulas.map(
+    (formula): OpenFormula =>
+      (figure, claim) =>
+        !formula.figures.includes(figure) && !faultOfFormula(formula, figure, claim, own),
+  );
   for (const [figure, why] of pending) {
     const known = [...earlier, ...own.values()];
     const implied = known
       .slice(-1)
       .flatMap((operand) => passages.flatMap(({ facts }) => otherYearsOf(operand, facts)));
-    const isRepeat = known.some(
-      ({ figure: other, fact }) =>
-        !fact &&
-        other.value === figure.value &&
-        other.isPercent === figure.isPercent &&
-        (other.scale ?? figure.scale) === (figure.scale ?? other.scale),
-    );
+    const all = [...known, ...later];
     const follows =
-      isRepeat ||
-      formulas.some(
-        (formula) =>
-          !formula.figures.includes(figure) && !faultOfFormula(formula, figure, text, own),
+      isRepeat(
+        figure,
+        all.filter(({ fact }) => !fact),
       ) ||
+      // A passage's figure may be converted where it stands. Anywhere else it needs its citation.
+      (!why &&
+        isRepeat(
+          figure,
+          [...own.values()].filter(({ figure: { scale } }) => scale && scale !== figure.scale),
+        )) ||
+      [...open, ...unfinished].some((gives) => gives(figure, text)) ||
       isDerived(figure, text, known) ||
       (directionOf(figure, text) !== undefined &&
-        isDerived(figure, text, [...implied, ...known.slice(-1)]));
+        isDerived(figure, text, [...implied, ...known.slice(-1)])) ||
+      // An answer often gives its result first, and then the figures that it comes from.
+      (!why && isDerived(figure, text, [...own.values(), ...later].slice(0, MAX_OPERANDS)));
     if (follows) derive(figure);
-    else faults.push(`${figure.text} ${why}`);
+    else if (why) faults.push(contrary(`${figure.text} ${why}`));
+    else if (!isGiven(figure, { claim: text, known: all, asked }))
+      faults.push(absent(`${figure.text} ${where}`));
   }
-  operands.splice(0, operands.length, ...[...earlier, ...own.values()].slice(-12));
 
   const amounts = figures.filter(isAmount);
   const rest = amounts
@@ -241,7 +269,15 @@ export function checkClaim(
   const claim = { claim: text, rest, isWorkedOut: own.size > matches.length };
   const isConfirmed =
     faults.length === 0 &&
+    [...pending.keys()].every((figure) => own.has(figure)) &&
     (passages.some((passage) => isCopied(text, quotations, passage.text)) ||
       isWordedAsFacts(claim, matches, (source) => (source as ReadSource).facts));
-  return { faults, matches, checked: quotations.length + amounts.length, isConfirmed };
+  return {
+    faults,
+    matches,
+    checked: quotations.length + amounts.length,
+    isConfirmed,
+    operands: [...own.values()],
+    formulas: faults.length > 0 ? [] : unfinished,
+  };
 }

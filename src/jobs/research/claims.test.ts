@@ -10,6 +10,7 @@ const TABLE = `Results (in millions)
 | Revenue | $800 | $1,000 |
 | Inventory | 120 | 140 |`;
 const LIABLE = "The Supplier is not liable for indirect loss. The law of Ireland governs.";
+const FLAGGED = /contradicted|not-found/;
 const sourcesOf = (text) => [{ n: 1, file: "d", page: 1, text }];
 const statusOf = (claim, text) => verify(`${claim} [1].`, sourcesOf(text)).claims[0].status;
 
@@ -33,12 +34,49 @@ test.each([
   ['It says "the Supplier is not … loss"', "not …", "…", LIABLE],
 ])("%s passes, and not with %s changed", (claim, from, to, text = TABLE) => {
   expect(verify(`${claim} [1].`, sourcesOf(text)).unsupported).toEqual([]);
-  expect(statusOf(claim.replace(from, to), text)).toBe("contradicted");
+  expect(statusOf(claim.replace(from, to), text)).toMatch(FLAGGED);
+});
+
+test.each([
+  ["The share is (inventory / revenue) × 100", "100", "140.5"],
+  ["To get a percentage, multiply by 100", "100", "$100"],
+  ["Inventory was 140 / 1,200 = 11.66%", "11.66", "11.65", "Inventory was 140, and assets 1,200."],
+  ["Sales were $143.3 billion", "143.3", "143.2", "Sales were $143,399 million."],
+  ["The margin was 4.9%", "4.9", "4", "The margin was 4.96%."],
+  ["The ratio is 6.67. Revenue was $800 million, and inventory $120 million", "6.67", "6.76"],
+  ["It leaves $680 million. So: 800 - 120 = 680 million", "$680", "$690"],
+  ["Share = inventory / revenue\n= 120 / 800\n= 0.15, or 15%", "0.15, or 15", "0.16, or 16"],
+  ["Fall = $1,000 million - $800 million\n= $200 million", "$200", "$300"],
+  ["The rate is (800 / 1,000) ^ (1 / 2) - 1\nThat gives -10.6%", "10.6", "10.9"],
+  ["\\( \\frac{120}{800} \\times 100 = 15\\% \\)", "15", "17"],
+  ["The 2-year average is (800 + 1,000) / 2 = 900", "2-year average", "3-year lease"],
+  ["The ratio is 800 / 120 = 6.7, which is above 1.5", "above", "below"],
+  ["Payables were $302,578 thousand, or $302.6 million", "302.6", "320.6", "Payables 302,578"],
+  ["It is due on January 28, 2023", "28", "18", "PAYMENT IS DUE ON JANUARY 28,\n2023"],
+  ["It is due on 28 January 2023", "28", "18", "It is due onJanuary28,2023."],
+  ["It is due on 2023-01-28", "28", "18", "Due: 28-Jan-2023"],
+  ["Chips had a 10% decrease", "decrease", "increase", "Growth was offset as chips fell 10%."],
+  ["Sales were offset by a 10% decrease", "10", "12", "Growth was offset by a 10% decrease."],
+  ["The first row is `rows[2]`", "`rows[2]`", "rows[2]", "The first row is `rows[2]`."],
+])("%j is no fault, and is one with %s changed", (answer, from, to, text = TABLE) => {
+  const faultsOf = (each) => verify(`${each} [1].`, sourcesOf(text)).unsupported;
+  expect(faultsOf(answer)).toEqual([]);
+  expect(faultsOf(answer.replace(from, to))).not.toEqual([]);
+});
+
+test("a threshold that the question sets needs no passage, and its other figures do", () => {
+  const question = "Was inventory above $135 million, or was it $125 million?";
+  const faultsOf = (answer, options) => verify(answer, sourcesOf(TABLE), options).unsupported;
+  const below = "Inventory was $120 million, below $135 million [1].";
+  expect([faultsOf(below, { question }).length, faultsOf(below).length]).toEqual([0, 1]);
+  expect(faultsOf("Inventory was $125 million [1].", { question })).toHaveLength(1);
 });
 
 test.each([
   ["Revenue was $800 million in 2024", "confirmed", TABLE],
   ["Revenue was $800 million", "unchecked", TABLE],
+  ["Revenue was $800 million in 2023", "contradicted", TABLE],
+  ["Revenue was $850 million in 2024", "not-found", TABLE],
   ["Revenue from Texas was $800 million in 2024", "unchecked", TABLE],
   ["Sales were $30 million", "unchecked", "Sales were $41 million and costs were $30 million."],
   ["Sales were $30 million", "unchecked", "Sales were not $30 million."],
@@ -66,7 +104,7 @@ test("any change is borne out on its own base, and flagged with the other sign",
     const text = `| | 2024 | 2023 |\n| --- | --- | --- |\n| Sales | ${now} | ${old} |`;
     const claim = (share) =>
       `The change is (${now} - ${old}) / ${old} = ${(100 * share).toFixed(1)}%`;
-    const isFlagged = (share) => statusOf(claim(share), text) === "contradicted";
+    const isFlagged = (share) => FLAGGED.test(statusOf(claim(share), text));
     expect([(now - old) / old, (old - now) / old].map(isFlagged)).toEqual([false, true]);
   });
   fc.assert(property, { seed: 2 });

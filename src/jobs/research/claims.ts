@@ -11,34 +11,38 @@ export interface Claim {
   isHeading: boolean;
 }
 
-const CITATION = /\[\^?(\d+(?:\s*[,;–-]\s*\d+)*)\]/g;
+/** In code, `rows[1]` is an index. Each pattern for citations passes over code by matching it first. */
+const CODE = "```[^]*?```|`[^`\\n]+`";
+/** Passages count from 1. */
+const MARK = String.raw`\[\^?(?!0\])(\d+(?:\s*[,;–-]\s*\d+)*)\]`;
+const CITATION = new RegExp(`${CODE}|${MARK}`, "g");
 const MAX_RANGE = 50;
 
 const LABEL = String.raw`(?:(?:sources?|passages?|doc(?:ument)?s?|refs?|references?|citations?|cite|quelle|fuente|источник|来源)[\s:#._]{0,3})`;
 const NUMBERS = String.raw`\d{1,3}(?:\s{0,2}(?:[,;–，、-]|and|&)\s{0,2}${LABEL}?\d{1,3}(?!\d)){0,20}`;
 const PLACE = String.raw`(?:[†:][^\]】]{0,60}|[,;]?\s(?:pp?\.|pages?|line)\s?[\d–-]{1,12})?`;
 const OTHER_FORMS = new RegExp(
-  String.raw`[[【［]{1,2}\^?${LABEL}?(${NUMBERS})${PLACE}[\]】］]{1,2}(?:\((?:https?:|#)[^)\s]{0,300}\))?|\(${LABEL}(${NUMBERS})${PLACE}\)|<sup>\[?(${NUMBERS})\]?</sup>`,
+  String.raw`${CODE}|[[【［]{1,2}\^?${LABEL}?(${NUMBERS})${PLACE}[\]】］]{1,2}(?:\((?:https?:|#)[^)\s]{0,300}\))?|\(${LABEL}(${NUMBERS})${PLACE}\)|<sup>\[?(${NUMBERS})\]?</sup>`,
   "gi",
 );
 
 /** With `[1, 2]` in place of each other way in which models cite, such as `【1】` and `(Source 1)`. */
 export function withPlainCitations(answer: string): string {
-  return answer.replace(OTHER_FORMS, (_all, ...lists: (string | undefined)[]) => {
-    const list = lists.slice(0, 3).find(Boolean) ?? "";
-    return `[${list.match(/\d+(\s*[–-]\s*\d+)?/g)?.join(", ")}]`;
+  return answer.replace(OTHER_FORMS, (all, ...lists: (string | undefined)[]) => {
+    const list = lists.slice(0, 3).find(Boolean);
+    return list ? `[${list.match(/\d+(\s*[–-]\s*\d+)?/g)?.join(", ")}]` : all;
   });
 }
 
 /** The space before a citation goes with it, unless a word follows at once. */
-const SPACED_CITATION = new RegExp(String.raw` ?${CITATION.source}(?![\p{L}\p{N}$])`, "gu");
+const SPACED_CITATION = new RegExp(String.raw`${CODE}| ?${MARK}(?![\p{L}\p{N}$])|${MARK}`, "gu");
 
 export const withoutCitations = (text: string): string =>
-  text.replace(SPACED_CITATION, "").replace(CITATION, "");
+  text.replace(SPACED_CITATION, (all) => (all.startsWith("`") ? all : ""));
 
 export function citationsIn(text: string): number[] {
-  const numbers = Array.from(text.matchAll(CITATION), ([, list = ""]) =>
-    list.split(/[,;]/).flatMap((part) => {
+  const numbers = Array.from(text.matchAll(CITATION), ([, list]) =>
+    (list?.split(/[,;]/) ?? []).flatMap((part) => {
       const [from = 0, to = from] = part.split(/[–-]/).map(Number);
       return to < from || to - from > MAX_RANGE
         ? [from, to]

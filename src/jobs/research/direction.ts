@@ -26,9 +26,13 @@ export function directionIn(words: string): Direction | undefined {
   return last && (last[1] ? 1 : -1);
 }
 
-/** By the word straight after a figure, as in "a 5% drop", or else by the last one before it. */
-export function directionOf({ index, end }: Figure, claim: string): Direction | undefined {
+/** By the word straight after a figure, as in "a 5% drop", or else by the last one in `lead`. */
+export function directionOf(
+  { index, end }: Figure,
+  claim: string,
+  lead = claim.slice(0, index),
+): Direction | undefined {
   const after = MOVE_AFTER.exec(claim.slice(end, end + 40));
   if (after && !/^(up|down)$/i.test(after[1] ?? after[2] ?? "")) return after[1] ? 1 : -1;
-  return directionIn(claim.slice(0, index));
+  return directionIn(lead);
 }

@@ -52,7 +52,9 @@ export function factsIn(passage: string, isComma: boolean): Fact[] {
           line: sentence,
           lead: leads[position] ?? "",
           scales: figure.scale ? [figure.scale] : declared,
-          mayBePercent: false,
+          // A table that was flattened has a cell on each line.
+          mayBePercent:
+            mayBePercent && sentence.length <= figure.text.length + 2 && !figure.currency,
         }));
       });
     }

@@ -35,7 +35,7 @@ const NOT_FIGURES = new RegExp(
   [
     String.raw`\[\^?\d+(?:\s*[,;–-]\s*\d+)*\]`,
     String.raw`(?<=\b(?:19|20)\d\d)[-–/]\d\d\b(?![,.]\d)`,
-    String.raw`\b\d\d?-[KQF]\b|\b\d\d?(?:st|nd|rd|th)\b|(?<=[A-Z]{2}-)\d+\b`,
+    String.raw`\b\d\d?-[KQF]\b|\b\d\d?[KQkq](?= (?:filing|report|form))|\b\d\d?(?:st|nd|rd|th)\b|(?<=[A-Z]{2}-)\d+\b`,
     String.raw`\b(?:[Ii]tem|[Nn]ote|[Pp]ages?|pp?\.|[Pp]art|[Ss]ection|[Cc]lause|[Aa]rticle|[Tt]able|[Ff]igure|[Ee]xhibit) \d+(?:\.\d+)*(?![\d,]\d)`,
     String.raw`^[ \t#>*]*\d\d?[.)] `,
   ].join("|"),

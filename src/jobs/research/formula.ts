@@ -2,7 +2,7 @@
 import { withoutCitations } from "./claims.js";
 import type { Figure } from "./figures.js";
 
-type Operator = "+" | "-" | "*" | "/";
+type Operator = "+" | "-" | "*" | "/" | "^";
 type Token = Figure | Operator | "(" | ")";
 
 export type Expression =
@@ -23,12 +23,28 @@ const SPELLINGS: [RegExp, Token][] = [
   [/^([-−–]|minus\b|less\b)/, "-"],
   [/^([*×·]|x\b|times\b|multiplied by\b)/, "*"],
   [/^([/÷]|divided by\b)/, "/"],
+  [/^\^/, "^"],
   [/^[([]/, "("],
   [/^[)\]]/, ")"],
 ];
 const EQUALS =
   /^[\s)\]]*(=|≈|,? ?(which )?(is|equals|gives|leaves?|yields))[\s(]*(about|approximately|roughly|~)?\s*$/;
 const RESULT_BEFORE = /^[^\d.;]{0,30}(:|=|≈|\b(as|i\.e\.,?)|\()[\s([-]*$/;
+
+const LATEX: [RegExp, string][] = [
+  [/\\(?:text|mathrm|mathbf|textbf)\{([^{}]*)\}/g, "$1"],
+  [/\{,\}/g, ","],
+  [/\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}/g, "(($1) / ($2))"],
+  [/\^\{([^{}]*)\}/g, "^($1)"],
+  [/\\(times|cdot)/g, "×"],
+  [/\\div/g, "÷"],
+  [/\\approx/g, "≈"],
+  [/\\(?:left|right|[()[\],;]|(?=[%$]))/g, ""],
+];
+
+/** With plain arithmetic in place of LaTeX's. */
+export const withPlainMath = (text: string): string =>
+  text.includes("\\") ? LATEX.reduce((plain, [from, to]) => plain.replace(from, to), text) : text;
 
 /** The marks at the start of a text, and what follows them. */
 function marksIn(text: string): { tokens: Token[]; rest: string } {
@@ -43,7 +59,7 @@ function marksIn(text: string): { tokens: Token[]; rest: string } {
 }
 
 const isOperator = (token: Token | undefined): boolean =>
-  typeof token === "string" && "+-*/".includes(token);
+  typeof token === "string" && "+-*/^".includes(token);
 
 /** The expression that the tokens start with, if they are one; brackets around it all need not match. */
 function parse(given: readonly Token[]): Expression | undefined {
@@ -70,7 +86,8 @@ function parse(given: readonly Token[]): Expression | undefined {
     }
     return left;
   };
-  const sum = (): Expression | undefined => chain("+-", () => chain("*/", factor));
+  const sum = (): Expression | undefined =>
+    chain("+-", () => chain("*/", () => chain("^", factor)));
   const whole = sum();
   return at === tokens.length ? whole : undefined;
 }
@@ -103,7 +120,8 @@ export function formulasIn(claim: string, figures: readonly Figure[]): Formula[]
     const between = stated
       ? withoutCitations(claim.slice(stated.end, own[0]?.index)).replace(/\b(19|20)\d\d\b/g, "")
       : "";
-    const isRange = own.length === 2 && /^\s?[-–]\s?$/.test(gap(last));
+    const isRange =
+      own.length === 2 && /^\s?[-–]\s?$/.test(gap(last)) && !/=[\s(]*$/.test(gap(first));
     const result =
       EQUALS.test(gap(last + 1)) && !(isRange && !/[=≈]/.test(gap(last + 1)))
         ? figures[last + 1]
@@ -126,7 +144,7 @@ export function evaluate(expression: Expression, amountOf: (figure: Figure) => n
   if ("figure" in expression) return amountOf(expression.figure);
   if ("negated" in expression) return -evaluate(expression.negated, amountOf);
   const [a, b] = [evaluate(expression.left, amountOf), evaluate(expression.right, amountOf)];
-  return { "+": a + b, "-": a - b, "*": a * b, "/": a / b }[expression.operator];
+  return { "+": a + b, "-": a - b, "*": a * b, "/": a / b, "^": a ** b }[expression.operator];
 }
 
 /** The parts of `a - b` or of `(a - b) / base`, also if that is multiplied by 100. */

@@ -36,14 +36,15 @@ export function toMarkdown({ answer, citations, gaps, unsupported }: Findings): 
 const MARKS = {
   confirmed: "✓ Confirmed by code",
   supported: "✓ Supported, says a model",
-  contradicted: "✗ Not borne out",
+  contradicted: "✗ Contradicted",
+  "not-found": "✗ Not found",
   unchecked: "? Not checked",
 };
 
 /** Each claim with its verdict and its passage. */
 export function claimsToMarkdown({ claims = [], unsupported }: Findings): string {
   const items = claims.map(({ text, status, reason, citations }) => {
-    const places = citations.slice(0, status === "contradicted" ? undefined : 1);
+    const places = citations.slice(0, reason ? undefined : 1);
     const evidence = places.map((citation) => `\n  - ${describeCitation(citation)}`).join("");
     return `- ${MARKS[status]}: ${text}${reason ? `\n  - ${reason}.` : ""}${evidence}`;
   });

@@ -1,6 +1,7 @@
 import { clip } from "../../core/text.js";
 import { contentWords } from "../../search/terms.js";
-import { checkClaim, type Reading, type ReadSource } from "./check-claim.js";
+import { checkAnswer } from "./check-answer.js";
+import type { ClaimCheck } from "./check-claim.js";
 import {
   type Claim,
   citationsIn,
@@ -9,12 +10,8 @@ import {
   withPlainCitations,
 } from "./claims.js";
 import type { Source } from "./evidence.js";
-import { factsIn } from "./facts.js";
-import { declaredScales, hasDecimalComma } from "./figures.js";
 import { closestLine } from "./wording.js";
 
-/** The time to check a sentence grows faster than its length. */
-const MAX_CLAIM_CHARS = 3000;
 /** An honest word on what was not found needs no passage. */
 const ABOUT_THE_PASSAGES =
   /^\W*(however, |but )?the (provided |given )?(passages?|documents?|filings?|sources?) (do|does) not\b/i;
@@ -30,12 +27,12 @@ export interface Citation {
 /** A sentence, a list item or a table's row of an answer, and what became of it. */
 export interface ClaimVerdict {
   text: string;
-  /** `confirmed` by code, `supported` by a model, `contradicted` or not borne out by its passages, or `unchecked`. */
-  status: "confirmed" | "supported" | "contradicted" | "unchecked";
+  /** `confirmed` by code, `supported` by a model, `contradicted` by its passages, `not-found` in them, or `unchecked`. */
+  status: "confirmed" | "supported" | "contradicted" | "not-found" | "unchecked";
   citations: Citation[];
   /** The passages' figures that bear out its own, each with its row or sentence. Set if there are any. */
   figures?: { n: number; text: string; line: string }[];
-  /** Why it is contradicted. */
+  /** Why it is contradicted, or what was not found. */
   reason?: string;
 }
 
@@ -52,52 +49,40 @@ export const describeFault = (fault: string, claim: string): string =>
   `${fault}, in: ${clip(claim.trim(), 200).replaceAll("\n", "")}`;
 
 /** Checks an answer against the passages that it cites. No model takes part. */
-export function verify(answer: string, sources: readonly Source[]): Verification {
-  return verifyClaims(claimsIn(withPlainCitations(answer)), sources);
+export function verify(
+  answer: string,
+  sources: readonly Source[],
+  { question }: { /** A threshold that it sets needs no passage. */ question?: string } = {},
+): Verification {
+  return verifyClaims(claimsIn(withPlainCitations(answer)), sources, question);
 }
 
-export function verifyClaims(claims: readonly Claim[], sources: readonly Source[]): Verification {
+export function verifyClaims(
+  claims: readonly Claim[],
+  sources: readonly Source[],
+  question = "",
+): Verification {
   const cited = [
     ...new Set(claims.flatMap(({ text, cites }) => [...cites, ...citationsIn(text)])),
   ].sort((a, b) => a - b);
   const used = sources.filter(({ n }) => cited.includes(n));
-  const theirComma = hasDecimalComma(used.map(({ text }) => text).join("\n"));
-  const ourComma = hasDecimalComma(claims.map(({ text }) => withoutCitations(text)).join("\n"));
-  const byNumber = new Map(
-    used.map((source): [number, ReadSource] => [
-      source.n,
-      {
-        ...source,
-        facts: factsIn(source.text, hasDecimalComma(source.text) ?? theirComma ?? false),
-      },
-    ]),
-  );
+  const byNumber = new Map(used.map((source) => [source.n, source]));
+  const checks = checkAnswer(claims, used, question);
   const missing = (n: number): string[] =>
     byNumber.has(n) ? [] : [`[${n}] is not a passage that was retrieved.`];
   const unsupported = cited.flatMap(missing);
-  const reading: Reading = { isComma: ourComma ?? theirComma ?? false, operands: [] };
   const verdicts: ClaimVerdict[] = [];
   const quotes = new Map<number, Citation>();
   const withFigure = new Set<number>();
   let checked = cited.length;
-  let declared: { surroundings: string; scale?: number } | undefined;
 
-  for (const claim of claims) {
-    const { text, cites, surroundings } = claim;
-    if (declared?.surroundings !== surroundings)
-      declared = { surroundings, scale: declaredScales(surroundings)[0] };
+  for (const [index, claim] of claims.entries()) {
+    const { text, cites } = claim;
     const passages = cites.flatMap((n) => byNumber.get(n) ?? []);
-    const check =
-      text.length > MAX_CLAIM_CHARS
-        ? {
-            faults: [`A sentence of over ${MAX_CLAIM_CHARS} characters is not checked`],
-            matches: [],
-            checked: 0,
-            isConfirmed: false,
-          }
-        : checkClaim(claim, passages, declared.scale, reading);
+    const check = checks[index] as ClaimCheck;
+    const faults = check.faults.map(({ words }) => words);
     checked += check.checked;
-    for (const fault of check.faults) unsupported.push(describeFault(fault, text));
+    for (const fault of faults) unsupported.push(describeFault(fault, text));
     const isMatched = ({ n }: Source): number =>
       Number(check.matches.some(({ source }) => source.n === n));
     const citations = passages
@@ -110,7 +95,7 @@ export function verifyClaims(claims: readonly Claim[], sources: readonly Source[
         if (line) withFigure.add(n);
         return citation;
       });
-    const reason = [...cites.flatMap(missing), ...check.faults].join("; ");
+    const reason = [...cites.flatMap(missing), ...faults].join("; ");
     const statesNothing =
       claim.isHeading ||
       ABOUT_THE_PASSAGES.test(text) ||
@@ -121,7 +106,8 @@ export function verifyClaims(claims: readonly Claim[], sources: readonly Source[
       line: fact.line,
     }));
     const evidence = { citations, ...(figures.length > 0 && { figures }) };
-    if (reason) verdicts.push({ text, status: "contradicted", ...evidence, reason });
+    const status = check.faults.every(({ isAbsent }) => isAbsent) ? "not-found" : "contradicted";
+    if (reason) verdicts.push({ text, status, ...evidence, reason });
     else if (!statesNothing)
       verdicts.push({ text, status: check.isConfirmed ? "confirmed" : "unchecked", ...evidence });
   }

@@ -15,7 +15,8 @@ export function isFindings(output: unknown): output is Findings {
 const STATUS_WORDS: Record<ClaimVerdict["status"], string> = {
   confirmed: "confirmed by code",
   supported: "supported by a model",
-  contradicted: "not borne out",
+  contradicted: "contradicted",
+  "not-found": "not found",
   unchecked: "unchecked",
 };
 

@@ -14,6 +14,7 @@ const MARKS: Record<string, string> = {
   waiting: "◷",
   confirmed: "✓",
   contradicted: "✗",
+  "not-found": "✗",
   unchecked: "?",
 };
 
