@@ -10,8 +10,8 @@ const [ofRelease, ofThis] = [meterFor(release), meterFor(".")];
 const rows: string[][] = [];
 for (const [name = "", size] of jobs.map((job) => job.split(":"))) {
   const count = Number(size ?? featureNamed(name).size);
-  const before = await ofRelease(name, count, "command");
   const now = await ofThis(name, count, "command");
+  const before = await ofRelease(name, count, "command");
   rows.push([
     `\`${name}\``,
     count.toLocaleString("en"),

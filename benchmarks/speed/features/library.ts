@@ -92,7 +92,8 @@ const JOBS: Record<string, () => Promise<unknown>> = {
       sandbox: "restricted",
     }),
   index: async () => (await documents()).indexDocuments(await opened(), "filings"),
-  "xlsx-index": async () => (await documents()).indexDocuments(await opened(), "rows.xlsx"),
+  "xlsx-index": async () =>
+    (await documents()).indexDocuments(await opened(), "rows.xlsx", { embedder: "none" }),
   async "first-search"() {
     const [{ indexDocuments, search }, index] = [await documents(), await opened()];
     await indexDocuments(index, "filings");

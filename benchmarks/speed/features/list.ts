@@ -151,10 +151,10 @@ export const FEATURES: Record<string, Feature> = {
     command: () => ["index", "filings"],
   },
   "xlsx-index": {
-    job: "N rows of XLSX",
+    job: "N rows of XLSX, by words",
     size: 10_000,
     prepare: input.workbook,
-    command: () => ["index", "rows.xlsx"],
+    command: () => ["index", "rows.xlsx", "--embedder", "none"],
   },
   "first-search": {
     job: "Index N PDF, and search by words and meaning",

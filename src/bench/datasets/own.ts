@@ -41,7 +41,10 @@ function toTask(row: Row, options: DatasetOptions): BenchTask {
   const unrun = "check" in row ? undefined : columnOf(row.fields, "check");
   return {
     id: `${row.id}`,
-    content: contentOf({ ...row, fields: omit(row.fields, hidden ?? "", unrun ?? "") }),
+    // Only at need, as a bench may take a few tasks of a large file.
+    get content(): unknown {
+      return contentOf({ ...row, fields: omit(row.fields, hidden ?? "", unrun ?? "") });
+    },
     run: (shared) =>
       solve<unknown, unknown>(row.task, { ...withRow(row, runOptionsIn(shared)), ...own }),
     truth:
