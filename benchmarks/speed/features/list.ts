@@ -76,9 +76,9 @@ export const FEATURES: Record<string, Feature> = {
     command: () => BATCH,
   },
   "batch-examples": {
-    job: "N rows beside 5,000 examples",
+    job: "N rows beside 50,000 examples",
     size: 100,
-    prepare: labelled(input.rows, (place) => input.examples(place, 5000)),
+    prepare: labelled(input.rows, (place) => input.examples(place, 50_000)),
     command: () => ["batch", "rows.jsonl", "--examples", "6", ...LABELS],
   },
   eval: {
