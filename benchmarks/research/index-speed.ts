@@ -48,7 +48,7 @@ const runs = {
     10 * pages,
   ],
   "index again, nothing changed": [index(corpus, "plain.db", "none"), pages],
-  "index, with embeddings": [index(corpus, "embedded.db", "local"), pages],
+  "index --embedder local": [index(corpus, "embedded.db", "local"), pages],
 } as const;
 printTable([
   ["", "Pages", "Seconds", "Pages a second", "Peak MB"],
