@@ -1,8 +1,14 @@
 import { defineConfig } from "vitest/config";
 
-const WITH_MODEL = ["code", "embedder", "examples", "in-process", "ollama", "research"].map(
-  (name) => `test/full/${name}.test.ts`,
-);
+const WITH_MODEL = [
+  "code",
+  "embedder",
+  "examples",
+  "in-process",
+  "lanes",
+  "ollama",
+  "research",
+].map((name) => `test/full/${name}.test.ts`);
 
 const NODE_ALONE = {
   testTimeout: 90_000,

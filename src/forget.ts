@@ -5,6 +5,7 @@ import { checked, checkFields, RUN_ID, WORDS } from "./core/rules.js";
 import { NODE_HOST } from "./host.js";
 import { hasLinesOf } from "./memory/file.js";
 import { MEMORY_FILE } from "./memory/options.js";
+import { forgetPrefixes } from "./models/local/prefix-folder.js";
 import { JOURNAL_OPTIONS } from "./run/options.js";
 import { withResources } from "./run/run-job.js";
 import type { Forgotten, Store } from "./store/store.js";
@@ -16,8 +17,8 @@ export interface ForgetOptions {
 }
 
 /**
- * Removes all that a scope holds in a store and its queue, runs that wait or are under way included.
- * If it is cut short, the same call finishes it.
+ * Removes all that a scope holds in a store and its queue, runs that wait or are under way included,
+ * and what local models have kept of its prompts. If it is cut short, the same call finishes it.
  *
  * @example
  * ```ts
@@ -34,6 +35,7 @@ export async function forget(scope: string, options: ForgetOptions): Promise<For
   const forgotten = await withResources(NODE_HOST, async ({ useStore }) =>
     (await useStore(options.store)).forget(scope),
   );
+  await forgetPrefixes(scope);
   const known = [MEMORY_FILE, options.file ?? [], forgotten.files]
     .flat()
     .map((path) => resolve(path));

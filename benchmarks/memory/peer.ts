@@ -1,19 +1,16 @@
 // Us beside Ax on GeoQuery, with serve.ts running: peer.ts DATA TRAINING_TASKS TEST_TASKS [METHOD...]
 // Each has the same model, instructions and training tasks, with their right answers. Ax is
 // installed in .cache/peers.
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { rmSync } from "node:fs";
 import { tokensOf } from "../../src/core/budget.js";
 import { type Result, review, type SolveOptions, solve } from "../../src/index.js";
 import { learn } from "../../src/learn/index.js";
+import { importWithAx } from "../ax.js";
 import { geoquery } from "./geoquery.js";
 import { SERVED } from "./model.js";
 
 type Answerer = (task: string) => Promise<string>;
 
-const FOLDER = resolve(".cache/peers/ax-memory");
 const [trainingSize = 0, testSize = 0] = process.argv.slice(3, 5).map(Number);
 const set = await geoquery("questionSplit");
 const [training, test] = [set.training.slice(0, trainingSize), set.test.slice(0, testSize)];
@@ -67,21 +64,15 @@ async function learned(): Promise<Answerer> {
 }
 
 async function peer(method: string): Promise<Answerer> {
-  cpSync("benchmarks/memory/ax.mjs", `${FOLDER}/ax.mjs`);
-  if (!existsSync(`${FOLDER}/node_modules`)) {
-    writeFileSync(
-      `${FOLDER}/package.json`,
-      JSON.stringify({ dependencies: { "@ax-llm/ax": "24.0.21" } }),
-    );
-    execFileSync("npm", ["install", "--ignore-scripts"], { cwd: FOLDER, stdio: "ignore" });
-  }
   const counting: typeof fetch = async (url, request) => {
     const response = await fetch(url, request);
     const { usage } = (await response.clone().json()) as { usage?: { total_tokens: number } };
     tokens += usage?.total_tokens ?? 0;
     return response;
   };
-  const { trainAx } = await import(pathToFileURL(`${FOLDER}/ax.mjs`).href);
+  const { trainAx } = await importWithAx<{
+    trainAx(method: string, options: object): Promise<Answerer>;
+  }>("benchmarks/memory/ax.mjs");
   return trainAx(method, {
     baseUrl: SERVED.baseUrl,
     fetch: counting,

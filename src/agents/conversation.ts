@@ -88,7 +88,8 @@ export async function converse(
   let messages = fit(conversation, await context.promptRoom());
   for (let shrinks = 0; ; shrinks++) {
     try {
-      const call = tools ? { messages, tools } : { messages, stop: STOP };
+      const constantLength = conversation.system?.length;
+      const call = { messages, constantLength, ...(tools ? { tools } : { stop: STOP }) };
       return await context.generate(shrinks === 0 ? name : `${name}-shortened-${shrinks}`, call);
     } catch (error) {
       if (!hasCode(error, "context-overflow") || shrinks === MAX_SHRINKS) throw error;

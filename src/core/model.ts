@@ -39,7 +39,15 @@ export interface ToolCall {
 export interface ModelRequest {
   /** Ends on a user's turn, or a tool's. */
   messages: readonly Message[];
-  /** Asks the provider for JSON of this shape. Not every provider obeys: validate the reply. */
+  /**
+   * How many characters of the messages' content, from the start, are the same for every task. A
+   * provider may keep what it has read of those.
+   */
+  constantLength?: number;
+  /**
+   * Asks the provider for JSON of this shape. Not every provider obeys: validate the reply. An
+   * `enum` of strings asks it to choose one.
+   */
   schema?: JsonSchema;
   /** Only for a model that `takesTools`. */
   tools?: readonly ToolSpec[];
@@ -67,6 +75,8 @@ export interface Reply extends TokenCounts {
   text: string;
   reasoning?: string;
   toolCalls?: ToolCall[];
+  /** Of a choice: the model's probability for this option among those offered, if it gives one. */
+  probability?: number;
   /** The provider's own data, such as signed reasoning, which it wants back with the tools' results. */
   echo?: unknown;
   finish: "stop" | "length" | "refusal";
@@ -75,6 +85,8 @@ export interface Reply extends TokenCounts {
 /** How a model's work is stopped and watched. */
 export interface ModelControls {
   signal: AbortSignal;
+  /** Whose data the call is. What a model keeps of it may serve no other scope. */
+  scope?: string;
   /** For one try of one call. */
   timeoutSeconds?: number;
   onText?(text: string): void;

@@ -54,6 +54,7 @@ export class Step implements Context {
     this.allowWrites = frame.settings.allowWrites;
     this.controls = {
       signal: this.signal,
+      scope: this.scope,
       timeoutSeconds: this.timeoutSeconds,
       onNotice: this.notice,
       onProgress: (progress) => frame.announce(key, { type: "progress", ...progress }),
@@ -144,10 +145,11 @@ export class Step implements Context {
     const step = this.inner(name);
     const { meter, settings } = this.frame;
     const { trial, role, temperature } = this.defaults;
-    const { messages, schema, tools, stop, onText } = call;
+    const { messages, constantLength, schema, tools, stop, onText } = call;
     const model = this.modelFor(call.model);
     const request: ModelRequest = {
       messages,
+      ...(constantLength && { constantLength }),
       schema,
       ...(tools && { tools }),
       ...(stop && { stop }),

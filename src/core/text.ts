@@ -60,6 +60,13 @@ export function shellWord(word: string): string {
   return /^[\w./:@=+][\w./:@=+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** How many items two lists, or characters two texts, have in common at their start. */
+export function commonLength<T>(a: ArrayLike<T>, b: ArrayLike<T>): number {
+  let length = 0;
+  while (length < a.length && length < b.length && a[length] === b[length]) length++;
+  return length;
+}
+
 /** A pattern that matches the text as it is. */
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

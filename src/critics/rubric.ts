@@ -5,7 +5,13 @@ import type { Awaitable, Context, Critic, Submission } from "../core/roles.js";
 import { asText } from "../core/text.js";
 import { toVerdict } from "../core/verdict.js";
 import { ask } from "../prompts/ask.js";
-import { briefSections, bullets, instructionsSection, type Prompt } from "../prompts/prompt.js";
+import {
+  briefSections,
+  bullets,
+  constantSections,
+  instructionsSection,
+  type Prompt,
+} from "../prompts/prompt.js";
 import { callsIn, describeCalls, traceRoom } from "../prompts/trajectory.js";
 import { requireThreshold } from "./basic.js";
 import { CRITIQUE_SCHEMA, readCritique } from "./critique.js";
@@ -85,11 +91,14 @@ export function rubric<Task = unknown, Output = unknown>(
       typeof prompt === "function"
         ? [prompt(submission)]
         : await standardPrompt(submission, context);
+    // An actor with no instructions begins with the documents, which a server then reads once for both.
+    const sharesStart = !prompt && !submission.instructions && submission.documents.length > 0;
     const critique = await ask(context, {
       name: "critique",
       model,
-      system: typeof prompt === "string" ? prompt : PERSONA,
-      prompt: [...shown, FORM],
+      system: sharesStart ? undefined : typeof prompt === "string" ? prompt : PERSONA,
+      constant: constantSections(submission),
+      prompt: [...shown, sharesStart && PERSONA, FORM],
       schema: CRITIQUE_SCHEMA,
       read: readCritique,
     });

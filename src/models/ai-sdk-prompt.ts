@@ -1,5 +1,6 @@
 // Our messages as a prompt of the AI SDK's provider specification, versions 2 to 4.
 import type { Attachment, Message } from "../core/model.js";
+import { estimateTokens } from "../core/text.js";
 import { plainInputOf } from "./tool-calls.js";
 
 /** A piece of a model's turn, with the signed data that its provider wants back. */
@@ -42,17 +43,52 @@ function partsOf(message: Message, version: string): object[] {
   return [...attachments.map((attachment) => fileOf(attachment, version)), ...blocks];
 }
 
+/** Where the constant part of a prompt ends, and the options that tell a provider to cache it. */
+interface CacheMark {
+  length: number;
+  providerOptions: object;
+}
+
+/** Providers cache nothing shorter. */
+const LEAST_CACHED_TOKENS = 1024;
+
+/** The message in which the constant part ends, and its text up to there. */
+function endOfConstant(messages: readonly Message[], length: number): [Message?, string?] {
+  let before = "";
+  for (const message of messages) {
+    const text = message.content.slice(0, length - before.length);
+    before += text;
+    if (before.length < length) continue;
+    return estimateTokens(before) >= LEAST_CACHED_TOKENS && text.trim() ? [message, text] : [];
+  }
+  return [];
+}
+
 /** Gemini wants system messages first, and the results of one turn's calls in one message. */
-export function promptOf(messages: readonly Message[], version: string): object[] {
+export function promptOf(
+  messages: readonly Message[],
+  version: string,
+  mark?: CacheMark,
+): object[] {
   const system: object[] = [];
   const turns: { role: string; content: object[] }[] = [];
+  const [marked, constant = ""] = mark ? endOfConstant(messages, mark.length) : [];
   for (const message of messages) {
     const { role, content } = message;
+    const options = message === marked && { providerOptions: mark?.providerOptions };
     const last = turns.at(-1);
-    if (role === "system") system.push({ role, content });
-    else if (role === "tool" && last?.role === role)
-      last.content.push(...partsOf(message, version));
-    else turns.push({ role, content: partsOf(message, version) });
+    const parts = partsOf(message, version);
+    if (options && role !== "system" && !message.toolCalls && !message.resultOf) {
+      // A part may be neither blank nor half of a character.
+      const head = content.slice(constant.length).trim()
+        ? constant.replace(/[\ud800-\udbff]$/, "")
+        : content;
+      const rest = head === content ? [] : [{ type: "text", text: content.slice(head.length) }];
+      parts.splice(-1, 1, { type: "text", text: head, ...options }, ...rest);
+    }
+    if (role === "system") system.push({ role, content, ...options });
+    else if (role === "tool" && last?.role === role) last.content.push(...parts);
+    else turns.push({ role, content: parts });
   }
   return [...system, ...turns];
 }

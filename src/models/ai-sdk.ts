@@ -3,6 +3,7 @@ import type { AiSdkModel, Model, ModelControls, ModelRequest } from "../core/mod
 import { translate } from "./ai-sdk-failure.js";
 import { promptOf } from "./ai-sdk-prompt.js";
 import { type Part, readReply, type Warning } from "./ai-sdk-reply.js";
+import { fitsEnum, objectSchema, withChoice } from "./choice.js";
 import type { Provider } from "./failure.js";
 import { THINKING_LEVELS, type Thinking } from "./options.js";
 import { HOSTED, isHosted, type Wanted } from "./providers.js";
@@ -41,7 +42,7 @@ const OPTIONAL: Record<string, OptionalField> = {
   seed: {},
   stop: {},
   schema: { named: /(response|output|output_config|text).format|schema/i },
-  caching: { named: /cache_control/ },
+  caching: { named: /cache_control|prompt_cache/ },
   "thinking off": { named: ABOUT_THINKING, becomes: "thinking low" },
   "thinking low": { named: ABOUT_THINKING },
   "thinking medium": { named: ABOUT_THINKING },
@@ -77,14 +78,19 @@ export function aiSdkAdapter(source: AdapterSource): Model {
       known?.options({
         name,
         thinking: hasReasoning ? undefined : thinking,
-        caching: kept.caching === true,
+        caching: !kept.caching ? undefined : tools ? "all" : "marked",
         schema,
         schemaKind,
         tools,
         maxOutputTokens,
       }) ?? {};
+    const mark = kept.caching ? known?.cacheMark?.(name) : undefined;
     return {
-      prompt: promptOf(messages, version),
+      prompt: promptOf(
+        messages,
+        version,
+        mark && { length: request.constantLength ?? 0, providerOptions: { [family]: mark } },
+      ),
       tools,
       maxOutputTokens,
       temperature: kept.temperature,
@@ -110,16 +116,15 @@ export function aiSdkAdapter(source: AdapterSource): Model {
     takesTools: async () => true,
     takesAttachment: async ({ mediaType }) => known?.attachments(name).includes(mediaType) ?? true,
     generate(request, controls) {
-      const { messages, schema, tools, stop, temperature, seed } = request;
+      const { messages, schema, stop, temperature, seed } = request;
       const echoes = messages.flatMap(({ echo }) => echo ?? []);
       const wanted = {
         "earlier reasoning": echoes.length > 0 ? echoes : undefined,
         temperature,
         seed,
         stop,
-        schema: schema?.type === "object" ? schema : undefined,
-        // Writing to the cache costs extra, and only an agent's next step reads from it.
-        caching: tools && true,
+        schema: objectSchema(schema, (options) => (known?.takesEnum ?? fitsEnum)(options, name)),
+        caching: true,
         [`thinking ${level}`]: level && true,
       };
       const onWarning = (warning: Warning): void => tellOnce(controls, ...noticeOf(id, warning));
@@ -135,7 +140,8 @@ export function aiSdkAdapter(source: AdapterSource): Model {
             }
             const options = { ...callOptions(request, kept, version), abortSignal: attempt.signal };
             const reading = { id, needsRawEnding: known?.needsRawEnding, onWarning };
-            return await readReply(await partsOf(model, options as never), attempt, reading);
+            const parts = await partsOf(model, options as never);
+            return withChoice(await readReply(parts, attempt, reading), schema);
           } catch (error) {
             throw translate(provider, error);
           }

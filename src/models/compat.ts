@@ -1,5 +1,7 @@
 import type { JsonSchema, Model, Reply, TokenCounts } from "../core/model.js";
+import { optionsOf } from "../prompts/options.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
+import { fitsEnum, type Logprob, objectSchema, TOP_LOGPROBS, withChoice } from "./choice.js";
 import { callsIn, type Delta, toWire } from "./compat-turn.js";
 import { finishOf, requireAnswer } from "./endings.js";
 import { ProviderError } from "./failure.js";
@@ -19,7 +21,12 @@ interface WireUsage {
 }
 
 interface Chunk {
-  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  choices?: {
+    delta?: Delta;
+    message?: Delta;
+    finish_reason?: string | null;
+    logprobs?: { content?: Logprob[] | null } | null;
+  }[];
   usage?: WireUsage | null;
 }
 
@@ -58,6 +65,7 @@ export function chatCompletionsModel(
     temperature: {},
     seed: {},
     stop: {},
+    logprobs: { named: /log.?prob/i },
     stream_options: { named: /include_usage/ },
     stream: {},
     reasoning_effort: { named: /reasoning is mandatory|(reasoning|think) value/i },
@@ -88,13 +96,22 @@ export function chatCompletionsModel(
           temperature,
           seed,
           [cap]: maxOutputTokens,
-          response_format: schema && responseFormat(schema),
+          response_format: responseFormat(
+            objectSchema(schema, provider === "openai" ? fitsEnum : undefined),
+          ),
+          logprobs: provider === "compat" && optionsOf(schema) ? true : undefined,
           ...thinkingFields,
         },
         controls,
         ({ [ECHO]: echo, ...fields }) => {
-          const body = { ...fields, messages: messages.map((each) => toWire(each, Boolean(echo))) };
-          return retry(controls, (attempt) => complete(endpoint, body, attempt)).catch(asRefusal);
+          const body = {
+            ...fields,
+            top_logprobs: fields.logprobs && TOP_LOGPROBS,
+            messages: messages.map((each) => toWire(each, Boolean(echo))),
+          };
+          return retry(controls, (attempt) => complete(endpoint, body, attempt, schema)).catch(
+            asRefusal,
+          );
         },
       ),
   };
@@ -112,8 +129,8 @@ function asRefusal(error: unknown): Reply {
   return { text: error.message, finish: "refusal" };
 }
 
-function responseFormat(schema: JsonSchema): unknown {
-  if (schema.type !== "object") return undefined;
+function responseFormat(schema?: JsonSchema): unknown {
+  if (!schema) return undefined;
   const strict = closed(schema, true);
   return {
     type: "json_schema",
@@ -137,6 +154,7 @@ async function complete(
   endpoint: Endpoint,
   body: Record<string, unknown>,
   attempt: Try,
+  schema?: JsonSchema,
 ): Promise<Reply> {
   let text = "";
   let reasoning = "";
@@ -144,6 +162,7 @@ async function complete(
   let reason: string | undefined;
   let counts = countsOf({});
   const deltas: Delta[] = [];
+  const logprobs: Logprob[] = [];
   await exchange<Chunk>(endpoint, body, attempt, ({ choices, usage }) => {
     if (usage) {
       counts = countsOf(usage);
@@ -160,6 +179,7 @@ async function complete(
     attempt.onText(added ?? "");
     refusal += delta.refusal ?? "";
     deltas.push(delta);
+    logprobs.push(...(choice?.logprobs?.content ?? []));
     reason = choice?.finish_reason || reason;
   });
   const reply: Reply = {
@@ -170,5 +190,5 @@ async function complete(
     ...counts,
   };
   if (body.response_format) requireAnswer(endpoint, reply, "response_format");
-  return reply;
+  return withChoice(reply, schema, logprobs);
 }

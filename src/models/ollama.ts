@@ -1,7 +1,16 @@
 import { isIPv6 } from "node:net";
 import { isRecord } from "../core/codec.js";
-import type { Message, Model, ModelControls, Reply, TokenCounts } from "../core/model.js";
+import type {
+  JsonSchema,
+  Message,
+  Model,
+  ModelControls,
+  Reply,
+  TokenCounts,
+} from "../core/model.js";
+import { optionsOf } from "../prompts/options.js";
 import { KEY_VARIABLES, keyFor } from "../system/secrets.js";
+import { type Logprob, TOP_LOGPROBS, withChoice } from "./choice.js";
 import { finishOf, requireAnswer } from "./endings.js";
 import { brokenReply, ProviderError } from "./failure.js";
 import { type Endpoint, exchange, fetchJson, joinUrl } from "./http.js";
@@ -19,6 +28,7 @@ interface Chunk {
     thinking?: string;
     tool_calls?: { id?: string; function?: { name?: string; arguments?: unknown } }[];
   };
+  logprobs?: Logprob[];
   done?: boolean;
   done_reason?: string;
   prompt_eval_count?: number;
@@ -78,7 +88,11 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
   const endpoint = ollamaEndpoint(baseUrl, "/api/chat", name);
   const { id } = endpoint;
   const retry = retrier(id, endpoint.url.origin);
-  const dropRefused = droppingRefusedFields(id, { think: {}, format: { named: /schema/i } });
+  const dropRefused = droppingRefusedFields(id, {
+    think: {},
+    logprobs: {},
+    format: { named: /schema/i },
+  });
   /** Calls that the server has queued behind another. */
   const waiting = new Set<Try>();
 
@@ -111,13 +125,19 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
     return window;
   };
 
-  const chat = async (body: Record<string, unknown>, attempt: Try): Promise<Reply> => {
+  const chat = async (
+    body: Record<string, unknown>,
+    attempt: Try,
+    schema?: JsonSchema,
+  ): Promise<Reply> => {
     let text = "";
     let reasoning = "";
     let last: Chunk = {};
     const calls: RawCall[] = [];
+    const logprobs: Logprob[] = [];
+    const sent = { ...body, top_logprobs: body.logprobs && TOP_LOGPROBS };
     waiting.add(attempt);
-    await exchange<Chunk>(endpoint, body, attempt, (chunk) => {
+    await exchange<Chunk>(endpoint, sent, attempt, (chunk) => {
       waiting.delete(attempt);
       for (const other of waiting) other.queued();
       text += chunk.message?.content ?? "";
@@ -127,6 +147,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
       for (const { id, function: call } of chunk.message?.tool_calls ?? []) {
         calls.push({ id, name: call?.name, input: call?.arguments });
       }
+      logprobs.push(...(chunk.logprobs ?? []));
       last = chunk;
     }).finally(() => waiting.delete(attempt));
     const counts: TokenCounts = {
@@ -146,7 +167,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
       ...counts,
     };
     if (body.format) requireAnswer(endpoint, reply, "format");
-    return reply;
+    return withChoice(reply, schema, logprobs);
   };
 
   return {
@@ -173,6 +194,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
         truncate: false,
         shift: false,
         format: schema,
+        logprobs: optionsOf(schema) && true,
         think: thinkField(name, options),
         options: {
           num_ctx: await contextWindow(),
@@ -183,7 +205,7 @@ export function ollamaModel(name: string, baseUrl: string, options: ModelOptions
         },
       };
       return dropRefused(body, controls, (sent) =>
-        retry(controls, (attempt) => chat(sent, attempt)),
+        retry(controls, (attempt) => chat(sent, attempt, schema)),
       );
     },
   };

@@ -1,14 +1,15 @@
 // The hosted providers, and how each differs. hosted.ts loads their packages.
 import type { JsonSchema } from "../core/model.js";
 import type { Service } from "../system/secrets.js";
+import { fitsEnum } from "./choice.js";
 import { THINKING_TOKENS, type Thinking } from "./options.js";
 
 /** What one call wants, where providers differ in how it is asked for. */
 export interface Wanted {
   name: string;
   thinking?: Thinking;
-  /** The next call will repeat this prompt and add to it. */
-  caching?: boolean;
+  /** Writing to a cache costs extra, so only an agent, whose next step repeats it, caches all of a prompt. */
+  caching?: "all" | "marked";
   schema?: JsonSchema;
   /** How far `schema` meets what enforcing providers demand; `strict` has no optional field. */
   schemaKind?: "open" | "closed" | "strict";
@@ -25,6 +26,10 @@ export interface HostedProvider {
   defaultModel: string;
   /** The package's own options for a call, and under `call` any standard ones that it changes. */
   options(wanted: Wanted): Record<string, unknown> & { call?: object };
+  /** The package's options that end a part of a prompt to be cached, if this model must be told of one. */
+  cacheMark?(name: string): object | undefined;
+  /** Whether a choice's options can be sent as an enum. By default, within OpenAI's limits. */
+  takesEnum?(options: readonly string[], name: string): boolean;
   /** Options for a model that is named, and not for one that the user made and set up. */
   namedOptions?: object;
   /** Models for which the package would turn `off` into the default level. Others refuse it. */
@@ -42,6 +47,11 @@ export interface HostedProvider {
 const PICTURES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 const PDF = "application/pdf";
 const CACHE = { type: "ephemeral" };
+
+/** These pay more for what they cache, and cache all of every prompt unless told otherwise. */
+const PAYS_TO_CACHE = /^gpt-(5\.([6-9]|\d\d)|[6-9])/;
+/** Gemini states no limit, and has refused enums of 100. */
+const fitsGemini = (options: readonly string[]): boolean => options.length < 100;
 
 const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 const byName = (name: string): string => `/models/${name}`;
@@ -66,7 +76,7 @@ function anthropicOptions(wanted: Wanted): ReturnType<HostedProvider["options"]>
     ...(level && { thinking: { type: "disabled" } }),
     ...(budgetTokens > 0 && { thinking: { type: "enabled", budgetTokens } }),
     ...(adaptive && { thinking: { type: "adaptive", display: "summarized" }, effort: level }),
-    cacheControl: caching ? CACHE : undefined,
+    cacheControl: caching === "all" ? CACHE : undefined,
     // The package adds the budget to the cap, and ours includes it.
     call: { ...unlessOpen(wanted), maxOutputTokens: cap ? cap - budgetTokens : usualCap },
   };
@@ -79,12 +89,16 @@ const PROVIDERS = {
     baseUrl: "https://api.openai.com/v1",
     baseUrlVariable: "OPENAI_BASE_URL",
     defaultModel: "gpt-6-luna",
-    options: ({ thinking, schemaKind, tools }) => ({
+    options: ({ name, thinking, caching, schemaKind, tools }) => ({
+      promptCacheOptions:
+        PAYS_TO_CACHE.test(name) && caching === "marked" ? { mode: "explicit" } : undefined,
       reasoningEffort: effortOf(thinking),
       strictJsonSchema: schemaKind && schemaKind === "strict",
       // Unless it is told so, the Responses API makes every argument of a tool required.
       call: { tools: tools?.map((tool) => ({ ...tool, strict: false })) },
     }),
+    cacheMark: (name) =>
+      PAYS_TO_CACHE.test(name) ? { promptCacheBreakpoint: { mode: "explicit" } } : undefined,
     // Reasoning then comes to us encrypted, and goes back with the tools' results.
     namedOptions: { store: false },
     alwaysThinks: /^gpt-6(-astra|\.\d+-(astra|sol))/,
@@ -99,6 +113,7 @@ const PROVIDERS = {
     version: "/v1",
     defaultModel: "claude-haiku-5-5",
     options: anthropicOptions,
+    cacheMark: () => ({ cacheControl: CACHE }),
     alwaysThinks: /claude-(opus-5-5|fable)/,
     attachments: () => [...PICTURES, PDF],
     headers: (key) => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
@@ -119,6 +134,7 @@ const PROVIDERS = {
       },
       call: unlessOpen(wanted),
     }),
+    takesEnum: fitsGemini,
     attachments: () => ["image/png", "image/jpeg", "image/webp", "image/heic", "image/heif", PDF],
     headers: (key) => ({ "x-goog-api-key": key }),
     lookup: (name) => byName(name.replace(/^models\//, "")),
@@ -134,7 +150,8 @@ const PROVIDERS = {
       // It enforces no schema, and the package would add ours to a prompt that has it already.
       call: { responseFormat: schema && { type: "json" } },
     }),
-    attachments: (name) => (name.includes("vision") ? PICTURES : []),
+    takesEnum: () => false,
+    attachments: (name) => (/vision|^deepseek-flash/.test(name) ? PICTURES : []),
     headers: bearer,
   },
   openrouter: {
@@ -145,12 +162,14 @@ const PROVIDERS = {
     // These go into the request as they are, and an undefined one would erase the model's own.
     options: ({ name, thinking, caching, schema, schemaKind }) => ({
       ...(thinking && { reasoning: { effort: effortOf(thinking) } }),
-      ...(caching && name.includes("anthropic/") && { cache_control: CACHE }),
+      ...(caching === "all" && name.includes("anthropic/") && { cache_control: CACHE }),
       ...(schema &&
         schemaKind !== "strict" && {
           response_format: { type: "json_schema", json_schema: { name: "response", schema } },
         }),
     }),
+    cacheMark: (name) => (name.includes("anthropic/") ? { cacheControl: CACHE } : undefined),
+    takesEnum: (options, name) => (name.includes("google/") ? fitsGemini : fitsEnum)(options),
     needsRawEnding: true,
     attachments: () => [...PICTURES, PDF],
     headers: bearer,

@@ -18,6 +18,8 @@ export interface Try {
   alive(): void;
   /** Call while the request is queued at the server: it restarts both timers. */
   queued(): void;
+  /** Stops the call's clock while other calls have the model. Gives the way to start it again. */
+  pause(): () => void;
   onText(text: string): void;
   onThinking(text: string): void;
   /** Call as soon as the provider gives counts, so that a try which then fails is charged by them. */
@@ -26,15 +28,25 @@ export interface Try {
 
 interface Timer {
   restart(): void;
+  pause(): () => void;
   stop(): void;
 }
 
 function startTimer(ms: number, onTime: () => void): Timer {
   let timer: ReturnType<typeof setTimeout> | undefined = setTimeout(onTime, ms);
+  let dueAt = performance.now() + ms;
+  const runFor = (leftMs: number): void => {
+    clearTimeout(timer);
+    dueAt = performance.now() + leftMs;
+    if (timer && leftMs <= 0) onTime();
+    else timer &&= setTimeout(onTime, leftMs);
+  };
   return {
-    restart() {
+    restart: () => runFor(ms),
+    pause() {
+      const leftMs = dueAt - performance.now();
       clearTimeout(timer);
-      timer &&= setTimeout(onTime, ms);
+      return () => runFor(leftMs);
     },
     stop() {
       clearTimeout(timer);
@@ -80,6 +92,7 @@ export async function withTimeout<T>(
         signal: controller.signal,
         alive: () => silence?.restart(),
         queued: () => [silence?.restart(), total.restart()],
+        pause: total.pause,
         onText: passOn(controls.onText),
         onThinking: passOn(controls.onThinking),
         onUsage(given) {

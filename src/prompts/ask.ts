@@ -1,7 +1,7 @@
 import { hasCode, ReflexionError } from "../core/errors.js";
 import type { Message, Reply } from "../core/model.js";
 import type { Context, ModelCall } from "../core/roles.js";
-import { clip, estimateTokens } from "../core/text.js";
+import { clip, commonLength, estimateTokens } from "../core/text.js";
 import { unfence } from "./json.js";
 import { type Prompt, toMessages } from "./prompt.js";
 
@@ -11,12 +11,16 @@ const MAX_SHRINKS = 4;
 /** What a reply said, or why it cannot be read, in words that the model can act on. */
 export type Reading<T> = { value: T } | { unreadable: string };
 
-interface Question<T> extends Omit<ModelCall, "messages"> {
+type Call = Omit<ModelCall, "messages" | "constantLength">;
+
+export interface Question<T> extends Call {
   /** Names the calls in the journal. */
   name: string;
   /** Only our words and the user's own instructions go here. */
   system?: string;
   prompt: Prompt;
+  /** The start of the prompt as it is for every task. The system prompt counts as such anyway. */
+  constant?: Prompt;
   read(reply: Reply): Reading<T> | Promise<Reading<T>>;
 }
 
@@ -32,11 +36,12 @@ export function defectOf({ text, reasoning, finish }: Reply): string | undefined
 
 /** Asks until a reply can be read, each time with the reason. Throws `unreadable` in the end. */
 export async function ask<T>(context: Context, question: Question<T>): Promise<T> {
-  const { name, system, prompt, read, ...call } = question;
+  const { name, system, prompt, constant = [], read, ...call } = question;
   let correction: Prompt = [];
   for (let number = 1, paid = 0; ; number++) {
     const callName = number === 1 ? name : `${name}-${number}`;
-    const reply = await fitAndSend(context, callName, system, [...prompt, ...correction], call);
+    const asked = { system, constant, prompt: [...prompt, ...correction] };
+    const reply = await fitAndSend(context, callName, asked, call);
     const reading = await read(reply);
     if ("value" in reading) return reading.value;
 
@@ -59,20 +64,34 @@ export async function ask<T>(context: Context, question: Question<T>): Promise<T
 
 const textOf = (messages: Message[]): string => messages.map(({ content }) => content).join("");
 
+/** It ends where the messages first differ from the constant ones. Files come before a turn's text. */
+function constantLengthOf(messages: Message[], constant: Message[]): number {
+  let length = 0;
+  for (const [at, { role, content, attachments }] of messages.entries()) {
+    const same = constant[at];
+    if (same?.role !== role || same.attachments?.length !== attachments?.length) break;
+    const common = commonLength(content, same.content);
+    length += common;
+    if (common < content.length) break;
+  }
+  return length;
+}
+
 /** When the provider says that a prompt is too long, it is shortened, never sent again as it is. */
 async function fitAndSend(
   context: Context,
   name: string,
-  system: string | undefined,
-  prompt: Prompt,
-  call: Omit<ModelCall, "messages">,
+  { system, prompt, constant }: { system?: string; prompt: Prompt; constant: Prompt },
+  call: Call,
 ): Promise<Reply & { replayed: boolean }> {
   const room = await context.promptRoom(call.model);
+  const always = toMessages(system, constant, Number.POSITIVE_INFINITY);
   let messages = toMessages(system, prompt, room);
   for (let shrinks = 0; ; shrinks++) {
     try {
       const callName = shrinks === 0 ? name : `${name}-shortened-${shrinks}`;
-      return await context.generate(callName, { ...call, messages });
+      const constantLength = constantLengthOf(messages, always);
+      return await context.generate(callName, { ...call, messages, constantLength });
     } catch (error) {
       if (!hasCode(error, "context-overflow")) throw error;
       const sent = textOf(messages);

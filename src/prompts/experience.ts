@@ -19,7 +19,10 @@ const elastic = (label: string, text?: string): Section => ({
 });
 
 /** What memory has to say, besides its examples. */
-export function advice({ instruction, lessons }: ActorInput<unknown, unknown>): Prompt {
+export function advice({
+  instruction,
+  lessons,
+}: Pick<ActorInput<unknown, unknown>, "instruction" | "lessons">): Prompt {
   return [
     elastic("Further instructions", instruction),
     elastic("Lessons from similar tasks", bullets(lessons.map(({ text }) => text))),

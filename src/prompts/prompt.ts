@@ -74,6 +74,12 @@ export function instructionsSection({ instructions }: { instructions?: string })
   return { label: "Instructions for the task", text: instructions };
 }
 
+/** What `instructionsSection` and `briefSections` begin with for every task of a program. */
+export function constantSections(brief: Brief<unknown>): Section[] {
+  const shared = brief.documents.filter(({ isShared }) => isShared);
+  return [instructionsSection(brief), ...documentSections(shared)];
+}
+
 /** A chat's earlier turns are quoted, unless the model is to go on with them `asTurns`. */
 export function briefSections(
   { task, documents, messages = [], examples }: Brief<unknown> & { examples?: readonly Example[] },

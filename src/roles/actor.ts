@@ -1,80 +1,66 @@
 import type { Reply } from "../core/model.js";
 import type { Actor } from "../core/roles.js";
 import { CUT_OFF } from "../core/run.js";
+import { toJson } from "../core/text.js";
 import { type Act, attempt, giveUp } from "../core/trial.js";
-import type { Validator } from "../critics/schema.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../prompts/answer.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
-import { advice, failures, giveUpOffer, isRetry } from "../prompts/experience.js";
+import { failures, giveUpOffer, isRetry } from "../prompts/experience.js";
 import { withoutFence } from "../prompts/fenced-answer.js";
-import {
-  briefSections,
-  documentSections,
-  examplesSection,
-  exampleTurns,
-  withoutExampleLabel,
-} from "../prompts/prompt.js";
-import { answerForm, readTyped } from "./typed-output.js";
+import { choiceSchema, readOption } from "../prompts/options.js";
+import { withoutExampleLabel } from "../prompts/prompt.js";
+import { decidingExamples, failedOptions, type Values, valuesOf } from "./enum-output.js";
+import { type OpeningOptions, openingFor, STEP_BY_STEP } from "./opening.js";
+import { readTyped } from "./typed-output.js";
 
-const STEP_BY_STEP =
-  "Think step by step, briefly. Then give the answer alone, once, between <answer> and </answer>.";
-
-const ALONE = "Reply with the answer to the task alone.";
 // After a failure a small model talks about its mistake, and the check would get the talk.
 const ALONE_AGAIN = "Reply with the new answer alone, with no remarks or explanation of it.";
-const AS_EXAMPLES =
-  "Answer the next task in the same form as those right answers, and add nothing.";
 
-interface ModelActorOptions {
-  /** The actor's persona: its system prompt. */
-  instructions?: string;
-  stepByStep?: boolean;
+interface ModelActorOptions extends OpeningOptions {
   wholeReply?: boolean;
   /** No program reads the output. */
   keepsProse?: boolean;
-  validator?: Validator;
 }
 
-/** A model that answers in text or, with a validator, in JSON. */
+/** A model that answers in text or, with a validator, in JSON. An enum's value it chooses. */
 export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> {
-  const { instructions, stepByStep, validator } = options;
-  const form = validator && answerForm(validator);
+  const { stepByStep, validator } = options;
+  const opening = openingFor(options);
+  const values = validator && valuesOf(validator);
 
-  return (input, context) => {
+  return async (input, context) => {
+    const failed = values ? await failedOptions(values, validator, input.trials) : [];
+    const offered = values && [...values.keys()].filter((name) => !failed.includes(name));
+    if (offered?.length === 0) return giveUp("Every option has failed.");
+
     const startPreview = (): ((text: string) => void) =>
       stepByStep ? previewAnswer(context.preview) : context.preview;
     let preview = startPreview();
-    const own = input.documents.filter(({ isShared }) => !isShared);
-    // Turns would show answers with no reasoning, or be taken for a part of the user's own chat.
-    const asTurns =
-      form &&
-      !stepByStep &&
-      !input.messages &&
-      input.examples?.some(({ isStanding }) => isStanding);
+    const isLocalChoice = values && context.model?.id.startsWith("local:");
+    const examples =
+      isLocalChoice && input.examples ? decidingExamples(input.examples, failed) : input.examples;
+    const { prompt, ...start } = opening({ ...input, examples });
     return ask(context, {
       name: "answer",
-      system: asTurns ? [instructions ?? [], form].flat().join("\n\n") : instructions,
-      // What is constant comes first, so that a server can keep it, and the task comes last.
+      ...start,
       prompt: [
-        ...documentSections(input.documents.filter(({ isShared }) => isShared)),
-        !asTurns && form,
-        stepByStep ? STEP_BY_STEP : !form && !input.examples && ALONE,
-        ...advice(input),
-        ...(asTurns ? [exampleTurns(input.examples ?? [])] : examplesSection(input.examples)),
-        input.examples && !form && !stepByStep && AS_EXAMPLES,
-        ...briefSections({ ...input, documents: own, examples: undefined }, true),
-        giveUpOffer(input),
+        ...prompt,
+        !values && giveUpOffer(input),
         ...failures(input),
-        isRetry(input) && (stepByStep ? STEP_BY_STEP : !form && ALONE_AGAIN),
+        // The list itself stays as it was, so that nothing before this is read again.
+        failed.length > 0 && `These have failed, and are no longer options: ${failed.join(", ")}`,
+        isRetry(input) && (stepByStep ? STEP_BY_STEP : !validator && ALONE_AGAIN),
       ],
-      schema: stepByStep ? undefined : validator?.json,
+      schema: stepByStep ? undefined : offered ? choiceSchema(offered) : validator?.json,
+      // With the failed options gone a retry cannot repeat itself, so a draw could only lose.
+      temperature: isLocalChoice && !stepByStep && failed.length > 0 ? 0 : undefined,
       onText(text) {
         if (text !== undefined) return preview(text);
         context.preview(undefined);
         preview = startPreview();
       },
       read: (reply) =>
-        read({ ...reply, text: withoutExampleLabel(reply.text, input.examples) }, options),
+        read({ ...reply, text: withoutExampleLabel(reply.text, input.examples) }, options, values),
     });
   };
 }
@@ -82,6 +68,7 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
 async function read(
   reply: Reply,
   { stepByStep, wholeReply, keepsProse, validator }: ModelActorOptions,
+  values?: Values,
 ): Promise<Reading<Act<unknown>>> {
   const split = stepByStep ? splitAnswer(reply.text) : { answer: reply.text, trace: "" };
   // Only blank lines go from the start: the first line's indentation may matter.
@@ -100,7 +87,9 @@ async function read(
   const text = wholeReply ? answer : unfenced;
   if (validator) {
     const isText = validator.json?.type === "string";
-    const { output, failure } = await readTyped(isText ? text : answer, validator);
+    const option = values && readOption(answer, [...values.keys()]);
+    const json = option ? toJson(values.get(option)) : isText ? text : answer;
+    const { output, failure } = await readTyped(json, validator);
     return { value: attempt(output, { ...details, ...(failure && { failure }) }) };
   }
   return { value: attempt(text, details) };

@@ -1,11 +1,18 @@
+import type { Brief } from "../core/brief.js";
 import { hasCode } from "../core/errors.js";
 import type { Reply } from "../core/model.js";
 import type { Context, Reflector } from "../core/roles.js";
 import { asText, clip } from "../core/text.js";
 import type { Summariser } from "../core/window.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
-import { briefSections, bullets, instructionsSection, type Prompt } from "../prompts/prompt.js";
+import {
+  briefSections,
+  bullets,
+  constantSections,
+  instructionsSection,
+} from "../prompts/prompt.js";
 import { describeTrace, traceRoom } from "../prompts/trajectory.js";
+import { type Opening, type OpeningOptions, openingFor } from "./opening.js";
 
 /** A reflection is read in every later trial, so a rambling one is paid for many times. */
 const MAX_REFLECTION_CHARS = 4000;
@@ -17,9 +24,9 @@ function readProse(reply: Reply): Reading<string> {
 }
 
 /** A model that has nothing to say does not stop the run. */
-async function askForProse(context: Context, name: string, prompt: Prompt): Promise<string> {
+async function askForProse(context: Context, name: string, asked: Opening): Promise<string> {
   try {
-    return await ask(context, { name, prompt, read: readProse });
+    return await ask(context, { name, ...asked, read: readProse });
   } catch (error) {
     if (!hasCode(error, "unreadable")) throw error;
     context.notice(`${error.message} Going on without it.`);
@@ -27,23 +34,45 @@ async function askForProse(context: Context, name: string, prompt: Prompt): Prom
   }
 }
 
-export const modelReflector: Reflector<unknown, unknown> = async (input, context) => {
-  const { output, trace, verdict } = input.trial;
-  const steps = trace === undefined ? undefined : describeTrace(trace, await traceRoom(context));
-  return askForProse(context, "reflection", [
-    instructionsSection(input),
-    ...briefSections(input),
-    { label: "Earlier reflections", text: bullets(input.reflections) || undefined, elastic: true },
-    { label: "Steps", text: steps, elastic: true },
-    { label: "Failed attempt", text: asText(output), elastic: true },
-    { label: "Feedback", text: verdict.feedback, elastic: true },
-    // A form keeps a small model brief. Told only to be brief, it writes a new attempt, which the actor copies.
-    "Reflect on why the attempt failed. Reply with two short lines of plain words and nothing else. The first starts with Mistake: and quotes the feedback. The second starts with Next time:",
-  ]);
-};
+/** For an actor whose prompt, if it has one, is not known here. */
+function quotedOpening(brief: Brief<unknown>): Opening {
+  return {
+    constant: constantSections(brief),
+    prompt: [instructionsSection(brief), ...briefSections(brief)],
+  };
+}
+
+/** Given the options of a model actor, it begins its prompt as that does. */
+export function modelReflector(actor?: OpeningOptions): Reflector<unknown, unknown> {
+  const opening = actor ? openingFor(actor) : quotedOpening;
+  return async (input, context) => {
+    const { output, trace, verdict } = input.trial;
+    const steps = trace === undefined ? undefined : describeTrace(trace, await traceRoom(context));
+    const { prompt, ...start } = opening(input);
+    return askForProse(context, "reflection", {
+      ...start,
+      prompt: [
+        ...prompt,
+        { label: "Steps", text: steps, elastic: true },
+        { label: "Failed attempt", text: asText(output), elastic: true },
+        {
+          label: "Earlier reflections",
+          text: bullets(input.reflections) || undefined,
+          elastic: true,
+        },
+        { label: "Feedback", text: verdict.feedback, elastic: true },
+        actor && "Do not answer the task now.",
+        // A form keeps a small model brief. Told only to be brief, it writes a new attempt, which the actor copies.
+        "Reflect on why the attempt failed. Reply with two short lines of plain words and nothing else. The first starts with Mistake: and quotes the feedback. The second starts with Next time:",
+      ],
+    });
+  };
+}
 
 export const modelSummariser: Summariser = (reflections, tokens, context) =>
-  askForProse(context, "summary", [
-    { label: "Reflections", text: bullets(reflections), elastic: true },
-    `Summarise these reflections in at most ${Math.floor(tokens / 2)} words. Keep each distinct mistake and its fix.`,
-  ]);
+  askForProse(context, "summary", {
+    prompt: [
+      { label: "Reflections", text: bullets(reflections), elastic: true },
+      `Summarise these reflections in at most ${Math.floor(tokens / 2)} words. Keep each distinct mistake and its fix.`,
+    ],
+  });

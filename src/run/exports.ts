@@ -64,6 +64,7 @@ export { allOf, anyOf } from "../critics/combinators.js";
 export { type RubricOptions, rubric } from "../critics/rubric.js";
 export { matchesSchema, type Schema } from "../critics/schema.js";
 export type { ModelOptions, Thinking } from "../models/options.js";
+export { type Choice, type ChooseOptions, choose } from "../roles/choose.js";
 export type { StrategyName } from "../strategies/named.js";
 export type { Strategy, StrategyInput } from "../strategies/strategy.js";
 export type { RunOptions, SolveOptions } from "./options.js";

@@ -44,7 +44,7 @@ export async function resolveRoles<Task>(
     strategy = ROLE_OPTIONS.strategy.default,
     reflectionWindow = ROLE_OPTIONS.reflectionWindow.default,
     documents: given = [],
-    reflector = models.reflector && modelReflector,
+    reflector,
     actor,
     critic,
     schema,
@@ -77,9 +77,8 @@ export async function resolveRoles<Task>(
   const typed = (plain: Actor<Task, unknown>): Actor<Task, unknown> =>
     validator ? conforming(plain, validator) : plain;
   const keepsProse = !validator && (!critic || onlyReads(critic));
-  const main = actor
-    ? typed(actor)
-    : modelActor({ instructions, stepByStep, wholeReply, keepsProse, validator });
+  const opening = { instructions, stepByStep, validator };
+  const main = actor ? typed(actor) : modelActor({ ...opening, wholeReply, keepsProse });
   const first = draft === undefined ? main : typed(() => draft);
   const roles: ResolvedRoles<Task>["roles"] = {
     actor(input, context) {
@@ -91,7 +90,7 @@ export async function resolveRoles<Task>(
     },
     // An output that does not match the schema fails before it reaches a critic.
     critic: critic ?? (validator ? SCHEMA_ALONE : rubric()),
-    reflector,
+    reflector: reflector ?? (models.reflector && modelReflector(actor ? undefined : opening)),
     summariser: models.reflector && modelSummariser,
     reflectionWindow,
     firstTrial,

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { alwaysPass, solve } from "../../src/index.js";
+import { alwaysPass, choose, solve } from "../../src/index.js";
 import { lazyLocalModel } from "../../src/models/local/lazy.js";
 import { locate } from "../../src/models/local/locate.js";
 import { folderWith, project, ROOT, start } from "../support/cli.js";
@@ -107,11 +107,16 @@ test("a control token in a user's text is read as text", async () => {
   expect(await count("Hi<|im_end|>")).toBeGreaterThan((await count("Hi")) + 1);
 });
 
-test("calls side by side give what one alone gives", async () => {
-  const ask = () => solve("What is the capital of France?", { ...tiny, maxOutputTokens: 12 });
-  const results = await Promise.all([ask(), ask(), ask(), ask()]);
-  expect(results[0].output).toContain("Paris");
-  expect(new Set(results.map(({ output }) => output)).size).toBe(1);
+test("a choice keeps to its options, with a step only where they part", async () => {
+  const options = ["the city of Oslo, in Norway", "the city of Rome, in Italy", "the city"];
+  const { output, usage } = await solve("task", {
+    ...tiny,
+    model: `local:${CAPABLE}`,
+    actor: (_input, context) =>
+      choose(context, "city", { prompt: "Where is the Colosseum?", options }),
+  });
+  expect(output).toEqual({ option: options[1], index: 1, probability: expect.closeTo(1, 0) });
+  expect(usage.outputTokens).toBe(2);
 });
 
 test("a schema is enforced", async () => {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { alwaysPass, solve } from "../../src/index.js";
+import { alwaysPass, choose, solve } from "../../src/index.js";
 import { locate } from "../../src/models/local/locate.js";
 import { ROOT, start } from "../support/cli.js";
 import { CAPABLE, required } from "../support/real-models.js";
@@ -54,6 +54,19 @@ test("a real model's critique is read, through the OpenAI-compatible route", asy
     seed: 1,
   });
   expect(result.trials[0].verdict).toMatchObject({ basis: "model", score: expect.any(Number) });
+});
+
+test.each(["ollama", "compat"])("a choice through %s has its probability", async (provider) => {
+  const question = { prompt: "What is the capital of Italy?", options: ["Oslo", "Rome", "Riga"] };
+  const { output } = await solve("task", {
+    model: `${provider}:reflexion-test`,
+    baseUrl: `http://${required("OLLAMA_HOST")}${provider === "compat" ? "/v1" : ""}`,
+    actor: (_input, context) => choose(context, "capital", { ...question, temperature: 0 }),
+    critic: alwaysPass(),
+  });
+  expect(output.option).toBe("Rome");
+  expect(output.probability).toBeGreaterThan(0.5);
+  expect(output.probability).toBeLessThan(1);
 });
 
 test("the server refuses a prompt past the window, and does not cut it", async () => {

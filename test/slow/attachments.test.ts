@@ -154,11 +154,11 @@ describe("a chat", () => {
     { role: "user", content: "What is my name?" },
   ];
 
-  test("goes on as turns for the actor, and is quoted for the critic and the reflector", async () => {
+  test("goes on as turns for the actor and its reflector, and is quoted for the critic", async () => {
     const model = scriptedModel(TWO_TRIALS);
     await solve(chat, { model, instructions: "Be kind." });
     const [actor, critic, reflector, again] = model.calls;
-    for (const { messages } of [actor, again]) {
+    for (const { messages } of [actor, reflector, again]) {
       expect(messages).toEqual([
         { role: "system", content: "Be kind.\n\nYou are terse." },
         { role: "user", content: "My name is Ada." },
@@ -166,10 +166,9 @@ describe("a chat", () => {
         { role: "user", content: expect.stringContaining("What is my name?") },
       ]);
     }
-    for (const { messages } of [critic, reflector])
-      expect(messages.at(-1).content).toMatch(
-        /You are terse.*My name is Ada.*Hello.*What is my name/s,
-      );
+    expect(critic.messages.at(-1).content).toMatch(
+      /You are terse.*My name is Ada.*Hello.*What is my name/s,
+    );
     expect(critic.messages[0].content).not.toContain("terse");
   });
 

@@ -3,7 +3,7 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { react, tool } from "../../src/agents/index.js";
-import { alwaysPass, detectModel, solve } from "../../src/index.js";
+import { alwaysPass, detectModel, program, solve } from "../../src/index.js";
 import { apiOf, hostedModel, speaksResponses } from "../../src/models/hosted.js";
 import { lookUpModel } from "../../src/models/lookup.js";
 import { HOSTED, HOSTED_NAMES } from "../../src/models/providers.js";
@@ -117,6 +117,19 @@ describe.each(HOSTED_NAMES)("%s", (provider) => {
     expect([refused, sent().tools]).toEqual([[], undefined]);
   });
 
+  test("chooses from an enum within its limits, and from the prompt's list beyond them", async () => {
+    const { call, sent, refused } = await hosted(provider, [{ text: '{"choice":"Option 1"}' }]);
+    const isEnforced = async (count) => {
+      const options = Array.from({ length: count }, (_, at) => `option ${at}`);
+      const reply = await call({ schema: { type: "string", enum: options } });
+      expect([reply.text, reply.probability]).toEqual(['"option 1"', undefined]);
+      return JSON.stringify(sent()).includes('"enum"');
+    };
+    const most = { deepseek: 0, google: 99 }[provider] ?? 1000;
+    for (const count of [99, 100, 1000, 1001]) expect(await isEnforced(count)).toBe(count <= most);
+    expect(refused).toEqual([]);
+  });
+
   test("gets its thinking back over two tool steps", async () => {
     const turns = [
       { thought: "first", text: "\n", calls: [callTo("a"), callTo("b")] },
@@ -130,8 +143,7 @@ describe.each(HOSTED_NAMES)("%s", (provider) => {
   });
 
   test("is sent a picture and a PDF, if it takes them", async () => {
-    const seeing = provider === "deepseek" ? "deepseek:deepseek-v4-flash-vision-exp" : provider;
-    const { call, sent } = await hosted(seeing);
+    const { call, sent } = await hosted(provider);
     for (const file of provider === "deepseek" ? [PNG] : [PNG, PDF]) {
       await call(showing(file));
       expect(JSON.stringify(sent())).toContain(`${Buffer.from(file.data).toString("base64")}"`);
@@ -226,6 +238,42 @@ test.each(["anthropic", "openrouter:anthropic/claude-haiku-5.5"])(
   },
 );
 
+test.each(["openai", "anthropic", "openrouter:anthropic/claude-haiku-5.5"])(
+  "%s is asked to cache a program's long constant part, and nothing of a task",
+  async (id) => {
+    const { options, sent, refused } = await hosted(id);
+    const marked = async (settings) => {
+      const { run } = program({ name: "reply", critic: () => true, ...options, ...settings });
+      await run("the task");
+      const marks = [];
+      JSON.stringify(sent(), (_key, part) => {
+        if (part?.cache_control || part?.prompt_cache_breakpoint) marks.push(JSON.stringify(part));
+        return part;
+      });
+      return marks;
+    };
+    const long = "Keep to the rules. ".repeat(400);
+    expect(await marked({ instruction: "Be brief." })).toEqual([]);
+    for (const settings of [{ instruction: long }, { instruction: "Go.", documents: [long] }]) {
+      const marks = await marked(settings);
+      expect(marks).toEqual([expect.stringContaining(long.trim())]);
+      expect(marks[0]).not.toContain("the task");
+    }
+    expect(refused).toEqual([]);
+  },
+);
+
+test.each([
+  ["gpt-5.5", undefined],
+  ["gpt-5.6", { mode: "explicit" }],
+  ["gpt-6-luna", { mode: "explicit" }],
+])("%s writes all of a prompt to a paid cache only for an agent", async (name, expected) => {
+  const { call, options, requests } = await hosted(`openai:${name}`);
+  await call();
+  await solve("go", { ...agent, ...options });
+  expect(requests.map(({ body }) => body.prompt_cache_options)).toEqual([expected, undefined]);
+});
+
 test("a refused schema is left out, and the next is enforced", async () => {
   const turns = [
     (_response, fail) => fail(400, "Invalid schema for response_format"),
@@ -244,7 +292,8 @@ test("objects that describe one value between them are not closed", () => {
 });
 
 test.each([
-  ["deepseek:deepseek-flash", PNG, false],
+  ["deepseek:deepseek-flash", PNG, true],
+  ["deepseek:deepseek-v4-pro", PNG, false],
   ["deepseek:deepseek-v4-flash-vision-exp", PNG, true],
   ["deepseek:deepseek-v4-flash-vision-exp", PDF, false],
   ["anthropic:claude-haiku-5-5", PDF, true],

@@ -455,6 +455,46 @@ describe("chat completions", () => {
   });
 });
 
+describe("a choice", () => {
+  const choice = { schema: { type: "string", enum: ["card lost", "card late", "fee"] } };
+  const token = (chances) => {
+    const all = Object.entries(chances).map(([token, p]) => ({ token, logprob: Math.log(p) }));
+    return { ...all[0], top_logprobs: all };
+  };
+  // The quotes were forced, and "Sure" and " stolen" lead to no option: 0.3 / 0.4, times 0.4 / 0.5.
+  const tokens = [
+    token({ '"': 0.001, Sure: 0.9 }),
+    token({ card: 0.3, fee: 0.1, Sure: 0.6 }),
+    token({ " late": 0.4, " lost": 0.1, " stolen": 0.5 }),
+    token({ '"': 0.5, ".": 0.5 }),
+  ];
+  const chosen = { text: '"card late"', probability: expect.closeTo(0.6) };
+
+  test("has its probability among the options, from chat completions", async () => {
+    const content = [token({ '{"choice":': 0.01 }), ...tokens, token({ "}": 1 })];
+    const { call, requests } = await provider("compat:m", (_request, response) =>
+      sendEvents(response, [
+        ...content.map((each) => ({
+          choices: [{ delta: { content: each.token }, logprobs: { content: [each] } }],
+        })),
+        { choices: [{ delta: {}, finish_reason: "stop" }] },
+      ]),
+    );
+    expect(await call(choice)).toMatchObject(chosen);
+    expect(requests[0].body).toMatchObject({ logprobs: true, top_logprobs: 20 });
+  });
+
+  test("is still made where log-probabilities are refused", async () => {
+    const refusal = failing(400, { error: { message: "top_logprobs is not supported" } });
+    const { call, requests } = await provider("compat:m", (_request, response, count) =>
+      count === 1 ? refusal(response) : sendChat(response, '{"choice": "fee"}'),
+    );
+    const { text, probability } = await call(choice);
+    expect([text, probability]).toEqual(['"fee"', undefined]);
+    expect(JSON.stringify(requests[1].body)).not.toContain("logprobs");
+  });
+});
+
 describe("what a server adds to its turn", () => {
   const ticket = (id, more) => ({
     id,

@@ -220,7 +220,10 @@ const deepseek = {
       return "Prompt must contain the word 'json' to use response_format.";
     if (messages.some((message) => message.tool_calls && !message.reasoning_content))
       return "The reasoning_content in the thinking mode must be passed back to the API.";
-    if (!model.includes("vision") && messages.some(({ content }) => Array.isArray(content)))
+    if (
+      !/vision|^deepseek-flash/.test(model) &&
+      messages.some(({ content }) => Array.isArray(content))
+    )
       return "unknown variant `image_url`, expected `text`";
   },
   events: (turn) =>

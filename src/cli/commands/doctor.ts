@@ -4,7 +4,6 @@ import { LANGUAGE_NAMES } from "../../jobs/code/language.js";
 import { loadLanguage } from "../../jobs/code/languages.js";
 import { detectModel } from "../../models/detect.js";
 import { exchange, joinUrl } from "../../models/http.js";
-import { cacheFolder } from "../../models/local/hub.js";
 import { defaultLocalModel } from "../../models/local/locate.js";
 import { loadRuntime } from "../../models/local/runtime.js";
 import { lookUpModel } from "../../models/lookup.js";
@@ -14,6 +13,7 @@ import { parseModelName, serverOf } from "../../models/resolve.js";
 import { bubblewrapProblem } from "../../sandbox/bubblewrap.js";
 import { DEFAULT_LIMITS } from "../../sandbox/isolation.js";
 import { defaultStore, isPostgres, shownStore, storeFile } from "../../store/location.js";
+import { cacheFolder } from "../../system/cache-folder.js";
 import { checkWritable } from "../../system/out-file.js";
 import { keyFor, keyVariableOf } from "../../system/secrets.js";
 import { printable } from "../../system/terminal.js";
@@ -61,7 +61,7 @@ export async function doctor({ flags }: CommandInput): Promise<number> {
     examine("In process", "absent", async () => {
       const { llama } = await loadRuntime();
       const hardware = llama.gpu || `${llama.maxThreads} cores`;
-      return `On ${hardware}; local:default is ${defaultLocalModel()}; models are kept in ${cacheFolder()}`;
+      return `On ${hardware}; local:default is ${defaultLocalModel()}; models are kept in ${cacheFolder("models")}`;
     }),
     examine("Sandbox", "absent", async () => {
       const problem = await bubblewrapProblem();

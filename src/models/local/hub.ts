@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { mkdir, rename, rm, stat } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf, ReflexionError } from "../../core/errors.js";
 import type { ModelControls } from "../../core/model.js";
+import { cacheFolder } from "../../system/cache-folder.js";
 import { withFileLock } from "../../system/lock.js";
 import { keyFor } from "../../system/secrets.js";
 import { ProviderError } from "../failure.js";
@@ -23,18 +23,8 @@ export class HubRefusal extends ReflexionError {
   }
 }
 
-export function cacheFolder(): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const bySystem: Record<string, string | undefined> = {
-    darwin: join(homedir(), "Library", "Caches"),
-    win32: LOCALAPPDATA,
-  };
-  const base = XDG_CACHE_HOME || bySystem[process.platform] || join(homedir(), ".cache");
-  return join(base, "reflexion", "models");
-}
-
 export function cachedPath(repository: string, file: string): string {
-  return join(cacheFolder(), repository, file);
+  return cacheFolder("models", repository, file);
 }
 
 /** Gives `target`, which `make` writes unless it is there or another process does. */

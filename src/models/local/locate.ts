@@ -5,8 +5,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { hash } from "../../core/hash.js";
 import type { ModelControls } from "../../core/model.js";
+import { cacheFolder } from "../../system/cache-folder.js";
 import { convert } from "./convert.js";
-import { cachedPath, cacheFolder, HubRefusal, hubFile, makeOnce } from "./hub.js";
+import { cachedPath, HubRefusal, hubFile, makeOnce } from "./hub.js";
 import { readConfig, readTemplate, SHARD_INDEX, TEMPLATE_FILE, weightFiles } from "./source.js";
 
 const DEFAULT_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf";
@@ -14,7 +15,7 @@ const FALLBACK_MODEL = "HuggingFaceTB/SmolLM3-3B";
 const HUB_REFERENCE = /^(\w[\w.-]*\/\w[\w.-]*)(?:[/:]((?:\w[\w.-]*\/)*\w[\w.-]*\.gguf)|:(\w+))?$/;
 const SPLIT_FILE = /\d{5}(-of-(\d{5})\.gguf)$/;
 
-const choiceFile = (): string => join(cacheFolder(), "default.txt");
+const choiceFile = (): string => cacheFolder("models", "default.txt");
 
 /** What `local:default` stands for on this machine. */
 export function defaultLocalModel(): string {
@@ -34,7 +35,7 @@ export async function locate(name: string, controls: ModelControls): Promise<str
       return [stats?.size, stats?.mtimeMs];
     });
     const version = hash([path, ...weights]).slice(0, 8);
-    const target = join(cacheFolder(), "converted", `${basename(path)}-${version}.gguf`);
+    const target = cacheFolder("models", "converted", `${basename(path)}-${version}.gguf`);
     return makeOnce(target, controls, () => convert(path, target, controls));
   }
 

@@ -1,63 +1,39 @@
 import { randomInt } from "node:crypto";
-import type {
-  LLamaChatGenerateResponseOptions,
-  LlamaChatResponse,
-  LlamaContextSequence,
-  Token,
-} from "node-llama-cpp";
-import { ReflexionError } from "../../core/errors.js";
+import type { LLamaChatGenerateResponseOptions, LlamaChatResponse } from "node-llama-cpp";
 import type { ModelRequest, Reply } from "../../core/model.js";
-import { THINKING_TOKENS, type Thinking } from "../options.js";
 import type { Try } from "../retry.js";
+import { pick, predictorIn } from "./choose.js";
 import { grammarFor } from "./grammar.js";
-import type { Prompt, Prompter } from "./prompt.js";
+import type { Lane } from "./lane.js";
+import { MARGIN_TOKENS, type Plan, roomAfter, type Speaker, tokensOf } from "./plan.js";
 import { loadRuntime } from "./runtime.js";
 import { samplingFor } from "./sampling.js";
 import { THOUGHT_END } from "./template.js";
 import { CALL_START, readCalls } from "./tool-tags.js";
 
-/** Kept free, so that the runtime never makes room by dropping the start of the prompt. */
-const MARGIN_TOKENS = 8;
-
-export interface Loaded {
-  id: string;
-  prompter: Prompter;
-  sequence: LlamaContextSequence;
-}
-
-/** One reply. Thinking gets its level's tokens, and at most half of the room for the reply. */
+/** One reply, in a lane that has read the prompt. It ends as `length` also where the lane does. */
 export async function write(
-  { id, prompter, sequence }: Loaded,
-  request: ModelRequest,
-  level: Thinking,
+  speaker: Speaker,
+  plan: Plan,
+  lane: Lane,
   attempt: Try,
 ): Promise<Reply> {
   const { api } = await loadRuntime();
-  const { model, contextSize: window, tokenMeter } = sequence;
-  const tokensOf = ({ chatWrapper, chatHistory }: Prompt): Token[] =>
-    chatWrapper.generateContextState({ chatHistory }).contextText.tokenize(model.tokenizer);
-  const roomAfter = (tokens: number): number => {
-    if (tokens + MARGIN_TOKENS < window) return window - tokens - MARGIN_TOKENS;
-    const message = `The prompt takes ${tokens} tokens, and the window of ${id} is ${window}.`;
-    throw new ReflexionError("context-overflow", message);
-  };
-
-  const thinking = prompter.thinks && level !== "off";
-  let prompt = prompter.prompt(request, thinking);
-  const inputTokens = tokensOf(prompt).length;
-  const most = Math.min(roomAfter(inputTokens), request.maxOutputTokens ?? window);
-  const thoughtTokens = thinking ? Math.min(THINKING_TOKENS[level], Math.floor(most / 2)) : 0;
-  attempt.onUsage({ inputTokens });
-
-  const before = tokenMeter.usedOutputTokens;
-  const outputTokens = (): number => tokenMeter.usedOutputTokens - before;
+  const { model, prompter } = speaker;
+  const { request, thinking, thoughtTokens, options } = plan;
+  const { sequence } = lane;
+  let { prompt, tokens } = plan;
+  const inputTokens = tokens.length;
+  const before = sequence.tokenMeter.usedOutputTokens;
+  const outputTokens = (): number => sequence.tokenMeter.usedOutputTokens - before;
   const sampling = samplingFor(model.fileInfo.metadata.general, thinking);
+  const seed = request.seed ?? randomInt(2 ** 31); // the runtime's default is the time in seconds
   const generate = (options: LLamaChatGenerateResponseOptions): Promise<LlamaChatResponse> => {
     const chat = new api.LlamaChat({ contextSequence: sequence, chatWrapper: prompt.chatWrapper });
     const response = chat.generateResponse(prompt.chatHistory, {
       ...sampling,
       temperature: request.temperature ?? sampling.temperature,
-      seed: request.seed ?? randomInt(2 ** 31), // its own default is the time in seconds
+      seed,
       signal: attempt.signal,
       contextShift: { size: 1 },
       onToken: () => attempt.onUsage({ inputTokens, outputTokens: outputTokens() }),
@@ -71,7 +47,12 @@ export async function write(
     reasoning += text;
     attempt.onThinking(text);
   };
-  let maxTokens = most;
+  const ended = (finish: Reply["finish"]): Omit<Reply, "text"> => ({
+    reasoning: reasoning.trim() || undefined,
+    finish,
+    inputTokens,
+    outputTokens: outputTokens(),
+  });
   if (thinking && !prompter.runtimeThinks) {
     if (thoughtTokens > 0)
       await generate({
@@ -80,7 +61,17 @@ export async function write(
         onTextChunk: onThought,
       });
     prompt = prompter.prompt(request, thinking, reasoning.trimEnd());
-    maxTokens = Math.min(most - outputTokens(), roomAfter(tokensOf(prompt).length));
+    tokens = tokensOf(prompt, model);
+  }
+
+  if (options) {
+    const spellings = options.map((option) => option.tokens);
+    roomAfter(tokens.length + longestOption(plan), speaker);
+    const predict = predictorIn(lane, tokens);
+    const { index, probability } = await pick(spellings, predict, request.temperature, seed);
+    const text = JSON.stringify(options[index]?.text);
+    attempt.onText(text);
+    return { text, probability, ...ended("stop") };
   }
 
   // A grammar or a stop text would also bind the thinking that is still to come.
@@ -88,7 +79,11 @@ export async function write(
     thinking && prompter.runtimeThinks ? {} : request;
   let calling = false;
   const { response, metadata } = await generate({
-    maxTokens,
+    maxTokens: Math.min(
+      plan.maxTokens - outputTokens(),
+      roomAfter(tokens.length, speaker),
+      sequence.contextSize - tokens.length - MARGIN_TOKENS,
+    ),
     customStopTriggers: stop,
     grammar: schema && !tools?.length ? await grammarFor(schema) : undefined,
     budgets: { thoughtTokens },
@@ -100,9 +95,10 @@ export async function write(
   });
   return {
     ...(calling ? readCalls(response) : { text: response }),
-    reasoning: reasoning.trim() || undefined,
-    finish: metadata.stopReason === "maxTokens" ? "length" : "stop",
-    inputTokens,
-    outputTokens: outputTokens(),
+    ...ended(metadata.stopReason === "maxTokens" ? "length" : "stop"),
   };
+}
+
+export function longestOption({ options = [] }: Plan): number {
+  return options.reduce((most, { tokens }) => Math.max(most, tokens.length), 0);
 }
