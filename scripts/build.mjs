@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { buildHook } from "./build-hook.mjs";
+import { buildBundles } from "./build-bundles.mjs";
 import { buildPage } from "./build-page.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -17,5 +17,5 @@ cpSync("src/jobs/code/python/harness", "dist/jobs/code/python/harness", { recurs
 cpSync("src/repo/runners/injected", "dist/repo/runners/injected", { recursive: true });
 cpSync("src/agents/alfworld_bridge.py", "dist/agents/alfworld_bridge.py");
 cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
-await Promise.all([buildPage(), buildHook()]);
+await Promise.all([buildPage(), buildBundles()]);
 chmodSync("dist/cli/main.js", 0o755);

@@ -8,7 +8,7 @@ import { repositoryWith, shell } from "./projects.js";
 
 const ROUNDS = 15;
 const main = resolve("dist/cli/main.js");
-const hook = [resolve("dist/cli/reflexion-hook.cjs"), "hook", "claude"];
+const hook = [resolve("dist/cli/reflexion-bundle.cjs"), "hook", "claude"];
 const cwd = repositoryWith({ empty: "" });
 // Extra certificates slow the start of every Node process, which would flatter the ratio.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };

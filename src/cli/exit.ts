@@ -19,3 +19,8 @@ export function exitStatus(result: Result<unknown>): number {
   if (status === "passed") return EXIT.passed;
   return status === "unjudged" || stopReason === "error" ? EXIT.error : EXIT.failed;
 }
+
+/** Whatever a stopped role left running must not keep the command alive once its output is out. */
+export function exitSoon(): void {
+  setTimeout(() => process.exit(), 1000).unref();
+}

@@ -1,4 +1,4 @@
-// `reflexion-hook.cts` comes here directly. An exit status of 2 would block the agent, so a fault is only told.
+// `reflexion-bundle.cts` comes here directly. An exit status of 2 would block the agent, so a fault is only told.
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {
@@ -11,7 +11,7 @@ import {
 import { answerEvent } from "../../coding-agents/answer-event.js";
 import { type HookEvent, readEvent } from "../../coding-agents/event.js";
 import { messageOf } from "../../core/errors.js";
-import { EXIT } from "../exit.js";
+import { EXIT, exitSoon } from "../exit.js";
 
 function isJudgedElsewhere(agent: AgentName, { cwd, isFromCursor }: HookEvent): boolean {
   const scratchTree = process.env.REFLEXION_SCRATCH_ROOT;
@@ -49,4 +49,9 @@ export async function hook([agent = ""]: readonly string[]): Promise<number> {
   if (said.message && !showsMessages) process.stderr.write(`${said.message}\n`);
   process.stdout.write(`${JSON.stringify(output(said))}\n`);
   return EXIT.passed;
+}
+
+export async function start(words: readonly string[]): Promise<void> {
+  process.exitCode = await hook(words);
+  exitSoon();
 }

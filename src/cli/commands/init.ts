@@ -14,8 +14,8 @@ import { optionsFrom } from "../flag.js";
 import { report } from "../memory-actions.js";
 
 const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
-const HOOK = fileURLToPath(new URL("../reflexion-hook.cjs", import.meta.url));
-const IN_PROJECT = "node_modules/reflexion-ts/dist/cli/reflexion-hook.cjs";
+const HOOK = fileURLToPath(new URL("../reflexion-bundle.cjs", import.meta.url));
+const IN_PROJECT = "node_modules/reflexion-ts/dist/cli/reflexion-bundle.cjs";
 
 /** The command that starts the hook. If the project has us as a package, it works in every clone. */
 function program({ root, folder }: Repository): { command: string; isPortable: boolean } {
