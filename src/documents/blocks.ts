@@ -13,7 +13,11 @@ export interface Reading {
   blocks: Block[];
   /** What the file states about itself, as in front matter. */
   metadata: Metadata;
+  /** What it holds that is not in the blocks, such as `hidden text`. */
+  unreadParts?: string[];
 }
+
+export const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 export const UNITS: RegExp =
   /\b(?:in|of) (thousands|millions|billions)\b|\((?:\$ ?)?(thousands|millions|billions)\b/i;

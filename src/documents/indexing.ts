@@ -32,9 +32,11 @@ import { ReadThread } from "./read-thread.js";
 import { OCR_REMEDY, ocrLanguages } from "./readers/ocr.js";
 
 const MAX_NAMED = 50;
+/** Most Office files have some part that is not read, if only a logo. */
+const MAX_PARTLY_READ = 10;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 /** Raise it when a reader's output changes, so that every file is indexed again. */
-const READER_VERSION = 3;
+const READER_VERSION = 4;
 
 export interface IndexOptions {
   /** Only this scope then searches them. By default every scope does. */
@@ -61,6 +63,8 @@ export interface IndexReport {
   skipped: string[];
   /** Pages that are pictures, from which no text was read. */
   unreadPages: { file: string; pages: number[] }[];
+  /** What else was left out of files that were read, such as `hidden text` or `comments`. */
+  unreadParts: { file: string; parts: string[] }[];
   /** Totals over the files that this call indexed. */
   pages: number;
   passages: number;
@@ -138,6 +142,7 @@ export async function indexDocuments(
     failed: [],
     skipped: [],
     unreadPages: [],
+    unreadParts: [],
     pages: 0,
     passages: 0,
     embedder: null,
@@ -155,9 +160,11 @@ export async function indexDocuments(
   await documents.remove(gone);
   report.removed = gone.length;
 
-  const noteUnread = (path: string, { unreadPages }: Metadata): unknown =>
-    unreadPages &&
-    report.unreadPages.push({ file: shownPath(path), pages: unreadPages.split(",").map(Number) });
+  const noteUnread = (path: string, { unreadPages, unreadParts }: Metadata): void => {
+    const file = shownPath(path);
+    if (unreadPages) report.unreadPages.push({ file, pages: unreadPages.split(",").map(Number) });
+    if (unreadParts) report.unreadParts.push({ file, parts: unreadParts.split("\n") });
+  };
   const update = async (path: string, stats: Stats, thread: ReadThread): Promise<void> => {
     const before = known.get(path);
     // What could not be read is tried again once OCR is installed.
@@ -189,7 +196,8 @@ export async function indexDocuments(
       await documents.save({ path, stamp, digest, problem: read.problem, metadata: {} }, []);
       return fail(path, read.problem);
     }
-    const { metadata, pieces, pages, notice } = read;
+    const { metadata, pieces, pages, unreadParts, notice } = read;
+    if (unreadParts.length > 0) metadata.unreadParts = unreadParts.join("\n");
     await documents.save(
       { path, stamp, digest, problem: null, metadata },
       pieces.map((piece) => ({ ...piece, searched: plainText(piece.text) })),
@@ -218,7 +226,8 @@ export async function indexDocuments(
   };
   const drained = await Promise.allSettled(Array.from({ length: usableCores() }, drain));
   for (const each of drained) if (each.status === "rejected") throw each.reason;
-  report.failed.sort((a, b) => (a.file < b.file ? -1 : 1));
+  for (const list of [report.failed, report.unreadParts])
+    list.sort((a, b) => (a.file < b.file ? -1 : 1));
 
   const controls: ModelControls = { signal, onNotice };
   const embedMissing = async (embedder: Embedder): Promise<void> =>
@@ -252,7 +261,8 @@ export async function indexDocuments(
 }
 
 /** What an index left out, a line for each file. */
-export function omissionsOf({ failed, skipped, unreadPages }: IndexReport): string[] {
+export function omissionsOf({ failed, skipped, unreadPages, unreadParts }: IndexReport): string[] {
+  const morePartlyRead = unreadParts.length - MAX_PARTLY_READ;
   const more = skipped.length - MAX_NAMED;
   const named = `${skipped.slice(0, MAX_NAMED).join(", ")}${more > 0 ? ` and ${more} more, which \`index --json\` lists` : ""}`;
   return [
@@ -261,6 +271,12 @@ export function omissionsOf({ failed, skipped, unreadPages }: IndexReport): stri
       ({ file, pages }) =>
         `${file}: no text was read from the pictures on page ${pages.join(", ")}.${/\.pdf$/i.test(file) ? ` ${OCR_REMEDY}` : ""}`,
     ),
+    ...unreadParts
+      .slice(0, MAX_PARTLY_READ)
+      .map(({ file, parts }) => `${file} was read without: ${parts.join("; ")}.`),
+    ...(morePartlyRead > 0
+      ? [`\`index --json\` lists what was left out of ${plural(morePartlyRead, "more file")}.`]
+      : []),
     ...(skipped.length > 0 ? [`Left out, as their kind is not read: ${named}.`] : []),
   ];
 }

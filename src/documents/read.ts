@@ -10,6 +10,7 @@ export interface ReadDocument {
   pages: number;
   metadata: Metadata;
   pieces: Piece[];
+  unreadParts: string[];
   /** Names the encoding of a file that is not Unicode. */
   notice?: string;
 }
@@ -48,7 +49,11 @@ export async function readDocument(path: string, encoding?: string): Promise<Rea
   const decode = textDecoder("it", encoding, (notice) => notices.push(notice));
   const reading = await reader(await readFile(path), decode);
   const pieces = piecesOf(reading.blocks);
-  if (pieces.length === 0) throw new Error("it holds no text.");
+  const { unreadParts = [] } = reading;
+  if (pieces.length === 0) {
+    const others = `, apart from what is not read: ${unreadParts.join("; ")}`;
+    throw new Error(`it holds no text${unreadParts.length > 0 ? others : ""}.`);
+  }
   const pages = reading.blocks.at(-1)?.page ?? 1;
-  return { pages, metadata: metadataOf(path, reading), pieces, notice: notices[0] };
+  return { pages, metadata: metadataOf(path, reading), pieces, unreadParts, notice: notices[0] };
 }

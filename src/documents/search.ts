@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { messageOf, usageError } from "../core/errors.js";
 import type { ModelControls } from "../core/model.js";
-import { type NoOptions, withDefaults } from "../core/options.js";
+import { type NoOptions, omit, withDefaults } from "../core/options.js";
 import { checkFields } from "../core/rules.js";
 import { type EmbedderLike, embedAll, resolveEmbedder } from "../search/embedder.js";
 import { isMostlyForeign, withAnyEnding } from "../search/languages.js";
@@ -92,7 +92,9 @@ export async function search(
   let passages = [...new Map(turns.map((each) => [each.n, each])).values()]
     .slice(0, wanted)
     .map(({ document, page, text: found }, index) => {
-      const { path, metadata } = byNumber.get(document) as StoredFile;
+      const { path, metadata: stored } = byNumber.get(document) as StoredFile;
+      // The names of what was left out must not pass for evidence.
+      const metadata = omit(stored, "unreadParts");
       return { file: shownPath(path), page, text: found, score: 1 / (index + 1), metadata };
     });
   if (rerank && passages.length > 0) {

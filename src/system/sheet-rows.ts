@@ -1,7 +1,8 @@
-import SSF from "ssf";
 import { messageOf, usageError } from "../core/errors.js";
+import { exactly } from "./number-formats.js";
+import { OfficeFile } from "./office.js";
 import type { BadRow, Cells } from "./row.js";
-import { type Formatter, readSheets, type Sheet, type SheetRow } from "./sheets.js";
+import { readSheets, type Sheet, type SheetRow } from "./sheets.js";
 import { type Line, notify, tableRows, widthOf } from "./table.js";
 
 /** The packed workbook is held in memory, with the texts that its cells share. */
@@ -16,15 +17,6 @@ async function glanceAt(sheet: Sheet): Promise<Glanced> {
   for await (const row of sheet.rows()) if (top.push(row) > COVER_ROWS) break;
   return { ...sheet, top };
 }
-
-/** Dates and times as ISO text. Of other formats only zeros in front are kept, as in a postcode. */
-const exactly: Formatter = (format, value) => {
-  if (!SSF.is_date(format))
-    return /^0+$/.test(format) && Number.isInteger(value) ? format : undefined;
-  if (/\[[hms]+\]/i.test(format)) return "[hh]:mm:ss";
-  if (value < 1) return "hh:mm:ss";
-  return Number.isInteger(value) ? "yyyy-mm-dd" : 'yyyy-mm-dd"T"hh:mm:ss';
-};
 
 /** The rows of the first visible sheet that has a heading and a row. */
 export async function* sheetRows(
@@ -43,7 +35,8 @@ export async function* sheetRows(
     throw usageError(`${name} cannot be read: ${messageOf(error)}`, error);
   };
   const sheets: Glanced[] = [];
-  for (const each of await readSheets(Buffer.concat(chunks.splice(0)), exactly).catch(refuse))
+  const file = await OfficeFile.open(Buffer.concat(chunks.splice(0)), "XLSX").catch(refuse);
+  for (const each of await readSheets(file, exactly).catch(refuse))
     sheets.push(await glanceAt(each).catch(refuse));
   const visible = sheets.filter(({ isHidden, top }) => !isHidden && top.length > 1);
   // A cover sheet has only phrases, one to a line.

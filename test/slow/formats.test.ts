@@ -3,12 +3,8 @@ import JSZip from "jszip";
 import { expect, test } from "vitest";
 import { readDocument } from "../../src/documents/read.js";
 import { project } from "../support/cli.js";
-import { pdf } from "../support/documents.js";
+import { pdf, zipped } from "../support/documents.js";
 
-const zipped = (parts) =>
-  Object.entries(parts)
-    .reduce((zip, [name, xml]) => zip.file(name, xml), new JSZip())
-    .generateAsync({ type: "nodebuffer" });
 const link = (target) => `<Relationships><Relationship Id="r" Target="${target}"/></Relationships>`;
 const textOf = async (name, bytes) =>
   (await readDocument(project({ [name]: bytes }).path(name))).pieces

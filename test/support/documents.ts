@@ -107,3 +107,8 @@ export function docx(heading, rows) {
   const xml = `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>${paragraph(heading)}<w:tbl>${table}</w:tbl></w:body></w:document>`;
   return new JSZip().file("word/document.xml", xml).generateAsync({ type: "nodebuffer" });
 }
+
+export const zipped = (parts) =>
+  Object.entries(parts)
+    .reduce((zip, [name, xml]) => zip.file(name, xml), new JSZip())
+    .generateAsync({ type: "nodebuffer" });

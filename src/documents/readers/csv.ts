@@ -6,7 +6,10 @@ import { tablesIn } from "./grid.js";
 export function readCsv(source: string): Reading {
   try {
     return {
-      blocks: tablesIn(parse(source, dialectOf(source)), 1),
+      blocks: tablesIn(
+        parse(source, dialectOf(source)).map((cells: string[]) => ({ cells })),
+        1,
+      ),
       metadata: {},
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 import { DomUtils } from "htmlparser2";
 import { parseMarkup } from "../../system/markup.js";
-import { type Block, captionAfter, type Metadata, type Reading } from "../blocks.js";
+import { type Block, captionAfter, type Metadata, type Reading, squeezed } from "../blocks.js";
+import { joinSigns } from "./table.js";
 
 type Node = ReturnType<typeof parseMarkup>["children"][number];
 type Element = NonNullable<ReturnType<typeof DomUtils.findOne>>;
@@ -12,7 +13,6 @@ const MAX_SPAN = 50;
 
 const isHidden = ({ name, attribs }: Element): boolean =>
   HIDDEN.test(name) || /display:\s*none/.test(attribs.style ?? "");
-const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 function textIn(node: Node): string {
   if (DomUtils.isText(node)) return node.data;
@@ -60,14 +60,7 @@ function gridOf(table: Element): { header: string[]; rows: string[][] } {
   }
 
   const rows = grid.slice(headerLines).filter((row) => row.some(Boolean));
-  for (const row of rows) {
-    for (const [x, text] of row.entries()) {
-      const to = /^[$€£]$/.test(text) ? x + 1 : /^[)%]+$/.test(text) ? x - 1 : x;
-      if (to === x || !row[to]) continue;
-      row[to] = to > x ? text + row[to] : row[to] + text;
-      row[x] = "";
-    }
-  }
+  for (const row of rows) joinSigns(row);
   const width = grid.reduce((most, row) => Math.max(most, row.length), 0);
   const all = Array.from({ length: width }, (_, x) => x);
   const used = rows.length > 0 ? all.filter((x) => x === 0 || rows.some((row) => row[x])) : all;
