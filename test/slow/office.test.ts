@@ -10,7 +10,9 @@ import { zipped } from "../support/documents.js";
 
 /** Each link's id is its type, and it points at a part of that name. */
 const links = (...types) =>
-  types.map((type) => `<Relationship Id="${type}" Type="x/${type}" Target="/${type}.xml"/>`).join("");
+  types
+    .map((type) => `<Relationship Id="${type}" Type="x/${type}" Target="/${type}.xml"/>`)
+    .join("");
 const linesOf = ({ blocks }) =>
   blocks.flatMap((block) =>
     block.kind === "table"
@@ -27,14 +29,42 @@ const CHART_ROWS = ["|Units|Share", "2023 H1|7|25%", "2023 H2||50%", "2024 H1|9|
 
 /** `<` is merged with the cell to its left, and `^` with the one above. */
 const TABLES = [
-  ["labels and headings", "Area|Shop|2024|<; ^|^|H1|H2; North|Leeds|1|2; ^|York|Shut|<", "[]; Area|Shop|2024 H1|2024 H2; North|Leeds|1|2; North|York|Shut|Shut"],
-  ["a heading alone in its row", "|Year ended|<; |2023|2024; Sales|1|2", "[]; |Year ended 2023|Year ended 2024; Sales|1|2"],
-  ["a title and a section", "Stock|<|<; Item|Old|New; Fruit|<|<; Figs|1|2", "[Stock]; Item|Old|New; Fruit||; Figs|1|2"],
-  ["a heading over merged cells only", "Plan|Week|Weekend; Basic|Email|<; Plus|Phone|<", "[]; Plan|Week|Weekend; Basic|Email|Email; Plus|Phone|Phone"],
-  ["a first row that is no heading", "Name|<|Role; Ann|Lee|Chair; Bo|Kim|Clerk", "[]; Name|Name|Role; Ann|Lee|Chair; Bo|Kim|Clerk"],
-  ["units under the heading", "Item|2023|2024; |£m|£m; Sales|1|2", "[]; Item|2023 £m|2024 £m; Sales|1|2"],
+  [
+    "labels and headings",
+    "Area|Shop|2024|<; ^|^|H1|H2; North|Leeds|1|2; ^|York|Shut|<",
+    "[]; Area|Shop|2024 H1|2024 H2; North|Leeds|1|2; North|York|Shut|Shut",
+  ],
+  [
+    "a heading alone in its row",
+    "|Year ended|<; |2023|2024; Sales|1|2",
+    "[]; |Year ended 2023|Year ended 2024; Sales|1|2",
+  ],
+  [
+    "a title and a section",
+    "Stock|<|<; Item|Old|New; Fruit|<|<; Figs|1|2",
+    "[Stock]; Item|Old|New; Fruit||; Figs|1|2",
+  ],
+  [
+    "a heading over merged cells only",
+    "Plan|Week|Weekend; Basic|Email|<; Plus|Phone|<",
+    "[]; Plan|Week|Weekend; Basic|Email|Email; Plus|Phone|Phone",
+  ],
+  [
+    "a first row that is no heading",
+    "Name|<|Role; Ann|Lee|Chair; Bo|Kim|Clerk",
+    "[]; Name|Name|Role; Ann|Lee|Chair; Bo|Kim|Clerk",
+  ],
+  [
+    "units under the heading",
+    "Item|2023|2024; |£m|£m; Sales|1|2",
+    "[]; Item|2023 £m|2024 £m; Sales|1|2",
+  ],
   ["a heading merged over an empty row", "Item|Cost; ^|^; Figs|low", "[]; Item|Cost; Figs|low"],
-].map(([name, given, read]) => [name, given.split("; ").map((row) => row.split("|")), read.split("; ")]);
+].map(([name, given, read]) => [
+  name,
+  given.split("; ").map((row) => row.split("|")),
+  read.split("; "),
+]);
 
 const run = (text, look = "") => `<w:r><w:rPr>${look}</w:rPr><w:t>${text}</w:t></w:r>`;
 const paragraph = (inner, look = "") => `<w:p><w:pPr>${look}</w:pPr>${inner}</w:p>`;
@@ -44,53 +74,105 @@ const docx = async (body, parts) => readDocx(await document(body, parts));
 
 describe("DOCX", () => {
   const UP = '<w:vertAlign w:val="superscript"/>';
-  const mark = (type, inner = "") => `<w:r><w:fldChar w:fldCharType="${type}">${inner}</w:fldChar></w:r>`;
+  const mark = (type, inner = "") =>
+    `<w:r><w:fldChar w:fldCharType="${type}">${inner}</w:fldChar></w:r>`;
   const field = (code, result, form = "") =>
     `${mark("begin", `<w:ffData>${form}</w:ffData>`)}<w:r><w:instrText>${code}</w:instrText></w:r>${result}${mark("end")}`;
   const math = (text) => `<m:r><m:t>${text}</m:t></m:r>`;
-  const fraction = (over, under) => `<m:f><m:num>${math(over)}</m:num><m:den>${math(under)}</m:den></m:f>`;
+  const fraction = (over, under) =>
+    `<m:f><m:num>${math(over)}</m:num><m:den>${math(under)}</m:den></m:f>`;
   const cell = (text, look = "") => `<w:tc><w:tcPr>${look}</w:tcPr>${paragraph(run(text))}</w:tc>`;
   const table = (...rows) => `<w:tbl>${rows.map((row) => `<w:tr>${row}</w:tr>`).join("")}</w:tbl>`;
 
-  test.each([
-    ["10^-12 g", run("10") + run("-1", UP) + run("2", UP) + run(" g")],
-    ["5 m² on the 1st", run("5 m") + run("2", UP) + run(" on the 1") + run("st", UP)],
-    ["CO₂", run("CO") + run("2", '<w:vertAlign w:val="subscript"/>')],
-    ["7%", run("5", "<w:strike/>") + run("7%", '<w:strike w:val="0"/>'), "struck-out text"],
-    ["7%", run("5", '<w:rStyle w:val="Aside"/>') + run("7%"), "hidden text"],
-    ["7%", `<w:del>${run("5")}</w:del><w:ins>${run("7%")}</w:ins>`, "text deleted in tracked changes"],
-    ["See 4.2", `${run("See ")}<w:fldSimple w:instr="REF a">${run("4.2")}</w:fldSimple>`],
-    ["yes", field("IF", field("REF a", mark("separate") + run("9")) + mark("separate") + run("yes"))],
-    ["See", run("See ") + field("REF a", ""), "fields with no saved result"],
-    ["☒☐", ["<w:checked/>", '<w:default w:val="0"/>'].map((state) => field("FORMCHECKBOX", "", `<w:checkBox>${state}</w:checkBox>`)).join("")],
-    ["No", field("FORMDROPDOWN", "", '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Yes"/><w:listEntry w:val="No"/></w:ddList>')],
-    ["☒", '<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="1"/></w14:checkbox></w:sdtPr></w:sdt>'],
-    ["Name:", `${run("Name:")}<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>${run("Click here")}</w:sdt>`],
-    ["☑ 5 μg", `<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>${run(" 5 ")}${run("m", '<w:rFonts w:ascii="Symbol"/>')}${run("g")}`],
-    ["1 3/4=(a+b)/2", `<m:oMath>${math(1)}${fraction(3, 4)}${math("=")}${fraction("a+b", 2)}</m:oMath>`],
-    ["√(x^2)", `<m:oMath><m:rad><m:deg/><m:e><m:sSup><m:e>${math("x")}</m:e><m:sup>${math(2)}</m:sup></m:sSup></m:e></m:rad></m:oMath>`],
-    ["A", `${run("A")}<w:r><w:object><o:OLEObject ProgID="Equation.3"/></w:object></w:r>`, "equations of the old editor"],
-    ["A", `${run("A")}<w:r><w:drawing><pic:pic/></w:drawing></w:r>`, "pictures"],
-    ["A", `${run("A")}<w:r><w:commentReference/></w:r>`, "comments"],
-  ].map(([text, runs, ...unread]) => [text, unread, runs]))("reads %s, without %j", async (text, unread, runs) => {
+  test.each(
+    [
+      ["10^-12 g", run("10") + run("-1", UP) + run("2", UP) + run(" g")],
+      ["5 m² on the 1st", run("5 m") + run("2", UP) + run(" on the 1") + run("st", UP)],
+      ["CO₂", run("CO") + run("2", '<w:vertAlign w:val="subscript"/>')],
+      ["7%", run("5", "<w:strike/>") + run("7%", '<w:strike w:val="0"/>'), "struck-out text"],
+      ["7%", run("5", '<w:rStyle w:val="Aside"/>') + run("7%"), "hidden text"],
+      [
+        "7%",
+        `<w:del>${run("5")}</w:del><w:ins>${run("7%")}</w:ins>`,
+        "text deleted in tracked changes",
+      ],
+      ["See 4.2", `${run("See ")}<w:fldSimple w:instr="REF a">${run("4.2")}</w:fldSimple>`],
+      [
+        "yes",
+        field("IF", field("REF a", mark("separate") + run("9")) + mark("separate") + run("yes")),
+      ],
+      ["See", run("See ") + field("REF a", ""), "fields with no saved result"],
+      [
+        "☒☐",
+        ["<w:checked/>", '<w:default w:val="0"/>']
+          .map((state) => field("FORMCHECKBOX", "", `<w:checkBox>${state}</w:checkBox>`))
+          .join(""),
+      ],
+      [
+        "No",
+        field(
+          "FORMDROPDOWN",
+          "",
+          '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Yes"/><w:listEntry w:val="No"/></w:ddList>',
+        ),
+      ],
+      [
+        "☒",
+        '<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="1"/></w14:checkbox></w:sdtPr></w:sdt>',
+      ],
+      [
+        "Name:",
+        `${run("Name:")}<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>${run("Click here")}</w:sdt>`,
+      ],
+      [
+        "☑ 5 μg",
+        `<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>${run(" 5 ")}${run("m", '<w:rFonts w:ascii="Symbol"/>')}${run("g")}`,
+      ],
+      [
+        "1 3/4=(a+b)/2",
+        `<m:oMath>${math(1)}${fraction(3, 4)}${math("=")}${fraction("a+b", 2)}</m:oMath>`,
+      ],
+      [
+        "√(x^2)",
+        `<m:oMath><m:rad><m:deg/><m:e><m:sSup><m:e>${math("x")}</m:e><m:sup>${math(2)}</m:sup></m:sSup></m:e></m:rad></m:oMath>`,
+      ],
+      [
+        "A",
+        `${run("A")}<w:r><w:object><o:OLEObject ProgID="Equation.3"/></w:object></w:r>`,
+        "equations of the old editor",
+      ],
+      ["A", `${run("A")}<w:r><w:drawing><pic:pic/></w:drawing></w:r>`, "pictures"],
+      ["A", `${run("A")}<w:r><w:commentReference/></w:r>`, "comments"],
+    ].map(([text, runs, ...unread]) => [text, unread, runs]),
+  )("reads %s, without %j", async (text, unread, runs) => {
     const reading = await docx(paragraph(runs), {
-      "word/styles.xml": '<w:style w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style><w:style w:styleId="Aside"><w:basedOn w:val="Base"/></w:style>',
+      "word/styles.xml":
+        '<w:style w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style><w:style w:styleId="Aside"><w:basedOn w:val="Base"/></w:style>',
     });
     expect([linesOf(reading), reading.unreadParts]).toEqual([[text], unread]);
   });
 
   test("a deleted clause has no number, and a paragraph whose end is deleted runs on", async () => {
-    const clause = (inner, end = "") => paragraph(inner, `<w:numPr><w:numId w:val="1"/></w:numPr><w:rPr>${end}</w:rPr>`);
+    const clause = (inner, end = "") =>
+      paragraph(inner, `<w:numPr><w:numId w:val="1"/></w:numPr><w:rPr>${end}</w:rPr>`);
     const reading = await docx(
-      clause(run("Price")) + clause(`<w:del>${run("Tax")}</w:del>`, "<w:del/>") + clause(run("Law "), "<w:del/>") + clause(run("and courts")),
-      { "word/numbering.xml": '<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:lvlText w:val="%1."/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>' },
+      clause(run("Price")) +
+        clause(`<w:del>${run("Tax")}</w:del>`, "<w:del/>") +
+        clause(run("Law "), "<w:del/>") +
+        clause(run("and courts")),
+      {
+        "word/numbering.xml":
+          '<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:lvlText w:val="%1."/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
+      },
     );
     expect(linesOf(reading)).toEqual(["1. Price", "2. Law and courts"]);
   });
 
   test.each(TABLES)("a table with %s", async (_name, rows, read) => {
     const merged = { "<": "<w:hMerge/>", "^": "<w:vMerge/>" };
-    const stored = rows.map((row) => row.map((text) => (merged[text] ? cell("", merged[text]) : cell(text))).join(""));
+    const stored = rows.map((row) =>
+      row.map((text) => (merged[text] ? cell("", merged[text]) : cell(text))).join(""),
+    );
     expect(linesOf(await docx(table(...stored)))).toEqual(read);
   });
 
@@ -105,7 +187,15 @@ describe("DOCX", () => {
         `<w:tc>${paragraph(run("Pears"))}${inner}</w:tc>${cell("3", wide)}`,
       ),
     );
-    expect(linesOf(reading)).toEqual(["[]", "|2024", "Figs|$12", "Pears|3", "[Pears]", "Size|Box", "S|4"]);
+    expect(linesOf(reading)).toEqual([
+      "[]",
+      "|2024",
+      "Figs|$12",
+      "Pears|3",
+      "[Pears]",
+      "Size|Box",
+      "S|4",
+    ]);
   });
 
   test("notes, text boxes and charts follow their paragraph, and margins come last", async () => {
@@ -122,7 +212,11 @@ describe("DOCX", () => {
       },
     );
     expect(linesOf(reading).filter((line) => !line.endsWith("Chart: Sales]"))).toEqual([
-      "Fee 12[^1]", "[^1]: Before tax", "Boxed", ...CHART_ROWS, "Page header: Draft",
+      "Fee 12[^1]",
+      "[^1]: Before tax",
+      "Boxed",
+      ...CHART_ROWS,
+      "Page header: Draft",
     ]);
   });
 });
@@ -143,7 +237,10 @@ describe("PPTX", () => {
 
   test.each(TABLES)("a table with %s", async (_name, rows, read) => {
     const merged = { "<": '<a:tc hMerge="1"/>', "^": '<a:tc vMerge="1"/>' };
-    const stored = rows.map((row) => `<a:tr>${row.map((text) => merged[text] ?? `<a:tc><a:p>${words(text)}</a:p></a:tc>`).join("")}</a:tr>`);
+    const stored = rows.map(
+      (row) =>
+        `<a:tr>${row.map((text) => merged[text] ?? `<a:tc><a:p>${words(text)}</a:p></a:tc>`).join("")}</a:tr>`,
+    );
     expect(linesOf(await pptx(`<a:tbl>${stored.join("")}</a:tbl>`))).toEqual(read);
   });
 
@@ -162,7 +259,13 @@ describe("PPTX", () => {
     expect(reading.blocks[0].page).toBe(2);
     expect(reading.unreadParts).toEqual([
       "hidden slides (slide 1)",
-      ...["struck-out text", "hidden shapes", "charts whose values could not be read", "pictures", "comments"].map((what) => `${what} (slide 2)`),
+      ...[
+        "struck-out text",
+        "hidden shapes",
+        "charts whose values could not be read",
+        "pictures",
+        "comments",
+      ].map((what) => `${what} (slide 2)`),
     ]);
   });
 });
@@ -188,11 +291,15 @@ describe("XLSX", () => {
         while (row[right + 1] === "<") right++;
         while (rows[bottom + 1]?.[x] === "^") bottom++;
         const isMerged = !"<^".includes(text) && right + bottom > x + y;
-        return isMerged ? `<mergeCell ref="${"ABCD"[x]}${y + 1}:${"ABCD"[right]}${bottom + 1}"/>` : "";
+        return isMerged
+          ? `<mergeCell ref="${"ABCD"[x]}${y + 1}:${"ABCD"[right]}${bottom + 1}"/>`
+          : "";
       }),
     );
     const stored = rows.map((row) => row.map((text) => words(text.replace(/[<^]/, ""))).join(""));
-    expect(linesOf(await xlsx(rowsOf(...stored) + merges.join("").replaceAll(",", "")))).toEqual(read);
+    expect(linesOf(await xlsx(rowsOf(...stored) + merges.join("").replaceAll(",", "")))).toEqual(
+      read,
+    );
   });
 
   test("a merge may reach the end of the sheet, and a heading may be centred across cells", async () => {
@@ -216,21 +323,36 @@ describe("XLSX", () => {
     ["#,##0;[Red](#,##0)", -1234, "(1,234)"],
     ["0.00 USD", 1.5, "1.5"],
   ])("the format %s gives %d as %s", async (format, value, text, book = "") => {
-    expect(linesOf(await xlsx(rowsOf(`<c s="1"><v>${value}</v></c>`), { format, book }))).toEqual([text]);
+    expect(linesOf(await xlsx(rowsOf(`<c s="1"><v>${value}</v></c>`), { format, book }))).toEqual([
+      text,
+    ]);
   });
 
   test("raised digits, ticks, charts and margins are read, and struck text is not", async () => {
-    const rich = (look, first, second) => `<c t="inlineStr"><is><r><t>${first}</t></r><r><rPr>${look}</rPr><t>${second}</t></r></is></c>`;
+    const rich = (look, first, second) =>
+      `<c t="inlineStr"><is><r><t>${first}</t></r><r><rPr>${look}</rPr><t>${second}</t></r></is></c>`;
     const reading = await xlsx(
       `${rowsOf(rich('<vertAlign val="superscript"/>', 10, 6) + rich("<strike/>", 7, 5) + words("Old", 2) + words("ü", 3))}<headerFooter><oddFooter>&amp;L&amp;"Arial"&amp;12R&amp;&amp;D&amp;RPage &amp;P</oddFooter></headerFooter>`,
-      { "_rels/sheet.xml.rels": links("drawing"), "drawing.xml": '<c:chart r:id="chart"/>', "_rels/drawing.xml.rels": links("chart"), "chart.xml": CHART },
+      {
+        "_rels/sheet.xml.rels": links("drawing"),
+        "drawing.xml": '<c:chart r:id="chart"/>',
+        "_rels/drawing.xml.rels": links("chart"),
+        "chart.xml": CHART,
+      },
     );
-    expect(linesOf(reading)).toEqual(["[]", "10^6|7|✓", "[Chart: Sales]", ...CHART_ROWS, "Page footer: R&D"]);
+    expect(linesOf(reading)).toEqual([
+      "[]",
+      "10^6|7|✓",
+      "[Chart: Sales]",
+      ...CHART_ROWS,
+      "Page footer: R&D",
+    ]);
     expect(reading.unreadParts).toEqual(["struck-out text"]);
   });
 
   test("what is hidden or was never computed is named, but what is filtered or folded is read", async () => {
-    const row = (name, look, last = words(2)) => `<row ${look}>${words(name)}${words("x")}${last}</row>`;
+    const row = (name, look, last = words(2)) =>
+      `<row ${look}>${words(name)}${words("x")}${last}</row>`;
     const sheet = `<col min="2" max="2" hidden="1"/>${row("Item", "", words("Cost"))}${row("Hid", 'hidden="1"')}${row("Folded", 'hidden="1" outlineLevel="1"')}${row("Total", "", '<c r="C4"><f>C3</f><v>0</v></c>')}`;
     const book = '<calcPr fullCalcOnLoad="1"/><sheet name="Old" state="veryHidden" r:id="sheet"/>';
     const reading = await xlsx(sheet, { book });
@@ -241,13 +363,21 @@ describe("XLSX", () => {
       "hidden columns",
       "hidden rows",
     ]);
-    expect(linesOf(await xlsx(`${sheet}<filterColumn/>`))).toEqual(["[]", "Item|Cost", "Hid|2", "Folded|2", "Total|0"]);
+    expect(linesOf(await xlsx(`${sheet}<filterColumn/>`))).toEqual([
+      "[]",
+      "Item|Cost",
+      "Hid|2",
+      "Folded|2",
+      "Total|0",
+    ]);
   });
 });
 
 test("a file that earlier readers indexed is read again, and each index names what it left out", async () => {
   const { reflexion, path } = project({
-    "d/a.docx": await document(paragraph(run("The rate is ") + run("5", "<w:strike/>") + run("7%"))),
+    "d/a.docx": await document(
+      paragraph(run("The rate is ") + run("5", "<w:strike/>") + run("7%")),
+    ),
   });
   const store = await openStore(path("store"));
   const documents = store.documentsOf();
@@ -261,7 +391,17 @@ test("a file that earlier readers indexed is read again, and each index names wh
   expect(await indexDocuments(store, path("d"))).toMatchObject({ unchanged: 1, unreadParts });
   await store.close();
 
-  const { json, stderr } = await reflexion(["search", "rate", "--docs", "d", "--store", "store", "--json"]);
-  expect(json().map(({ text, metadata }) => [text, metadata])).toEqual([["The rate is 7%", { title: "a" }]]);
+  const { json, stderr } = await reflexion([
+    "search",
+    "rate",
+    "--docs",
+    "d",
+    "--store",
+    "store",
+    "--json",
+  ]);
+  expect(json().map(({ text, metadata }) => [text, metadata])).toEqual([
+    ["The rate is 7%", { title: "a" }],
+  ]);
   expect(stderr).toContain("d/a.docx was read without: struck-out text.");
 });

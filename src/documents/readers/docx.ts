@@ -98,7 +98,7 @@ function tableIn(table: Element, story: Story): Block[] {
     for (const cell of within(row, /^tc$/)) {
       const blocks = blocksIn(cell, story, after);
       const text = flattened(blocks.filter(({ kind }) => kind !== "table"));
-      const label = (cells[1]?.text ?? text).slice(0, 160);
+      const label = (cells[1]?.text ?? "").slice(0, 160);
       for (const block of blocks) if (block.kind === "table") after.push(captioned(block, label));
       const continues = (name: string): boolean =>
         Boolean(childAt(cell, "tcPr", name)) && valueAt(cell, "tcPr", name) !== "restart";
