@@ -2,7 +2,6 @@
 // A side is the folder of a build, or ax:N for Ax with N examples. From task 0, a build starts with
 // nothing read; a later slice goes on from the one before it.
 import { basename, resolve } from "node:path";
-import { printTable } from "../support.js";
 import { measureCommand } from "./command.js";
 import { measureAx } from "./peer.js";
 import { WORKLOADS } from "./workloads.js";
@@ -13,12 +12,10 @@ if (!workload) throw new Error(`The workloads are ${Object.keys(WORKLOADS).join(
 const { test, development } = workload.set;
 const items = (split === "test" ? test : development).slice(Number(from), Number(to));
 
-const rows: unknown[][] = [[name, "Seconds", `Right, of ${items.length}`, "Retried", "Peak GB"]];
 for (const side of sides) {
   const cache = { name: `${name}-${basename(resolve(side))}`, goesOn: Number(from) > 0 };
-  const { seconds, right, retried, peakBytes } = side.startsWith("ax:")
+  const measured = side.startsWith("ax:")
     ? await measureAx(workload, items, Number(side.slice(3)))
     : await measureCommand(side, workload, items, cache);
-  rows.push([side, seconds.toFixed(1), right, retried, peakBytes && (peakBytes / 1e9).toFixed(2)]);
+  console.log(JSON.stringify({ name, side, tasks: items.length, ...measured }));
 }
-printTable(rows);

@@ -48,7 +48,10 @@ export async function measureAx(
   });
   let right = 0;
   const ms = await timed(async () => {
-    for (const { task, isRight } of items) right += Number(isRight(await label(task)));
+    for (const [at, { task, isRight }] of items.entries()) {
+      right += Number(isRight(await label(task)));
+      console.error(`Ax: ${right} of ${at + 1} right, ${Math.round(process.uptime())} s`);
+    }
   });
   execFileSync("ollama", ["stop", NAME], { stdio: "pipe" });
   return { seconds: ms / 1000, right };

@@ -54,6 +54,7 @@ export function withChoice(
 /**
  * Servers give a token's probability among all tokens, also where the schema forced it. So at each
  * token only those count that lead to an option, and of them the share that leads to this one.
+ * Options whose tokens are not listed count as the least likely one that is.
  */
 function probabilityOf(
   option: string,
@@ -70,19 +71,25 @@ function probabilityOf(
     const before = written.slice(0, at);
     at += chosen.token.length;
     if (at <= start + 1 || before.length >= start + own.length) continue;
-    if (!chosen.top_logprobs?.length) return undefined;
-    const others = chosen.top_logprobs.filter(({ token }) => token !== chosen.token);
+    const others = chosen.top_logprobs?.filter(({ token }) => token !== chosen.token) ?? [];
+    if (others.length === 0) return undefined;
+    const listed = [chosen, ...others];
+    const leadsTo = (target: string, { token }: Logprob): boolean => {
+      const text = before + token;
+      const said = text.slice(start);
+      const isOnTheWay = token !== "" && text.startsWith(written.slice(0, start));
+      return isOnTheWay && (target.startsWith(said) || said.startsWith(target));
+    };
     const massOf = (targets: string[]): number =>
-      [chosen, ...others]
-        .filter(({ token }) => {
-          const text = before + token;
-          const said = text.slice(start);
-          const isOnTheWay =
-            text.startsWith(written.slice(0, start)) && text.length > before.length;
-          return isOnTheWay && targets.some((one) => one.startsWith(said) || said.startsWith(one));
-        })
+      listed
+        .filter((each) => targets.some((target) => leadsTo(target, each)))
         .reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
-    probability *= massOf([own]) / massOf(all);
+    const hasUnlisted = all.some(
+      (target) =>
+        target.startsWith(before.slice(start)) && !listed.some((each) => leadsTo(target, each)),
+    );
+    const least = Math.exp(Math.min(...listed.map(({ logprob }) => logprob)));
+    probability *= massOf([own]) / (massOf(all) + (hasUnlisted ? least : 0));
   }
   return Number.isFinite(probability) ? probability : undefined;
 }

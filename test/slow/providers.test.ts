@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { alwaysPass, solve } from "../../src/index.js";
+import { withChoice } from "../../src/models/choice.js";
 import { chatCompletionsModel } from "../../src/models/compat.js";
 import { failureOf } from "../../src/models/failure.js";
 import { ollamaModel, ollamaUrl } from "../../src/models/ollama.js";
@@ -482,6 +483,12 @@ describe("a choice", () => {
     );
     expect(await call(choice)).toMatchObject(chosen);
     expect(requests[0].body).toMatchObject({ logprobs: true, top_logprobs: 20 });
+  });
+
+  test("is not certain just because no other option is among the likeliest tokens", () => {
+    const written = [tokens[0], token({ fee: 0.03, Sure: 0.9, The: 0.01 }), tokens[3]];
+    const reply = withChoice({ text: '"fee"', finish: "stop" }, choice.schema, written);
+    expect(reply.probability).toBeCloseTo(0.75);
   });
 
   test("is still made where log-probabilities are refused", async () => {
