@@ -17,16 +17,10 @@ import { type Fact, leadsOf } from "./facts.js";
 import { type Figure, figuresIn } from "./figures.js";
 import { formulasIn, withPlainMath } from "./formula.js";
 import { isConstant, isGiven } from "./given-figures.js";
-import {
-  amountMatches,
-  isCut,
-  isOfAnotherYear,
-  isRounded,
-  rowNamedInstead,
-  signMatches,
-  yearsOf,
-} from "./matching.js";
+import { amountMatches, isCut, isRounded, signMatches } from "./matching.js";
+import { periodNamedInstead, yearsOf } from "./periods.js";
 import { findQuotation, quotationsIn } from "./quotations.js";
+import { rowNamedInstead } from "./rows.js";
 import { isCopied, isWordedAsFacts, type Match } from "./wording.js";
 
 export type ReadSource = Source & { facts: Fact[] };
@@ -96,6 +90,7 @@ function findFact(
         : facts.filter((each) => amountMatches(figure, each, declared, isCut));
     for (const fact of [...fitting.filter(isExact), ...fitting.filter((each) => !isExact(each))]) {
       const row = isOperand ? undefined : rowNamedInstead(fact, facts, lead, claim);
+      const period = periodNamedInstead(fact, claim, year);
       const ours = directionOf(figure, claim, lead);
       const theirs = !fact.cell && directionOf(fact, fact.line, fact.lead);
       if (figure.currency && fact.currency && figure.currency !== fact.currency)
@@ -105,8 +100,7 @@ function findFact(
       else if (ours && theirs && ours !== theirs)
         why = `is a ${theirs > 0 ? "rise" : "fall"} in [${n}]`;
       else if (row) why = `is in [${n}] for "${fact.cell?.row}", not "${row}"`;
-      else if (isOfAnotherYear(fact, year))
-        why = `is in [${n}] for ${fact.cell?.column}, not ${year}`;
+      else if (period) why = `is in [${n}] for ${fact.cell?.column}, not ${period}`;
       else return { source, fact, lead };
     }
   }

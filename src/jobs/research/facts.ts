@@ -1,4 +1,4 @@
-import { cellsOf, isTableRule } from "../../documents/readers/markdown.js";
+import { type Cell, cellsByLine } from "./cells.js";
 import { sentencesOf } from "./claims.js";
 import { declaredScales, type Figure, figuresIn } from "./figures.js";
 import { currenciesIn } from "./units.js";
@@ -11,8 +11,8 @@ export interface Fact extends Figure {
   lead: string;
   /** What it may be multiplied by. Empty where the passage does not say. */
   scales: number[];
-  /** In a table: its row's label, its column's header, and all the headers. */
-  cell?: { row: string; column: string; columns: string[] };
+  /** Set for a figure of a table, other than in a label. */
+  cell?: Cell;
   /** True for a bare number that may be a percentage: tables often put % on the first row only. */
   mayBePercent: boolean;
 }
@@ -40,10 +40,10 @@ export function factsIn(passage: string, isComma: boolean): Fact[] {
   const mayBePercent = /%|percent/i.test(passage);
   const currencies = currenciesIn(passage);
   const currency = currencies.length === 1 ? currencies[0] : undefined;
-  let columns: string[] = [];
+  const rows = cellsByLine(lines);
   return lines.flatMap((line, index): Fact[] => {
-    if (isTableRule(lines[index + 1])) columns = cellsOf(line);
-    if (!line.startsWith("|")) {
+    const cells = rows[index] ?? [];
+    if (cells.length === 0) {
       return sentencesOf(line).flatMap((sentence) => {
         const figures = figuresIn(sentence.replace(NUMBER_WORD, toDigits), isComma);
         const leads = leadsOf(figures, sentence);
@@ -54,11 +54,13 @@ export function factsIn(passage: string, isComma: boolean): Fact[] {
           scales: figure.scale ? [figure.scale] : declared,
           // A table that was flattened has a cell on each line.
           mayBePercent:
-            mayBePercent && sentence.length <= figure.text.length + 2 && !figure.currency,
+            mayBePercent &&
+            !figure.currency &&
+            (line.startsWith("|") || sentence.length <= figure.text.length + 2),
         }));
       });
     }
-    const [row = "", ...cells] = cellsOf(line);
+    const { row = "" } = cells[0] ?? {};
     // "In millions, except shares, which are in thousands": only a count of shares takes the second.
     const isShareCount = /\bshares\b|^(basic|diluted)$/i.test(row);
     const own = declaredScales(row);
@@ -70,16 +72,18 @@ export function factsIn(passage: string, isComma: boolean): Fact[] {
           : isShareCount
             ? declared
             : declared.slice(0, 1);
-    return [row, ...cells].flatMap((text, position) =>
-      figuresIn(text.replace(/\b(three|six|nine|twelve)\b/gi, toDigits), isComma).map((figure) => ({
-        ...figure,
-        currency: figure.currency ?? currency,
-        line,
-        lead: "",
-        scales: figure.scale ? [figure.scale] : scales,
-        cell: position > 0 ? { row, column: columns[position] ?? "", columns } : undefined,
-        mayBePercent: mayBePercent && !figure.currency && figure.value < 1000,
-      })),
+    return cells.flatMap((cell) =>
+      figuresIn(cell.text.replace(/\b(three|six|nine|twelve)\b/gi, toDigits), isComma).map(
+        (figure) => ({
+          ...figure,
+          currency: figure.currency ?? currency,
+          line,
+          lead: "",
+          scales: figure.scale ? [figure.scale] : scales,
+          cell: cell.position > 0 ? cell : undefined,
+          mayBePercent: mayBePercent && !figure.currency && figure.value < 1000,
+        }),
+      ),
     );
   });
 }

@@ -1,6 +1,4 @@
 // Whether a passage's figure is the one that a claim states.
-import { lookUp } from "../../documents/glossary.js";
-import { termsOf } from "../../search/terms.js";
 import type { Fact } from "./facts.js";
 import type { Figure } from "./figures.js";
 
@@ -80,75 +78,4 @@ export function signMatches(figure: Figure, fact: Fact, claim: string): boolean 
     figure.sign === "brackets" ||
     NEGATIVE.test(claim.replace(/\((loss(es)?|used( in)?|expense|decrease)\)/gi, ""))
   );
-}
-
-/** "other" is a stop word, but often the only difference between two row labels. */
-const rowTerms = (text: string): string[] => termsOf(text.replace(/\bother\b/gi, "miscellaneous"));
-
-const labelTerms = (text: string): string[] =>
-  rowTerms(text.replace(/\([^)]*\)/g, "")).filter((term) => !/^(total|\d+)$/.test(term));
-
-/** How much of a row's label a text has. */
-export function share(label: string, text: string): number {
-  const said = rowTerms(`${text} ${lookUp(text).words}`);
-  // `net` tells net income from other income, but nobody says "net revenue".
-  const terms = labelTerms(label).filter((term) => term !== "net" || !/sales|revenue/i.test(label));
-  return terms.length === 0 ? 1 : terms.filter((term) => said.includes(term)).length / terms.length;
-}
-
-/** Another row, if the words that lead up to a figure name it in full, and not the fact's own. */
-export function rowNamedInstead(
-  fact: Fact,
-  facts: readonly Fact[],
-  lead: string,
-  claim: string,
-): string | undefined {
-  if (!fact.cell || share(fact.cell.row, claim) >= 0.6) return undefined;
-  const rows = new Set(
-    facts.flatMap(({ cell }) => (cell && labelTerms(cell.row).length >= 2 ? cell.row : [])),
-  );
-  return [...rows].find((row) => share(row, lead) === 1);
-}
-
-const YEAR_AFTER =
-  /^[\s,]*(in|for|during|as of|at|\()(?:(?!\b(?:and|to|from|compared|versus|vs)\b)[^.;]){0,40}$/i;
-
-/** The year that a claim gives each figure, where that is plain. */
-export function yearsOf(figures: readonly Figure[], claim: string): Map<Figure, number> {
-  const years = figures.filter(({ isYear }) => isYear);
-  const amounts = figures.filter(({ isYear }) => !isYear);
-  // A fiscal year need not be that of its dates.
-  if (years.length === 0 || /fiscal|FY/i.test(claim)) return new Map();
-  if (new Set(years.map(({ value }) => value)).size === 1) {
-    // A comparison speaks of two periods.
-    const compares = /prior|previous|earlier|last|ago|from|compared|versus|\bvs\b|[=÷/]/i.test(
-      claim,
-    );
-    return new Map(compares ? [] : amounts.map((figure) => [figure, years[0]?.value as number]));
-  }
-  if (/respectively/.test(claim))
-    return new Map(
-      amounts.length === years.length
-        ? amounts.map((figure, at) => [figure, years[at]?.value as number])
-        : [],
-    );
-  const yearsLead =
-    /\bin (19|20)\d\d,? (?!and|to)/i.test(claim.slice(0, amounts[0]?.index)) &&
-    !figures.at(-1)?.isYear;
-  return new Map(
-    figures.flatMap((figure, at): [Figure, number][] => {
-      const other = figures[at + (yearsLead ? -1 : 1)];
-      const isPlain = yearsLead
-        ? !/\b(from|by|to|than)\b/.test(claim.slice(other?.end, figure.index))
-        : YEAR_AFTER.test(claim.slice(figure.end, other?.index));
-      return !figure.isYear && other?.isYear && isPlain ? [[figure, other.value]] : [];
-    }),
-  );
-}
-
-/** Whether that year heads another column, and not the fact's own. */
-export function isOfAnotherYear({ cell }: Fact, year: number | undefined): boolean {
-  if (!cell || !year) return false;
-  const wrong = /\b(19|20)\d\d\b/.test(cell.column) && !cell.column.includes(`${year}`);
-  return wrong && cell.columns.some((column) => column.includes(`${year}`));
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { toMarkdown } from "./markdown.js";
 import { verify } from "./verify.js";
 
 const sources = [
@@ -84,4 +85,53 @@ test("any amount is borne out when rightly rounded, and flagged when a shown dig
     },
   );
   fc.assert(property, { seed: 8, numRuns: 300 });
+});
+
+const QUARTERLY = {
+  n: 1,
+  file: "acme.pdf",
+  page: 4,
+  text: `(In millions)
+|  | Three Months Ended June 29, 2024 | Six Months Ended June 29, 2024 | March 30, 2024 |
+| --- | --- | --- | --- |
+| Net sales: |  |  |  |
+| Goods | $610 | $1,300 | $690 |
+| Services | 230 | 460 | 230 |
+| Total net sales | 840 | 1,760 | 920 |
+| Cost of sales: |  |  |  |
+| Goods | 410 | 870 | 465 |
+| Income before provision for taxes | 280 | 570 | 290 |
+| Provision for taxes | 44 | 108 | 64 |`,
+};
+
+test.each([
+  ["Revenue in Q2 was $840 million", "$840", "$1,760", /Six Months.*not 3 months/],
+  ["Revenue in the first half was $1,760 million", "$1,760", "$840", /not 6 months/],
+  ["Revenue to June 29, 2024 was $840 million", "$840", "$920", /not June 29, 2024/],
+  ["Services were $460 million", "$460", "$1,300", /"Goods", not "Services"/],
+  ["Income before provision for taxes was $280 million", "$280", "$44", /"Provision for taxes"/],
+])("a cell knows its row and period: %s", (claim, from, to, reason) => {
+  const faultsOf = (text) => verify(`${text} [1].`, [QUARTERLY]).unsupported;
+  expect([faultsOf(claim), faultsOf(claim.replace(from, to))]).toEqual([
+    [],
+    [expect.stringMatching(reason)],
+  ]);
+});
+
+test.each([
+  "Revenue for the year to date, through Q2, was $1,760 million",
+  "With services, the firm took in $840 million",
+  "Net sales were $610 million for goods",
+  "Taxes were $44 million",
+])("a looser wording is no fault: %s", (claim) => {
+  expect(verify(`${claim} [1].`, [QUARTERLY]).unsupported).toEqual([]);
+});
+
+test("a reference gives the cell with its whole heading, or the very quotation", () => {
+  const referencesOf = (answer, given) =>
+    toMarkdown({ answer, gaps: [], ...verify(answer, given) });
+  expect(referencesOf("Goods cost $410 million in the quarter [1].", [QUARTERLY])).toContain(
+    "page 4: Cost of sales, Goods, Three Months Ended June 29, 2024: 410",
+  );
+  expect(referencesOf('It was "unusually strong" [2].', sources)).toMatch(/1: "unusually strong"$/);
 });

@@ -1,5 +1,6 @@
 import { clip } from "../../core/text.js";
 import { contentWords } from "../../search/terms.js";
+import { headingOf } from "./cells.js";
 import { checkAnswer } from "./check-answer.js";
 import type { ClaimCheck } from "./check-claim.js";
 import {
@@ -10,6 +11,7 @@ import {
   withPlainCitations,
 } from "./claims.js";
 import type { Source } from "./evidence.js";
+import { quotationsIn } from "./quotations.js";
 import { closestLine } from "./wording.js";
 
 /** An honest word on what was not found needs no passage. */
@@ -20,7 +22,7 @@ export interface Citation {
   n: number;
   file: string;
   page: number;
-  /** The row or sentence of the passage that bears out what it is cited for. */
+  /** The row, sentence or quotation of the passage that bears out what it is cited for. */
   quote: string;
 }
 
@@ -31,7 +33,13 @@ export interface ClaimVerdict {
   status: "confirmed" | "supported" | "contradicted" | "not-found" | "unchecked";
   citations: Citation[];
   /** The passages' figures that bear out its own, each with its row or sentence. Set if there are any. */
-  figures?: { n: number; text: string; line: string }[];
+  figures?: {
+    n: number;
+    text: string;
+    line: string;
+    /** In a table: its row's and its column's labels, and its place in the row, from 0. */
+    cell?: { heading: string; position: number };
+  }[];
   /** Why it is contradicted, or what was not found. */
   reason?: string;
 }
@@ -89,7 +97,8 @@ export function verifyClaims(
       .toSorted((a, b) => isMatched(b) - isMatched(a))
       .map(({ n, file, page, text: passage }): Citation => {
         const line = check.matches.find(({ source }) => source.n === n)?.fact.line;
-        const citation = { n, file, page, quote: line ?? closestLine(passage, text) };
+        const quoted = quotationsIn(text).find((each) => passage.includes(each));
+        const citation = { n, file, page, quote: line ?? quoted ?? closestLine(passage, text) };
         // A line that bears out a figure is a better quote than one that only has like words.
         if (!withFigure.has(n) && (line || !quotes.has(n))) quotes.set(n, citation);
         if (line) withFigure.add(n);
@@ -104,6 +113,7 @@ export function verifyClaims(
       n: source.n,
       text: fact.text,
       line: fact.line,
+      ...(fact.cell && { cell: { heading: headingOf(fact.cell), position: fact.cell.position } }),
     }));
     const evidence = { citations, ...(figures.length > 0 && { figures }) };
     const status = check.faults.every(({ isAbsent }) => isAbsent) ? "not-found" : "contradicted";

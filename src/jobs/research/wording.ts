@@ -1,19 +1,13 @@
 // Whether a claim says nothing that its evidence does not. Code can tell only where the words are the same.
 import { lookUp } from "../../documents/glossary.js";
 import { overlap, paddedWords, termsOf, wordsOf } from "../../search/terms.js";
+import { headingOf } from "./cells.js";
 import { sentencesOf, withoutCitations } from "./claims.js";
 import { CHANGE } from "./direction.js";
 import type { Source } from "./evidence.js";
 import type { Fact } from "./facts.js";
-import { share } from "./matching.js";
 import { negationsIn } from "./quotations.js";
-
-/** They report a figure or work one out, and add nothing to it. */
-const REPORTING = new Set(
-  termsOf(`reported report stated states says said according total totalled totaled amounted reached came
-  stood company approximately roughly around per respectively compared less plus minus divided leave
-  equals gives difference sum average mean`),
-);
+import { share, subjectOf } from "./rows.js";
 
 /** A figure of the claim, with the fact that bears it out. */
 export interface Match {
@@ -22,9 +16,6 @@ export interface Match {
   /** The claim's words that lead up to it. */
   lead: string;
 }
-
-const subjectOf = (text: string): string[] =>
-  termsOf(text).filter((term) => !REPORTING.has(term) && !/^\d/.test(term));
 
 /** Whether the claim's words pick out this fact, and no other of its sentence, row or column. */
 function isSingledOut({ fact, lead }: Match, claim: string, facts: readonly Fact[]): boolean {
@@ -46,7 +37,12 @@ function isSingledOut({ fact, lead }: Match, claim: string, facts: readonly Fact
     .slice(1)
     .every((column) => column === cell.column || fit(column) < fit(cell.column));
   const isOnlyRow = facts.every(
-    (other) => other.line === fact.line || other.cell?.row !== cell.row,
+    (other) =>
+      other.line === fact.line ||
+      other.cell?.row !== cell.row ||
+      (cell.section !== "" &&
+        share(cell.section, claim) === 1 &&
+        share(other.cell.section, claim) < 1),
   );
   return isOnlyColumn && isOnlyRow && cell.row !== "" && share(cell.row, claim) === 1;
 }
@@ -58,7 +54,7 @@ export function isWordedAsFacts(
   factsOf: (source: Source) => readonly Fact[],
 ): boolean {
   const evidence = matches.map(({ source, fact }) => {
-    const caption = fact.cell ? `${source.text.split("\n|")[0]} ${fact.cell.column}` : "";
+    const caption = fact.cell ? `${source.text.split("\n|")[0]} ${headingOf(fact.cell)}` : "";
     return `${fact.line} ${caption} ${Object.values(source.metadata ?? {}).join(" ")}`;
   });
   const known = new Set(termsOf(evidence.join(" ")));

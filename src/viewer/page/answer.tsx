@@ -31,13 +31,21 @@ function withEvidence({ n, text }: Source, claim: ClaimVerdict | undefined): str
   const figures = claim?.figures?.filter((figure) => figure.n === n) ?? [];
   let marked = text;
   for (const line of new Set(figures.map((figure) => figure.line))) {
-    const own = figures
-      .filter((figure) => figure.line === line)
-      .map((figure) => escapeRegExp(figure.text));
-    const pattern = new RegExp(`(?<![\\d.,])(${own.join("|")})(?![.,]?\\d)`, "g");
-    marked = marked.replace(line, () => line.replace(pattern, mark));
+    const own = figures.filter((figure) => figure.line === line);
+    // Another cell of the row may hold the same figure.
+    const parts = own.some(({ cell }) => cell) ? line.split(/(?<!\\)\|/) : [line];
+    const withMarks = parts.map((part, at) => {
+      const texts = own.flatMap(({ cell, text }) =>
+        !cell || cell.position === at - 1 ? escapeRegExp(text) : [],
+      );
+      const pattern = new RegExp(`(?<![\\d.,])(${texts.join("|")})(?![.,]?\\d)`, "g");
+      return texts.length > 0 ? part.replace(pattern, mark) : part;
+    });
+    marked = marked.replace(line, () => withMarks.join("|"));
   }
-  for (const { n: cited, quote } of claim?.status === "supported" ? claim.citations : [])
+  const isQuoted =
+    claim?.status === "supported" || (claim?.status === "confirmed" && !claim.figures);
+  for (const { n: cited, quote } of isQuoted ? claim.citations : [])
     if (cited === n) marked = marked.replace(quote, () => quote.replace(/[^|\s][^|]*/g, mark));
   return marked;
 }
