@@ -30,6 +30,11 @@ const CHART_ROWS = ["|Units|Share", "2023 H1|7|25%", "2023 H2||50%", "2024 H1|9|
 /** `<` is merged with the cell to its left, and `^` with the one above. */
 const TABLES = [
   [
+    "groups of columns",
+    "Details|Values|<; Area|Units|Done; East|7|yes",
+    "[]; Details Area|Values Units|Values Done; East|7|yes",
+  ],
+  [
     "labels and headings",
     "Area|Shop|2024|<; ^|^|H1|H2; North|Leeds|1|2; ^|York|Shut|<",
     "[]; Area|Shop|2024 H1|2024 H2; North|Leeds|1|2; North|York|Shut|Shut",

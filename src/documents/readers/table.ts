@@ -80,7 +80,8 @@ function isSubheading(lines: readonly Line[], y: number, columns: readonly numbe
   );
   if (!filled.some((x) => split.has(x))) return !hasLabel && headsFigures;
   const fillsGaps = filled.every((x) => split.has(x) || !textAt(above, x));
-  return headsFigures || (fillsGaps && !(hasLabel && hasFigure));
+  if (!hasFigure && filled.some((x) => split.has(x) && isFigure(textAt(below, x)))) return true;
+  return fillsGaps && !(hasLabel && hasFigure);
 }
 
 export interface TablePlace {
