@@ -104,7 +104,7 @@ test("words are found in any form and language, what is not read is named, and v
   ]);
   expect([code, json().output.claims.map(({ status }) => status)]).toEqual([
     1,
-    ["confirmed", "contradicted"],
+    ["confirmed", "not-found"],
   ]);
 });
 

@@ -25,6 +25,8 @@ test.each([
   ["In 2024 revenue was $800 million, and in 2023 it was $1,000 million", "In 2024", "In 2023"],
   ["Revenue was $800 million", "$", "€"],
   ["It is due on 3 March 2025", "3 March", "3 May", "Payment is due on March 3, 2025."],
+  ["It has 1,000,000 cells", "1,000,000", "10", "It has 10^6 cells."],
+  ["The rate is 10^-3", "-3", "3", "The rate is 0.001."],
   ["Give 0.5 g", "0.5 g", "0.5 mg", "Give 500 mg daily."],
   ["The margin rose 0.5 percentage points", "rose", "fell", "The margin rose 50 basis points."],
   ["Sales will be $4-7 million", "million", "billion", "Sales will be $4 million to $7 million."],

@@ -165,6 +165,12 @@ export function figuresIn(
       const { scale, unit, isPercent, currency = last.currency } = figure;
       if (!(isPercent && last.currency)) Object.assign(last, { scale, unit, isPercent, currency });
     }
+    if (last?.text === "10" && gap === "^") {
+      const value = 10 ** (figure.sign === "minus" ? -figure.value : figure.value);
+      const { end, unit, text } = figure;
+      Object.assign(last, { end, unit, text: `10^${text}`, value, tolerance: value / 2000 });
+      continue;
+    }
     // Chinese, Japanese and Korean write one number in parts: 1亿2000万.
     if (
       last?.scale &&
