@@ -143,7 +143,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
       retriever: () => [{ file: "q1.pdf", page: 4, text }],
     });
     await page.goto(`${url}#/run?id=v`);
-    for (const words of ["confirmed by code", "not borne out"]) await sees(words);
+    for (const words of ["confirmed by code", "contradicted"]) await sees(words);
     const marks = [];
     for (const claim of await page.locator(".claim .cite").all()) {
       await claim.click();
