@@ -24,9 +24,8 @@ export const WORKLOADS: Record<string, () => Promise<Workload>> = {
   async instruction() {
     const set = await banking77();
     const shown = set.training.slice(0, 40).map(({ task, answer }) => `${task} => ${answer}`);
-    const instructions = [set.options.instructions, "For example:", ...shown].join("\n");
-    const flags = [...ONCE, "--max-output-tokens", "16"];
-    return { set, command: "run", instructions, examples: [], flags };
+    const instructions = [LABEL_IT, "For example:", ...shown].join("\n");
+    return { set, command: "run", instructions, examples: [], labels, flags: ONCE };
   },
   async labels() {
     const set = await banking77();
