@@ -24,7 +24,7 @@ test("scores of 4, 6 and 9 take 8 calls, and each reflection reaches the actor",
     /answer 2[\s\S]*First insight[\s\S]*Second insight[\s\S]*Dull/,
   );
   expect(promptOf(server.callsTo("reflector")[1])).toMatch(
-    /Name a colour[\s\S]*First insight[\s\S]*answer 2[\s\S]*Dull/,
+    /Name a colour[\s\S]*answer 2[\s\S]*First insight[\s\S]*Dull/,
   );
   expect(promptOf(server.callsTo("critic")[1])).toMatch(/Name a colour[\s\S]*Vague[\s\S]*answer 2/);
 });
