@@ -22,10 +22,14 @@ test("where only the stronger model helps, auto is near a strategy that always t
 
 test("where the stronger model is no better, auto soon stops paying for it", async () => {
   const world = WORLDS["a revision pays"];
-  const [auto, fixed] = [
-    await simulate(world, "auto", { strong: 0.3 }),
-    await simulate(world, "last-attempt"),
-  ];
-  expect(auto.passes / fixed.passes).toBeGreaterThanOrEqual(0.9);
-  expect(auto.each / fixed.each).toBeLessThanOrEqual(1.15);
+  // A few lucky escalations move one seed's cost by a fifth, so the bound is on the mean.
+  const seeds = [1, 2, 3, 4, 5, 6];
+  let cost = 0;
+  for (const seed of seeds) {
+    const auto = await simulate(world, "auto", { strong: 0.3, seed });
+    const fixed = await simulate(world, "last-attempt", { seed });
+    expect(auto.passes / fixed.passes).toBeGreaterThanOrEqual(0.9);
+    cost += auto.each / fixed.each / seeds.length;
+  }
+  expect(cost).toBeLessThanOrEqual(1.15);
 });
