@@ -1,11 +1,9 @@
 // Serves a local model as Chat Completions, so that we and the peer use the very same one:
 // serve.ts [MODEL]. Replies are cached in .cache/, so a measurement that is run again is quick.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { hash } from "../../src/core/hash.js";
 import type { JsonSchema, Message, ModelRequest, Reply } from "../../src/core/model.js";
-import { modelResolver } from "../../src/models/resolve.js";
+import { cachedModel } from "../cached-model.js";
 import { PORT } from "./model.js";
 
 interface Body {
@@ -18,11 +16,7 @@ interface Body {
 }
 
 const name = process.argv[2] ?? "local:HuggingFaceTB/SmolLM3-3B";
-const model = modelResolver({ contextWindow: 8192 }, [name])(name);
-const CACHE = ".cache/memory/replies.jsonl";
-mkdirSync(".cache/memory", { recursive: true });
-const lines = existsSync(CACHE) ? readFileSync(CACHE, "utf8").split("\n").filter(Boolean) : [];
-const replies = new Map<string, Reply>(lines.map((line) => JSON.parse(line).slice(0, 2)));
+const model = cachedModel(name, ".cache/memory/replies.jsonl");
 
 async function replyTo(body: Body): Promise<Reply> {
   const { messages, temperature = 0, seed = 1 } = body;
@@ -36,13 +30,7 @@ async function replyTo(body: Body): Promise<Reply> {
     maxOutputTokens: body.max_tokens ?? body.max_completion_tokens ?? 1000,
     schema: body.response_format?.json_schema?.schema,
   };
-  const key = hash([name, request]);
-  const known = replies.get(key);
-  if (known) return known;
-  const reply = await model.generate(request, { signal: new AbortController().signal });
-  replies.set(key, reply);
-  appendFileSync(CACHE, `${JSON.stringify([key, reply, request.messages.at(-1)?.content])}\n`);
-  return reply;
+  return model.generate(request, { signal: new AbortController().signal });
 }
 
 createServer(async (request, response) => {

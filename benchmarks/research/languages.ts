@@ -1,20 +1,17 @@
 // Is a question's paragraph in the top 5, in each language of XQuAD? languages.ts DATA.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { openStore } from "../../src/index.js";
 import { indexDocuments, search } from "../../src/research/index.js";
-import { dataPath } from "../data.js";
 import { printTable } from "../support.js";
+import { folderOf, xquadParagraphs } from "./corpora.js";
 
 const QUESTIONS = 100;
 const rows: unknown[][] = [];
 for (const language of ["en", "ru", "zh"]) {
-  const { data } = JSON.parse(readFileSync(dataPath(`claims/xquad.${language}.json`), "utf8")) as {
-    data: { paragraphs: { context: string; qas: { question: string }[] }[] }[];
-  };
-  const paragraphs = data.flatMap((article) => article.paragraphs);
-  const folder = `.cache/xquad/${language}`;
-  mkdirSync(folder, { recursive: true });
-  for (const [n, { context }] of paragraphs.entries()) writeFileSync(`${folder}/${n}.txt`, context);
+  const paragraphs = xquadParagraphs(language);
+  const folder = folderOf(
+    `xquad/${language}`,
+    paragraphs.map(({ context }, n) => [`${n}.txt`, context]),
+  );
   const store = await openStore(":memory:");
   await indexDocuments(store, folder);
   const all = paragraphs.flatMap(({ qas }, n) => qas.map(({ question }) => ({ question, n })));

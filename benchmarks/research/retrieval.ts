@@ -1,10 +1,10 @@
 // Is the evidence among the top 5? No chat model takes part.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { openStore, type Store } from "reflexion-ts";
 import { indexDocuments, type SearchOptions, search } from "reflexion-ts/research";
 import { dataPath, rowsOf } from "../data.js";
 import { printTable } from "../support.js";
+import { hotpot } from "./corpora.js";
 
 interface Question {
   question: string;
@@ -36,28 +36,12 @@ async function financeBench(): Promise<[Store, Question[]]> {
   return [await indexed(dataPath("finance/financebench/pdfs")), questions];
 }
 
-/** Every question's paragraphs go into one pool, each as a file with its title as the heading. */
-async function hotpot(): Promise<[Store, Question[]]> {
-  type Row = {
-    question: string;
-    context: [string, string[]][];
-    supporting_facts: [string, number][];
-  };
-  const rows = await rowsOf<Row>("qa/hotpot_distractor_sample100.json");
-  const paragraphs = [...new Map(rows.flatMap(({ context }) => context))];
-  const folder = ".cache/hotpot";
-  mkdirSync(folder, { recursive: true });
-  for (const [n, [title, sentences]] of paragraphs.entries()) {
-    if (!existsSync(`${folder}/${n}.md`))
-      writeFileSync(`${folder}/${n}.md`, `# ${title}\n\n${sentences.join("")}\n`);
-  }
+async function hotpotQa(): Promise<[Store, Question[]]> {
+  const { rows, folder, filesOf } = await hotpot();
   const questions = rows.map(
-    ({ question, supporting_facts }): Question => ({
-      question,
-      isFound: (found) =>
-        supporting_facts.every(([title]) =>
-          found.some(({ file }) => paragraphs[Number(basename(file, ".md"))]?.[0] === title),
-        ),
+    (row): Question => ({
+      question: row.question,
+      isFound: (found) => filesOf(row).every((each) => found.some(({ file }) => file === each)),
     }),
   );
   return [await indexed(folder), questions];
@@ -69,7 +53,7 @@ const ways: Record<string, SearchOptions> = {
   "No inferred filters": { infer: false },
 };
 const table: unknown[][] = [["Data", ...Object.keys(ways)]];
-for (const [name, load] of Object.entries({ FinanceBench: financeBench, HotpotQA: hotpot })) {
+for (const [name, load] of Object.entries({ FinanceBench: financeBench, HotpotQA: hotpotQa })) {
   const [store, questions] = await load();
   const row = [name];
   for (const options of Object.values(ways)) {

@@ -42,19 +42,25 @@ export function companyFinder(query: string): (metadata: Metadata) => string[] |
       : undefined;
 }
 
-/** Narrows by what the query says of period and form, skipping any step that would leave nothing. */
-function narrowed<T extends { metadata: Metadata }>(documents: T[], query: string): T[] {
-  const years = Array.from(
-    query.matchAll(/(?<!\d)((?:19|20)\d\d)(?!\d)|\bFY ?'?(\d\d)(?!\d)/gi),
+/** In four digits, also for FY24. */
+export function yearsIn(text: string): string[] {
+  return Array.from(
+    text.matchAll(/(?<!\d)((?:19|20)\d\d)(?!\d)|\bFY ?'?(\d\d)(?!\d)/gi),
     ([, full, short]) => full ?? `20${short}`,
   );
+}
+
+export const isFiscal = (query: string): boolean => /\bfiscal|\bFY/i.test(query);
+
+/** Narrows by what the query says of period and form, skipping any step that would leave nothing. */
+function narrowed<T extends { metadata: Metadata }>(documents: T[], query: string): T[] {
+  const years = yearsIn(query);
   const quarters = Array.from(
     query.matchAll(/(?<![a-z])Q([1-4])(?!\d)|\b(first|second|third|fourth) (?:fiscal )?quarter/gi),
     ([, digit, word = ""]) => `Q${digit ?? ORDINALS.indexOf(word.toLowerCase()) + 1}`,
   );
-  const isFiscal = /\bfiscal|\bFY/i.test(query);
   const periodOf = ({ fiscalPeriod, quarter, year }: Metadata): (string | undefined)[] =>
-    isFiscal && fiscalPeriod ? fiscalPeriod.split(" ") : [quarter, year];
+    isFiscal(query) && fiscalPeriod ? fiscalPeriod.split(" ") : [quarter, year];
   const form = /\d/.test(formIn(query) ?? "") ? formIn(query) : undefined;
   const steps: ((metadata: Metadata) => boolean)[] = [
     (metadata) => years.includes(periodOf(metadata)[1] ?? ""),

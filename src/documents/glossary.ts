@@ -11,6 +11,8 @@ const STATEMENTS = {
   cash: ["statements of cash flows", "cash flow statements"],
 };
 
+export const STATEMENT_TITLES: string[] = Object.values(STATEMENTS).flat();
+
 /** What is asked for, the words that a filing has for it or its parts, and the statements that hold it. */
 const ENTRIES: [asked: RegExp, words: string, ...statements: (keyof typeof STATEMENTS)[]][] = [
   [
@@ -54,6 +56,10 @@ const ENTRIES: [asked: RegExp, words: string, ...statements: (keyof typeof STATE
     "balance",
     "income",
   ],
+  [/\b(inventor(y|ies)|payables?|receivables?|goodwill|long-term debt|current (assets|liabilities)|total equity)\b/i, "", "balance"],
+  [/\b(cost of (sales|revenue)|income taxes)\b/i, "", "income"],
+  [/\b(cash from operat|operating activities|depreciation|dividends paid)/i, "", "cash"],
+  [/\b(drove|drivers?)\b/i, "due primarily driven"],
   [/\bbuy-?backs?\b/i, "repurchases"],
   [/\b(lawsuits?|litigation)\b/i, "legal proceedings litigation"],
   [/\b(headcount|workforce|staff)\b/i, "employees"],

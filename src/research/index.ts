@@ -3,7 +3,7 @@ export type { Filter } from "../documents/filters.js";
 export { type IndexOptions, type IndexReport, indexDocuments } from "../documents/indexing.js";
 export type { Passage, Reranker, SearchOptions } from "../documents/options.js";
 export { search } from "../documents/search.js";
-export type { Findings } from "../jobs/research/actor.js";
+export type { Findings } from "../jobs/research/findings.js";
 export { type CitationOptions, citations } from "../jobs/research/citations.js";
 export type { Retriever, Source } from "../jobs/research/evidence.js";
 export { toMarkdown } from "../jobs/research/markdown.js";

@@ -4,7 +4,7 @@ import { usageError } from "../../core/errors.js";
 import type { Critic } from "../../core/roles.js";
 import { NODE_HOST } from "../../host.js";
 import { researchJob } from "../../jobs/registry.js";
-import type { Findings } from "../../jobs/research/actor.js";
+import type { Findings } from "../../jobs/research/findings.js";
 import { type Figure, figuresIn } from "../../jobs/research/figures.js";
 import { runJob } from "../../run/run-job.js";
 import { termsOf } from "../../search/terms.js";

@@ -1,24 +1,14 @@
-import type { Actor, Context } from "../../core/roles.js";
+import type { Actor } from "../../core/roles.js";
 import { asText, estimateTokens } from "../../core/text.js";
-import { type Act, attempt } from "../../core/trial.js";
-import { companyFinder } from "../../documents/filters.js";
-import { ask } from "../../prompts/ask.js";
-import { experience } from "../../prompts/experience.js";
+import { attempt } from "../../core/trial.js";
+import { advice, failures } from "../../prompts/experience.js";
 import { briefSections } from "../../prompts/prompt.js";
-import { withFoundCitations } from "./add-citations.js";
-import { citationsIn, withoutReferences, withPlainCitations } from "./claims.js";
-import {
-  fitSources,
-  type Gathered,
-  gather,
-  type Retriever,
-  type Source,
-  toSection,
-  unsearched,
-} from "./evidence.js";
-import { judgeClaims } from "./judge.js";
-import { REPLY_SCHEMA, type ResearchReply, readResearchReply } from "./reply.js";
-import { type Citation, type ClaimVerdict, verify } from "./verify.js";
+import { conclude } from "./conclude.js";
+import type { Retriever } from "./evidence.js";
+import type { Findings } from "./findings.js";
+import { type Inquiry, inquire, isOpen, newInquiry } from "./inquiry.js";
+import { splitQuestion } from "./plan.js";
+import { isSound, type Writer } from "./reply.js";
 
 export const PERSONAS = {
   general:
@@ -27,149 +17,50 @@ export const PERSONAS = {
     "You are a careful financial analyst. You state only what the filings show, give each figure with its unit and the date on which its period ends, and keep fiscal and calendar periods apart.",
 };
 
-export interface Findings {
-  /** Markdown, with [n] citations. */
-  answer: string;
-  citations: Citation[];
-  /** What the answer lacks. */
-  gaps: string[];
-  /** What it states that its citations do not bear out. */
-  unsupported: string[];
-  /** A verdict for each claim. A stored run may have none. */
-  claims?: ClaimVerdict[];
-}
-
-interface ResearchSetup {
+interface ResearchSetup extends Writer {
   retriever: Retriever;
-  persona: string;
-  words: number;
   evidenceTokens: number;
-  hasJudge: boolean;
 }
 
-const DRAFT_FORM =
-  'Reply in JSON: "answer" (whole sentences, in Markdown), "reflection" with "missing" (what the answer still lacks) and "superfluous" (what could go), "search_queries" (1 to 3 searches for what is missing), and "is_complete" (true only if nothing important is missing).';
-/** Asked what an answer lacks, a model always finds something. So only the question sets what is missing. */
-const ANSWER_FORM =
-  'Reply in JSON: "answer" (whole sentences, in Markdown), "reflection" with "missing" (the part of the task\'s question that is not answered, or "none") and "superfluous" (what could go, or "none"), "search_queries" (up to 3 searches for that part), and "is_complete" (true if "missing" is "none", or else false).';
-const UNGROUNDED = "This draft was written before any document was read.";
-const PROMPT_TOKENS = 300;
+/** A model with less room than this is taken to be a small one, which answers best from a few lines. */
+const SMALL_ROOM = 20_000;
+const FEW_LINES = { first: 170, later: 360 };
+const PROMPT_TOKENS = 400;
 
-/** Trial 1 drafts and asks; each later trial retrieves, and revises. */
+/** Trial 1 splits the question into facts. Each trial looks for those that are open, and answers. */
 export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
-  const { retriever, persona, words, evidenceTokens, hasJudge } = setup;
+  const { retriever, evidenceTokens, ...writer } = setup;
   return async (input, context) => {
-    const { task: question } = input;
-    const last = input.trials.at(-1);
-    const before = last?.state as Gathered | undefined;
-    const consult = (...prompt: Parameters<typeof ask>[1]["prompt"]): Promise<ResearchReply> =>
-      ask(context, {
-        name: "answer",
-        system: persona,
-        prompt,
-        schema: REPLY_SCHEMA,
-        read: readResearchReply,
-      });
+    const { task: question, trials } = input;
+    const last = trials.at(-1)?.state as Partial<Inquiry> | undefined;
+    // A stored trial may have passages and no parts.
+    let before = last?.parts
+      ? (last as Inquiry)
+      : newInquiry(await splitQuestion(context, question), last?.sources);
 
-    if (!last || !before) {
-      const request =
-        "Documents will be searched for you. Draft a short answer with no figures that you are unsure of, and say what to search for.";
-      const draft = await consult(
-        ...briefSections(input),
-        ...experience(input),
-        request,
-        DRAFT_FORM,
-      );
-      return concluded(question, draft, { sources: [], searched: [] });
-    }
-
-    const queries = unsearched([question, ...before.queries], before.searched);
-    const { sources, found } = await gather(queries, before.sources, retriever, context);
-    const gathered = { sources, searched: [...before.searched, ...queries] };
-    if (sources.length === 0) {
-      const answer = "The documents do not hold the answer: no search found a passage.";
-      const critique = { missing: question, superfluous: "", searchQueries: [], isComplete: false };
-      return concluded(question, { answer, ...critique }, gathered);
-    }
-
-    // The first draft is a guess, and a model that is shown it keeps its figures.
-    const isFirst = before.searched.length === 0;
-    const previous = (input.lastAttempt as Findings | undefined)?.answer;
-    const learned = experience(
-      isFirst
-        ? { ...input, lastAttempt: undefined, feedback: undefined, reflections: [] }
-        : { ...input, lastAttempt: previous },
-    );
-    const inUse = isFirst
-      ? []
-      : citationsIn((last.output as Findings).answer).flatMap((n) => sources[n - 1] ?? []);
-    const room =
-      (await context.promptRoom()) -
-      PROMPT_TOKENS -
-      estimateTokens(asText([persona, question, input.documents, learned]));
-    const shown = fitSources([...inUse, ...found, ...sources], Math.min(room, evidenceTokens));
-    const reply = await consult(
-      ...shown.map(toSection),
+    // A model that is shown a wrong answer to an open fact keeps to it.
+    const isRevising = before.isComplete;
+    const lastAttempt = (input.lastAttempt as Findings | undefined)?.answer;
+    const brief = [
+      ...advice(input),
       ...briefSections(input),
-      ...learned,
-      `Answer from the passages alone, in at most ${words} words. End each sentence with the number of its passage, as in [${shown[0]?.n}]. Copy the digits of each figure exactly, with its unit as a word, and state the operands of any that you work out. If the passages do not hold the answer, say so, and that it is not complete.`,
-      ANSWER_FORM,
-    );
-    const answer = withFoundCitations(withPlainCitations(withoutReferences(reply.answer)), shown);
-    return concluded(question, { ...reply, answer }, gathered, hasJudge ? context : undefined);
-  };
-}
+      ...(isRevising ? failures({ ...input, lastAttempt, reflections: [] }) : []),
+    ];
+    const [only, other] = before.parts;
+    if (only && !other && isSound(only.written))
+      before = { ...before, parts: [{ ...only, written: undefined, shown: [] }] };
 
-/** Companies that the question names and passages were found for, of which the answer cites none. */
-function uncitedCompanies(
-  question: string,
-  sources: readonly Source[],
-  citations: readonly Citation[],
-): string[] {
-  const find = companyFinder(question);
-  const nameOf = (source?: Source): string | undefined => find(source?.metadata ?? {})?.join(" ");
-  const cited = new Set(citations.map(({ n }) => nameOf(sources[n - 1])));
-  const lacking = new Set(
-    sources.flatMap((source) => nameOf(source) ?? []).filter((name) => !cited.has(name)),
-  );
-  return Array.from(lacking, (name) => `Nothing is cited about ${name}.`);
-}
+    const whole = await context.promptRoom();
+    const room = whole - PROMPT_TOKENS - estimateTokens(asText([writer.persona, brief]));
+    const isTerse = whole < SMALL_ROOM;
+    const few = before.rounds === 0 ? FEW_LINES.first : FEW_LINES.later;
+    const share = Math.min(evidenceTokens, room) / (before.parts.filter(isOpen).length || 1);
+    const tokens = isTerse ? Math.min(few, share) : share;
+    const round = { question, brief, retriever, writer, isTerse, tokens };
 
-/** The model's word that an answer is complete counts only if code finds no gap either. */
-async function concluded(
-  question: string,
-  reply: ResearchReply,
-  { sources, searched }: Pick<Gathered, "sources" | "searched">,
-  judging?: Context,
-): Promise<Act<Findings>> {
-  const answer = withPlainCitations(withoutReferences(reply.answer));
-  const byCode = verify(answer, sources, { question });
-  const { citations } = byCode;
-  const missing = reply.missing || "The model did not find its answer complete.";
-  const gaps = reply.isComplete ? [] : missing.split("\n");
-  if (citations.length > 0) gaps.push(...uncitedCompanies(question, sources, citations));
-  else if (gaps.length === 0)
-    gaps.push(
-      "The answer cites no passage. End each sentence with its passage's number in square brackets.",
-    );
-  // No model is paid to judge an answer that cannot pass anyway.
-  const mayPass = gaps.length + byCode.unsupported.length === 0;
-  const { unsupported, claims } =
-    judging && mayPass ? await judgeClaims(byCode, sources, judging) : byCode;
-  const state: Gathered = {
-    sources,
-    searched,
-    queries: unsearched(reply.searchQueries, searched),
-    isComplete: reply.isComplete,
+    const state = await inquire(before, round, context);
+    const findings = await conclude(state, round, context);
+    const reflection = `Missing: ${findings.gaps.join("; ") || "nothing"}`;
+    return attempt(findings, { state, reflection });
   };
-  const reflection = [
-    reply.missing && `Missing: ${reply.missing}`,
-    reply.superfluous && `Superfluous: ${reply.superfluous}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
-  return attempt(
-    { answer, citations, gaps, unsupported, claims },
-    { state, reflection, ...(searched.length === 0 && { failure: UNGROUNDED }) },
-  );
 }

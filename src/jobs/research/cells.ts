@@ -28,7 +28,7 @@ export function cellsByLine(lines: readonly string[]): Cell[][] {
     if (isHeading) section = row.replace(/:$/, "");
     const own = section;
     // A total ends its section, and says itself what it is of.
-    if (/^total\b/i.test(row)) section = "";
+    if (/^(total|net cash)\b/i.test(row)) section = "";
     return isHeading
       ? []
       : texts.map((text, position) => {
@@ -37,7 +37,7 @@ export function cellsByLine(lines: readonly string[]): Cell[][] {
             text,
             position,
             row,
-            section: /^total .../i.test(row) ? "" : own,
+            section: /^(total|net cash) .../i.test(row) ? "" : own,
             column,
             columns,
           };

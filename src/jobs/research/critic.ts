@@ -1,7 +1,7 @@
 import type { Critic } from "../../core/roles.js";
 import type { PartialVerdict } from "../../core/verdict.js";
 import { bullets } from "../../prompts/prompt.js";
-import type { Findings } from "./actor.js";
+import type { Findings } from "./findings.js";
 import { basisOf } from "./judge.js";
 
 /** An honest answer with gaps ranks above one with an invented figure, and a later one above an earlier. */

@@ -1,7 +1,6 @@
 import { isRecord } from "../../core/codec.js";
 import { ReflexionError } from "../../core/errors.js";
 import type { Awaitable, Context } from "../../core/roles.js";
-import { estimateTokens } from "../../core/text.js";
 import type { Passage } from "../../documents/options.js";
 import type { Section } from "../../prompts/prompt.js";
 import { wordsOf } from "../../search/terms.js";
@@ -11,14 +10,17 @@ export type Source = Passage & { n: number };
 
 export type Retriever = (query: string, context: Context) => Awaitable<readonly Passage[]>;
 
-/** A trial's `state`: what the rounds so far have gathered. */
+/** What the rounds so far have gathered. */
 export interface Gathered {
   /** Each passage once, under the number that it first got. */
   sources: Source[];
   searched: string[];
-  /** What the model asks for next, less what was searched. */
+  /** What the open facts would be searched by next, less what was searched. */
   queries: string[];
+  /** Every fact was found, though it may have been stated wrongly. */
   isComplete: boolean;
+  /** The passages have lines that were not yet shown for an open fact. */
+  hasUnread?: boolean;
 }
 
 export function unsearched(queries: readonly string[], searched: readonly string[]): string[] {
@@ -74,17 +76,4 @@ export function toSection({ n, file, page, text, metadata = {} }: Source): Secti
     text: `${about.filter(Boolean).join("; ")}\n${text}`,
     elastic: true,
   };
-}
-
-/** The most wanted sources that fit in `tokens`, and at least one, in the order of their numbers. */
-export function fitSources(wanted: readonly Source[], tokens: number): Source[] {
-  let left = tokens;
-  const fitting = [...new Set(wanted)].filter(({ text }, index) => {
-    // Many models take a token for each digit, and tables are mostly digits.
-    const size = estimateTokens(text) + 0.8 * (text.match(/[\d|]/g)?.length ?? 0) + 40;
-    if (size > left && index > 0) return false;
-    left -= size;
-    return true;
-  });
-  return fitting.sort((a, b) => a.n - b.n);
 }

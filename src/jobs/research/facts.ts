@@ -60,12 +60,14 @@ export function factsIn(passage: string, isComma: boolean): Fact[] {
         }));
       });
     }
-    const { row = "" } = cells[0] ?? {};
+    const { row = "", section = "" } = cells[0] ?? {};
+    const isKind = /^(basic|diluted)$/i.test(row);
+    const label = isKind && section ? section : row;
     // "In millions, except shares, which are in thousands": only a count of shares takes the second.
-    const isShareCount = /\bshares\b|^(basic|diluted)$/i.test(row);
+    const isShareCount = /\bshares\b/i.test(label) || (isKind && !/per .*share/i.test(label));
     const own = declaredScales(row);
     const scales =
-      /per share/i.test(row) && !isShareCount
+      /per (\w+ )?share/i.test(label) && !isShareCount
         ? [1]
         : own.length > 0
           ? own

@@ -2,7 +2,7 @@ import type { Result } from "../../core/result.js";
 import { plural } from "../../core/text.js";
 import type { Passage } from "../../documents/options.js";
 import type { Job } from "../../run/job.js";
-import type { Findings } from "./actor.js";
+import type { Findings } from "./findings.js";
 import {
   RESEARCH_OPTIONS,
   type ResearchOptions,

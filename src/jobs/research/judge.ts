@@ -8,6 +8,8 @@ import type { Context } from "../../core/roles.js";
 import type { Basis } from "../../core/verdict.js";
 import { ask, defectOf, type Reading } from "../../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
+import type { Section } from "../../prompts/prompt.js";
+import { choose } from "../../roles/choose.js";
 import { wordsOf } from "../../search/terms.js";
 import { sentencesOf, withoutCitations } from "./claims.js";
 import { type Source, toSection } from "./evidence.js";
@@ -79,7 +81,45 @@ async function judgeClaim(
   return { ...claim, status: "contradicted", citations: evidence ?? claim.citations, reason };
 }
 
-/** With the critic's model. If that fails, the claims stay unchecked, and a pass is then only `partial`. */
+/** With the critic's model, and once: what a later trial repeats is not paid for again. Undefined if that model fails. */
+function judged<T>(
+  subject: unknown,
+  role: Context,
+  work: (context: Context) => Promise<T>,
+): Promise<T | undefined> {
+  return role.oncePerRun(`claim-${hash(subject).slice(0, 12)}`, work).catch((error: unknown) => {
+    if (error instanceof RunStopped) throw error;
+    role.signal.throwIfAborted();
+    role.notice(`The claims were not judged: ${messageOf(error)}`);
+    return undefined;
+  });
+}
+
+/** Whether the evidence gives this answer to the question. A claim may be true and answer another. */
+export function judgeAnswer(
+  question: string,
+  answer: string,
+  evidence: readonly Section[],
+  role: Context,
+): Promise<{ isRight: boolean; likelihood: number } | undefined> {
+  return judged([question, answer, evidence], role, async (context) => {
+    const { option, probability = 1 } = await choose(context, "judgement", {
+      prompt: [
+        ...evidence,
+        { label: "Question", text: question },
+        { label: "Answer", text: withoutCitations(answer) },
+        "Do the passages state this answer to the question: yes or no?",
+      ],
+      options: ["yes", "no"],
+      isListed: true,
+      temperature: 0,
+    });
+    const isRight = option === "yes";
+    return { isRight, likelihood: isRight ? probability : 1 - probability };
+  });
+}
+
+/** If the critic's model fails, the claims stay unchecked, and a pass is then only `partial`. */
 export async function judgeClaims(
   verification: Verification,
   sources: readonly Source[],
@@ -91,23 +131,15 @@ export async function judgeClaims(
   for (const claim of verification.claims) {
     const cited = claim.citations.length > 0 ? claim.citations : verification.citations;
     const passages = sources.filter(({ n }) => cited.some((citation) => citation.n === n));
-    let judged = claim;
+    let verdict: ClaimVerdict | undefined;
     if (claim.status === "unchecked" && passages.length > 0 && !hasFailed) {
-      // A claim that a later trial repeats is not paid for again.
-      judged = await role
-        .oncePerRun(`claim-${hash([claim, passages]).slice(0, 12)}`, (context) =>
-          judgeClaim(claim, passages, context),
-        )
-        .catch((error: unknown) => {
-          if (error instanceof RunStopped) throw error;
-          role.signal.throwIfAborted();
-          role.notice(`The claims were not judged: ${messageOf(error)}`);
-          hasFailed = true;
-          return claim;
-        });
-      if (judged.reason) unsupported.push(describeFault(judged.reason, claim.text));
+      verdict = await judged([claim, passages], role, (context) =>
+        judgeClaim(claim, passages, context),
+      );
+      hasFailed = verdict === undefined;
+      if (verdict?.reason) unsupported.push(describeFault(verdict.reason, claim.text));
     }
-    claims.push(judged);
+    claims.push(verdict ?? claim);
   }
   return { ...verification, claims, unsupported };
 }

@@ -1,7 +1,7 @@
 import type { Result } from "../../core/result.js";
 import { clip } from "../../core/text.js";
 import { bullets } from "../../prompts/prompt.js";
-import type { Findings } from "./actor.js";
+import type { Findings } from "./findings.js";
 import type { Citation, ClaimVerdict } from "./verify.js";
 
 const MAX_QUOTE_CHARS = 400;

@@ -11,7 +11,8 @@ import {
   SOLVE_OPTIONS,
   type SolveOptions,
 } from "../../run/options.js";
-import type { Findings, PERSONAS } from "./actor.js";
+import type { PERSONAS } from "./actor.js";
+import type { Findings } from "./findings.js";
 import type { Retriever } from "./evidence.js";
 
 export interface ResearchOptions

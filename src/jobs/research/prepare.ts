@@ -5,7 +5,8 @@ import type { Trial } from "../../core/trial.js";
 import { allOf } from "../../critics/combinators.js";
 import { rubric } from "../../critics/rubric.js";
 import type { JobOptions, Prepared, Resources } from "../../run/job.js";
-import { type Findings, PERSONAS, researchActor } from "./actor.js";
+import { PERSONAS, researchActor } from "./actor.js";
+import type { Findings } from "./findings.js";
 import { checkFindings } from "./critic.js";
 import { type Gathered, toSection } from "./evidence.js";
 import type { RESEARCH_OPTIONS, ResearchOptions } from "./options.js";
@@ -49,8 +50,8 @@ export async function prepare(
 
 /** Another round needs something new to read, or something to correct. */
 function nothingNew({ state }: Trial<unknown>): Stop | undefined {
-  const { searched, queries, isComplete } = state as Gathered;
-  if (searched.length === 0 || isComplete || queries.length > 0) return undefined;
+  const { searched, queries, isComplete, hasUnread } = state as Gathered;
+  if (searched.length === 0 || isComplete || hasUnread || queries.length > 0) return undefined;
   return {
     stop: "stalled",
     message: "The answer is incomplete, and there is nothing new to search for.",

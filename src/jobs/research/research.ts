@@ -2,7 +2,7 @@ import type { Result } from "../../core/result.js";
 import { NODE_HOST } from "../../host.js";
 import { runJob } from "../../run/run-job.js";
 import { type RunStream, streamJob } from "../../run/run-stream.js";
-import type { Findings } from "./actor.js";
+import type { Findings } from "./findings.js";
 import { researchJob, verifyJob } from "./job.js";
 import type { ResearchOptions, VerifyOptions } from "./options.js";
 
