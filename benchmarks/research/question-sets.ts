@@ -1,6 +1,6 @@
 // What questions.ts asks. No paragraph or question is in both the development and the test split.
 import { agreesWith } from "../../src/bench/datasets/finance.js";
-import { paddedWords } from "../../src/search/terms.js";
+import { paddedWords, termsOf } from "../../src/search/terms.js";
 import { dataPath, rowsOf } from "../data.js";
 import { folderOf, hotpot, xquadParagraphs } from "./corpora.js";
 import { FILINGS } from "./filings.js";
@@ -24,10 +24,17 @@ export interface QuestionSet {
 
 const withoutArticles = (text: string): string => paddedWords(text).replace(/ (a|an|the)(?= )/g, "");
 
-/** The answer has the gold one's words, or starts with its yes or no. */
-function holds(answer: string, gold: string): boolean {
+/** The answer has the gold one word for word, or starts with its yes or no. */
+export function repeats(answer: string, gold: string): boolean {
   const [given, wanted] = [withoutArticles(answer), withoutArticles(gold)];
   return /^(yes|no)$/.test(gold) ? given.startsWith(wanted) : given.includes(wanted);
+}
+
+/** Or else it has two thirds of the gold one's words, with any endings. */
+function holds(answer: string, gold: string): boolean {
+  const [given, wanted] = [termsOf(answer), /^(yes|no)$/.test(gold) ? [] : termsOf(gold)];
+  const shared = wanted.filter((term) => given.includes(term)).length;
+  return repeats(answer, gold) || (shared > 0 && shared >= (2 / 3) * wanted.length);
 }
 
 const evenly = <Item>(items: Item[], count: number): Item[] =>

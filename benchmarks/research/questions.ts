@@ -4,7 +4,7 @@ import { openStore } from "../../src/index.js";
 import type { Gathered } from "../../src/jobs/research/evidence.js";
 import { research } from "../../src/research/index.js";
 import { cachedModel } from "../cached-model.js";
-import { SETS, type Split } from "./question-sets.js";
+import { repeats, SETS, type Split } from "./question-sets.js";
 
 const [name = "", split = "development", from, to] = process.argv.slice(3);
 const set = await SETS[name]?.(split as Split);
@@ -27,6 +27,7 @@ for (const [at, { question, gold, files = [] }] of set.questions.entries()) {
     questions: 1,
     right,
     rightAndPassed: right && passed,
+    wordForWordAndPassed: passed && gold !== undefined && repeats(output?.answer ?? "", gold),
     wrongAndPassed: !right && passed,
     rightInRound1: holds(trials[0]?.output.answer),
     evidenceInRound1: hasEvidence(trials[0]?.state),

@@ -66,13 +66,17 @@ export async function conclude(inquiry: Inquiry, round: Round, context: Context)
   const results = sums.flatMap((sum) => workedOut(sum, amounts, question) ?? []);
   const workings = results.map(({ text }) => text);
   const isPair = amounts.length === 2 && sums.every(({ name }) => /^(difference|change)/i.test(name));
-  const notes = comparisons(
-    isPair ? amounts.map(({ ask, text }) => ({ name: ask, result: text })) : results,
-  );
+  const notes = [
+    ...comparisons(isPair ? amounts.map(({ ask, text }) => ({ name: ask, result: text })) : results),
+    ...parts.flatMap(({ written }) => (isSound(written) && withoutCitations(written?.text ?? "")) || []),
+  ];
   const lines = [...cells, ...parts.flatMap((part) => (!part.cells && part.written?.lines) || [])];
   const gaps = parts
     .filter((part) => isOpen(part) && part.written?.standing !== "faulty")
     .map((part) => (parts.length === 1 ? question : wordingOf(part, question, inquiry)));
+
+  if (gaps.length === 0)
+    gaps.push(...sums.flatMap(({ name }) => results.some((each) => each.name === name) ? [] : `${name} could not be worked out.`));
 
   const [first] = parts;
   let written = first?.written;
@@ -81,7 +85,7 @@ export async function conclude(inquiry: Inquiry, round: Round, context: Context)
     written = lines.length > 0 ? await writeAnswer(writer, asking, context) : undefined;
     // Figures that code has set out can do without the model's words, where no verdict is asked for.
     const standsAlone =
-      parts.every((part) => part.cells) && workings.length === sums.length && !yesOrNoIn(question);
+      parts.every((part) => part.cells) && workings.length === sums.length && sums.length < 2 && !yesOrNoIn(question);
     if (standsAlone && !isSound(written)) written = undefined;
     else if (!standsAlone && gaps.length === 0 && (!written || written.standing === "doubted"))
       gaps.push(question);

@@ -8,17 +8,20 @@ import { type Cell, headingOf } from "./cells.js";
 import { isOfPeriod, isUsualColumn } from "./columns.js";
 import type { Source } from "./evidence.js";
 import { captionOf } from "./excerpt.js";
+import { figuresIn } from "./figures.js";
 import { type Line, linesOf } from "./lines.js";
 import { nameTerms } from "./row-names.js";
 
 const MAX_OPTIONS = 4;
 const NONE = "None of these";
+/** Filings repeat their statements, under the same titles, for a part of the group. */
+const OF_A_PART = /\b(guarant(ee|or)s?|obligors?|parent company)\b/i;
 const TABLE = /\b(statements?|sheets?|tables?)\b/i;
 
 type CellLine = Line & { cell: Cell; amount: string };
 
 const amountsOf = (source: Source, ask: string): CellLine[] =>
-  linesOf(source).filter(
+  (OF_A_PART.test(captionOf(source)) && !OF_A_PART.test(ask) ? [] : linesOf(source)).filter(
     (line): line is CellLine =>
       line.amount !== undefined && isOfPeriod(line.cell as Cell, ask, source.metadata),
   );
@@ -65,6 +68,11 @@ interface Candidate {
   score: number;
 }
 
+function sizeOf({ line }: Candidate): number {
+  const [figure] = figuresIn(line.amount);
+  return (figure?.value ?? 0) * (figure?.scale ?? 1);
+}
+
 /** The cells whose heading has every word that was asked for, best first. */
 export function candidatesFor(ask: string, sources: readonly Source[]): Candidate[] {
   const titles = lookUp(ask).titles.flat();
@@ -80,25 +88,31 @@ export function candidatesFor(ask: string, sources: readonly Source[]): Candidat
       const lacking = subject.filter((term) => !heading.includes(term));
       if (lacking.length === subject.length || !lacking.every((term) => caption.includes(term)))
         return [];
-      const extra = label.filter((term) => !subject.includes(term)).length;
+      // Under such a heading, "Inventories" is not the inventories.
+      const kind = /^changes? in\b/i.test(cell.section) ? nameTerms("change") : [];
+      const extra = [...label, ...kind].filter((term) => !subject.includes(term)).length;
       const isDated = yearsIn(ask).length === 0 || yearsIn(cell.column).length > 0;
       const merits = [
         -extra - 2 * lacking.length,
         4 * Number(isDated),
         2 * Number(isUsualColumn(cell, ask, source.metadata)),
         place,
+        Number(/[a-z%]$/.test(line.amount)),
         0.5 * Number(/^total\b/i.test(cell.row)),
       ];
       const score = merits.reduce((sum, merit) => sum + merit);
       return [{ line, isExact: extra + lacking.length === 0 && isDated, score }];
     });
   });
-  return candidates.sort((a, b) => Number(b.isExact) - Number(a.isExact) || b.score - a.score);
+  // Of rows that are labelled alike, the largest is the whole, and the others are its parts.
+  return candidates.sort(
+    (a, b) => Number(b.isExact) - Number(a.isExact) || b.score - a.score || sizeOf(b) - sizeOf(a),
+  );
 }
 
 /**
- * The cell that gives a figure. Where the best rows are labelled just as it was asked for, the model
- * only breaks a tie: offered "none" beside the right row, a small model often takes it.
+ * The cell that gives a figure. The model is asked only if no row is labelled just as the figure was
+ * named: offered "none" beside such a row, a small model often takes it.
  */
 export async function findCell(
   context: Context,
@@ -108,11 +122,9 @@ export async function findCell(
 ): Promise<Line | undefined> {
   const candidates = candidatesFor(ask, sources);
   const [best] = candidates;
-  if (!best) return undefined;
-  const size = ({ line }: Candidate): string => line.amount.replace(/^-/, "");
+  if (!best || best.isExact) return best?.line;
   const offered = candidates
-    .filter(({ isExact, score }) => !best.isExact || (isExact && score === best.score))
-    .filter((each, at, all) => all.findIndex((other) => size(other) === size(each)) === at)
+    .filter((each, at) => candidates.findIndex((other) => sizeOf(other) === sizeOf(each)) === at)
     .slice(0, MAX_OPTIONS);
   const describe = ({ line }: Candidate): string => {
     const source = sources.find(({ n }) => n === line.n) as Source;
@@ -120,7 +132,7 @@ export async function findCell(
   };
   const { index } = await choose(context, name, {
     prompt: [{ label: "Wanted", text: ask }, "Which row of the tables gives that figure?"],
-    options: [...offered.map(describe), ...(best.isExact ? [] : [NONE])],
+    options: [...offered.map(describe), NONE],
     temperature: 0,
   });
   return offered[index]?.line;

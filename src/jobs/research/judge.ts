@@ -95,10 +95,16 @@ function judged<T>(
   });
 }
 
-/** Whether the evidence gives this answer to the question. A claim may be true and answer another. */
+/** On development questions, most of the wrong answers that a small model agreed to were below this. */
+const LEAST_LIKELY = 0.9;
+
+/**
+ * Whether the evidence gives this answer to the question: a claim may be true and answer another.
+ * With no `answer`, whether it gives any.
+ */
 export function judgeAnswer(
   question: string,
-  answer: string,
+  answer: string | undefined,
   evidence: readonly Section[],
   role: Context,
 ): Promise<{ isRight: boolean; likelihood: number } | undefined> {
@@ -107,15 +113,17 @@ export function judgeAnswer(
       prompt: [
         ...evidence,
         { label: "Question", text: question },
-        { label: "Answer", text: withoutCitations(answer) },
-        "Do the passages state this answer to the question: yes or no?",
+        { label: "Answer", text: answer && withoutCitations(answer) },
+        answer
+          ? "Do the passages state this answer to the question: yes or no?"
+          : "Do the passages have the facts that are needed to answer the question: yes or no?",
       ],
       options: ["yes", "no"],
       isListed: true,
       temperature: 0,
     });
-    const isRight = option === "yes";
-    return { isRight, likelihood: isRight ? probability : 1 - probability };
+    const likelihood = option === "yes" ? probability : 1 - probability;
+    return { isRight: likelihood >= LEAST_LIKELY, likelihood };
   });
 }
 

@@ -61,11 +61,15 @@ function toSum(line: string, question: string): Sum | undefined {
   const isLone = others.length === 0;
   const known = (name || isLone) && formulaFor(name ?? first, question);
   if (known) return { name: name ?? first, formula: known };
-  const formula = given.replace(OPERAND, (operand, figure: string) => {
+  // "a - b / b" is never meant as it is written.
+  const meant = given.replace(/^(\[[^\]]*\] - (\[[^\]]*\]))(?= \/ \2)/, "($1)");
+  const formula = meant.replace(OPERAND, (operand, figure: string) => {
     const inner = formulaFor(figure, "");
     return inner ? `(${inner})` : operand;
   });
-  return { name: name ?? (isLone ? first : /^\[[^\]]*\] - \[[^\]]*\]$/.test(given) ? "Difference" : "Result"), formula };
+  const shape = meant.replace(OPERAND, "a");
+  const usual = shape === "a - a" ? "Difference" : /^a \/ a/.test(shape) && `Ratio of ${first} to ${others[0]}`;
+  return { name: name ?? (isLone ? first : usual || "Result"), formula };
 }
 
 /** What cannot be read as a list of facts leaves the question whole. */
@@ -78,6 +82,10 @@ export function readPlan(reply: string, question: string): Plan {
     const asks = sum ? operandsOf(sum.formula) : [line.replace(/[[\]]/g, "").trim()];
     for (const ask of asks) parts.set(ask, { ask, isFigure: sum !== undefined });
     if (sum && sum.formula !== `[${asks[0]}]`) sums.push(sum);
+  }
+  if (sums.length > 1 && /\byears? average\b/i.test(question)) {
+    const total = sums.map(({ formula }) => formula).join(" + ");
+    sums.push({ name: "Average", formula: `(${total}) / ${sums.length}` });
   }
   const [first] = parts.values();
   // A lone question in the model's words would only have lost something.

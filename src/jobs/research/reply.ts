@@ -35,8 +35,8 @@ export function readAnswer(reply: Reply): Reading<string> {
 }
 
 /** Whether an answer has a year or a name from the model's own memory. */
-function hasOwnNames(answer: string, given: string): boolean {
-  const known = termsOf(given.replace(/\bFY/g, " "));
+function hasOwnNames(answer: string, given: string, question: string): boolean {
+  const known = termsOf(`${given} ${question.replace(/\d/g, "")}`.replace(/\bFY/g, " "));
   const names = answer.match(/(?<=\p{Ll},? )\p{Lu}\p{Ll}+|\b(1\d|20)\d\d\b/gu) ?? [];
   return termsOf(names.join(" ")).some((term) => !known.includes(term));
 }
@@ -134,11 +134,15 @@ export async function writeAnswer(
   if (unsupported.length > 0) return { text, lines: behind, standing: "faulty", merit: 0 };
   if (behind.length === 0 || claims.length === 0) return undefined;
   const evidence = [...excerptsOf(behind, sources).map(toSection), worked];
-  if (hasJudge && isTerse && hasOwnNames(text, [question, ...shown.map((each) => each.text)].join(" ")))
+  const given = shown.map((each) => each.text).join(" ");
+  if (hasJudge && isTerse && hasOwnNames(text, given, question))
     return { text, lines: behind, standing: "doubted", merit: 0 };
+  if (decidesAfter && notes.length > 0) return { text, lines: behind, standing: "unjudged", merit: 1 };
   // Shown a "No", a small judge repeats it.
-  const grounds = decidesAfter ? text.replace(VERDICT, "") : text;
-  const opinion = hasJudge ? await judgeAnswer(question, grounds, evidence, context) : undefined;
+  const toJudge = decidesAfter ? undefined : text;
+  const opinion = hasJudge
+    ? await judgeAnswer((decidesAfter && yesOrNoIn(question)) || question, toJudge, evidence, context)
+    : undefined;
   const standing = opinion ? (opinion.isRight ? "upheld" : "doubted") : "unjudged";
   return { text, lines: behind, standing, merit: opinion?.likelihood ?? 1 };
 }

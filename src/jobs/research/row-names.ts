@@ -3,7 +3,7 @@ import { termsOf } from "../../search/terms.js";
 
 const PROPERTY = "property(?:,? plant,?)? (?:and|&) equipment";
 const SAME: [RegExp, string][] = [
-  [/[()®™]|\b(stock|share)holders['’]?|\b(FY|Q[1-4]|H[12])?'?\d+\b|\bFY\b/gi, ""],
+  [/[()®™]|\b(stock|share)holders['’]?|\b(FY'?\d*|Q[1-4]\d*|H[12]|\d+(Q[1-4])?)\b/gi, ""],
   [/\bcosts? of (goods( sold)?|sales|revenues?|products sold)\b/gi, "cogs"],
   [/\b(sales|turnover|top[- ]?line)\b/gi, "revenue"],
   [/\beps\b/gi, "income per share"],
@@ -22,6 +22,8 @@ const SAME: [RegExp, string][] = [
   [/\bsg&a\b/gi, "selling general administrative"],
   [/\bd&a\b/gi, "depreciation amortization"],
   [/\b(development|administrative|marketing|amortization|compensation) expenses?/gi, "$1"],
+  [/\bA\/?R\b/g, "receivable"],
+  [/\bA\/?P\b/g, "payable"],
   [/\bpaid\b/gi, "payments"],
   [/\b(common )?stock\b/gi, "share"],
   // These are stop words, but often the only difference between two labels.

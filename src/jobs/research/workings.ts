@@ -59,8 +59,14 @@ export function workedOut(
   const [first] = operands.values();
   if (!first || !Number.isFinite(value)) return undefined;
 
-  // A result has its operands' unit if it doubles with them.
-  const hasUnit = Math.abs(doubled - 2 * value) <= 1e-9 * Math.abs(value);
+  // A result has its operands' unit if it doubles with them, and none if it stays. Anything else is nonsense.
+  const [hasUnit, isRatio] = [2 * value, value].map(
+    (expected) => Math.abs(doubled - expected) <= 1e-9 * Math.abs(value),
+  );
+  // A table that leaves out its unit would otherwise be out by a million.
+  const sums = [...operands.values()].filter(({ figure }) => figure.currency && figure.value >= 1000);
+  const isMixed = sums.some(({ figure }) => !figure.scale) && sums.some(({ figure }) => figure.scale);
+  if (!(hasUnit || isRatio) || isMixed) return undefined;
   const isPercent = hasUnit ? first.figure.isPercent : /\*\s*100\b|\b100\s*\*/.test(formula);
   const size = Math.abs(value) / (hasUnit ? (first.figure.scale ?? 1) : 1);
   const places = placesAsked(question) ?? (isPercent && size >= 1 ? 1 : 2);
