@@ -22,7 +22,8 @@ export interface QuestionSet {
   isRight(answer: string, gold: string): boolean;
 }
 
-const withoutArticles = (text: string): string => paddedWords(text).replace(/ (a|an|the)(?= )/g, "");
+const withoutArticles = (text: string): string =>
+  paddedWords(text).replace(/ (a|an|the)(?= )/g, "");
 
 /** The answer has the gold one word for word, or starts with its yes or no. */
 export function repeats(answer: string, gold: string): boolean {

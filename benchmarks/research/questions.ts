@@ -39,7 +39,11 @@ for (const [at, { question, gold, files = [] }] of set.questions.entries()) {
   console.log(
     `${at} ${right ? "right" : "WRONG"} ${status}, ${trials.length} trials, ${measures.tokens} tokens: ${question}`,
   );
-  for (const line of [`Gold: ${gold}`, ...(output?.answer.split(/\n+/) ?? []), ...faults.map((each) => `! ${each}`)])
+  for (const line of [
+    `Gold: ${gold}`,
+    ...(output?.answer.split(/\n+/) ?? []),
+    ...faults.map((each) => `! ${each}`),
+  ])
     console.log(`    ${line}`);
 }
 console.log(JSON.stringify(counts));

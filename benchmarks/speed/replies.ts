@@ -10,7 +10,7 @@ import { typescript } from "../../src/jobs/code/javascript/language.js";
 import { python } from "../../src/jobs/code/python/language.js";
 import { rust } from "../../src/jobs/code/rust/language.js";
 import { readEdits } from "../../src/jobs/fix/read-edits.js";
-import { readResearchReply } from "../../src/jobs/research/reply.js";
+import { readAnswer } from "../../src/jobs/research/reply.js";
 import { verify } from "../../src/jobs/research/verify.js";
 import { toAdvice } from "../../src/memory/lessons/advice.js";
 import { previewAnswer, readGiveUp, splitAnswer } from "../../src/prompts/answer.js";
@@ -49,7 +49,7 @@ const READERS: Record<string, [read: (text: string) => unknown, ...frames: strin
   streaming: [(text) => streamed(text, skipReasoning(previewAnswer(() => {}))), "<answer>…"],
   JSON: [(text) => findJson(text, true).map(unwrapToolCall), "{a:…}", '{"a":"…",}', '["a",…]'],
   critique: [(text) => readCritique(reply(text)), "Score: …"],
-  research: [(text) => readResearchReply(reply(text)), '{"answer":"…"}'],
+  research: [(text) => readAnswer(reply(text)), '{"answer":"…"}'],
   claims: [
     (text) => verify(text, [{ n: 1, file: "a", page: 1, text: "Sales were 1." }]),
     "Sales were … [1].",

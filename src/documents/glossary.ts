@@ -56,7 +56,11 @@ const ENTRIES: [asked: RegExp, words: string, ...statements: (keyof typeof STATE
     "balance",
     "income",
   ],
-  [/\b(inventor(y|ies)|payables?|receivables?|AR|goodwill|long-term debt|current (assets|liabilities)|total equity)\b/i, "", "balance"],
+  [
+    /\b(inventor(y|ies)|payables?|receivables?|AR|goodwill|long-term debt|current (assets|liabilities)|total equity)\b/i,
+    "",
+    "balance",
+  ],
   [/\b(cost of (sales|revenue)|income taxes)\b/i, "", "income"],
   [/\b(cash from operat|operating activities|depreciation|dividends paid)/i, "", "cash"],
   [/\b(drove|drivers?)\b/i, "due primarily driven"],

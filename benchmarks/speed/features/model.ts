@@ -30,12 +30,7 @@ const SCRIPTS: Record<
   coder: (prompt) => `def add(a, b):\n    return a ${prompt.includes("a - b") ? "+" : "-"} b`,
   fixer: () => "add.js\n```js\nexports.add = (a, b) => a + b;\n```",
   researcher: (prompt) =>
-    JSON.stringify({
-      answer: `The filing reports net sales [${/as in \[(\d+)/.exec(prompt)?.[1] ?? 1}].`,
-      reflection: { missing: "none", superfluous: "none" },
-      search_queries: ["net sales by segment"],
-      is_complete: true,
-    }),
+    `The filing reports net sales [${/Passage \[(\d+)/.exec(prompt)?.[1] ?? 1}].`,
   planner(prompt, count) {
     if (!prompt.includes("Do not do the task yet")) return /issues/.test(prompt) ? CRITIQUE : LABEL;
     const step = (_: unknown, at: number): object => ({ task: `Part ${at}`, criterion: "Done" });

@@ -4,8 +4,8 @@ import { usageError } from "../../core/errors.js";
 import type { Critic } from "../../core/roles.js";
 import { NODE_HOST } from "../../host.js";
 import { researchJob } from "../../jobs/registry.js";
-import type { Findings } from "../../jobs/research/findings.js";
 import { type Figure, figuresIn } from "../../jobs/research/figures.js";
+import type { Findings } from "../../jobs/research/findings.js";
 import { runJob } from "../../run/run-job.js";
 import { termsOf } from "../../search/terms.js";
 import type { Cells } from "../../system/rows.js";
@@ -74,6 +74,6 @@ export function financeDataset(
     visible: "the check of citations and figures",
     solvedBy: "agreement with the gold answer",
     caveat:
-      "Gold answers are free text, and agreement with one is a rough rule: its yes or no, else its first figure within 1%, else most of its words. Trial 1 is a draft made before any search, which never counts.",
+      "Gold answers are free text, and agreement with one is a rough rule: its yes or no, else its first figure within 1%, else most of its words.",
   };
 }

@@ -141,6 +141,21 @@ function rowsOf(lines: readonly Line[], columns: readonly Span[]): string[][] {
   return rows;
 }
 
+/** Figures with a currency sign may be set apart from the rest of their column, and take its heading with them. */
+function rejoined(header: string[], rows: string[][]): Pick<FoundTable, "header" | "rows"> {
+  const isRest = (at: number): boolean =>
+    at > 1 &&
+    !header[at] &&
+    Boolean(header[at - 1]) &&
+    rows.every((row) => !row[at - 1] || (!row[at] && /^[$€£]/.test(row[at - 1] as string)));
+  const rests = new Set([...header.keys()].filter(isRest));
+  const join = (row: string[]): string[] =>
+    row.flatMap((cell, at) =>
+      rests.has(at) ? [] : rests.has(at + 1) ? cell || (row[at + 1] as string) : cell,
+    );
+  return { header: join(header), rows: rows.map(join) };
+}
+
 export function findTables(lines: readonly Line[]): FoundTable[] {
   const tables: FoundTable[] = [];
   for (let first = 0; first < lines.length; first++) {
@@ -198,12 +213,8 @@ export function findTables(lines: readonly Line[]): FoundTable[] {
       start = first;
       body = first;
     }
-    tables.push({
-      start,
-      end,
-      header: headerOf(lines.slice(start, body), columns),
-      rows: rowsOf(lines.slice(body, end), columns),
-    });
+    const header = headerOf(lines.slice(start, body), columns);
+    tables.push({ start, end, ...rejoined(header, rowsOf(lines.slice(body, end), columns)) });
     first = end - 1;
   }
   return tables;

@@ -8,7 +8,8 @@ import type { Retriever } from "./evidence.js";
 import type { Findings } from "./findings.js";
 import { type Inquiry, inquire, isOpen, newInquiry } from "./inquiry.js";
 import { splitQuestion } from "./plan.js";
-import { isSound, type Writer } from "./reply.js";
+import type { Writer } from "./reply.js";
+import { isSound } from "./written.js";
 
 export const PERSONAS = {
   general:
@@ -17,7 +18,7 @@ export const PERSONAS = {
     "You are a careful financial analyst. You state only what the filings show, give each figure with its unit and the date on which its period ends, and keep fiscal and calendar periods apart.",
 };
 
-interface ResearchSetup extends Writer {
+interface ResearchSetup extends Omit<Writer, "isTerse"> {
   retriever: Retriever;
   evidenceTokens: number;
 }
@@ -56,7 +57,7 @@ export function researchActor(setup: ResearchSetup): Actor<string, Findings> {
     const few = before.rounds === 0 ? FEW_LINES.first : FEW_LINES.later;
     const share = Math.min(evidenceTokens, room) / (before.parts.filter(isOpen).length || 1);
     const tokens = isTerse ? Math.min(few, share) : share;
-    const round = { question, brief, retriever, writer, isTerse, tokens };
+    const round = { question, brief, retriever, writer: { ...writer, isTerse }, tokens };
 
     const state = await inquire(before, round, context);
     const findings = await conclude(state, round, context);

@@ -36,7 +36,10 @@ export function withFoundCitations(
   const all = excerpts.map(({ n }) => n);
   const uncited = claimsIn(answer).filter(({ cites }) => cites.length === 0);
   const { claims } = verifyClaims(
-    uncited.map((claim) => ({ ...claim, cites: [...new Set([...passagesWorded(claim.text, excerpts), ...all])] })),
+    uncited.map((claim) => ({
+      ...claim,
+      cites: [...new Set([...passagesWorded(claim.text, excerpts), ...all])],
+    })),
     sources,
   );
   let [cited, from] = ["", 0];
@@ -45,7 +48,9 @@ export function withFoundCitations(
     const numbers = reason ? all : [...new Set(found)];
     const start = answer.indexOf(text, from);
     if (start < 0 || numbers.length === 0) continue;
-    cited += answer.slice(from, start) + text.replace(ENDING, ` [${numbers.toSorted((a, b) => a - b).join(", ")}]$&`);
+    cited +=
+      answer.slice(from, start) +
+      text.replace(ENDING, ` [${numbers.toSorted((a, b) => a - b).join(", ")}]$&`);
     from = start + text.length;
   }
   return cited + answer.slice(from);

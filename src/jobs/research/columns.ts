@@ -5,7 +5,8 @@ import type { Cell } from "./cells.js";
 import { datesIn, isSameDate } from "./dates.js";
 import { monthsIn } from "./periods.js";
 
-const PART_OF_A_YEAR = /(?<![a-z])(Q[1-4]|H[12])(?!\d)|\b(quarter|months?|weeks?|half|YTD|to[ -]date)/i;
+const PART_OF_A_YEAR =
+  /(?<![a-z])(Q[1-4]|H[12])(?!\d)|\b(quarter|months?|weeks?|half|YTD|to[ -]date)/i;
 
 /** The years that a question names, as a document's columns would: a fiscal year may end in another. */
 function yearsMeant(question: string, { fiscalPeriod, periodEnd }: Metadata): number[] {

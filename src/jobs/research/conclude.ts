@@ -11,12 +11,24 @@ import type { Findings } from "./findings.js";
 import { type Inquiry, isOpen, type Round, type Sought, wordingOf } from "./inquiry.js";
 import { judgeClaims } from "./judge.js";
 import type { Line } from "./lines.js";
-import { yesOrNoIn, isSound, type Written, writeAnswer } from "./reply.js";
-import { type Citation, describeFault, type Verification, verify } from "./verify.js";
+import { yesOrNoIn } from "./reply.js";
+import { type Citation, type ClaimVerdict, describeFault, verify } from "./verify.js";
 import { type Amount, columnOf, comparisons, workedOut } from "./workings.js";
+import { isSound, type Written, writeAnswer } from "./written.js";
 
 const NOT_FOUND = "The documents do not hold the answer, as far as they were searched.";
-const DOUBTED = "A model found that its passages do not give this as the answer";
+const DOUBTED = "Its passages were not found to give this as the answer";
+
+interface Books {
+  /** All that the facts rest on. */
+  lines: Line[];
+  figures: string[];
+  tables: string[];
+  workings: string[];
+  /** The names of the sums that have no result. */
+  unworked: string[];
+  notes: string[];
+}
 
 function amountOf({ ask, cells, written }: Sought): Amount | [] {
   const [line] = cells ?? (isSound(written) ? (written?.lines ?? []) : []);
@@ -45,74 +57,91 @@ function uncitedCompanies(
   return Array.from(lacking, (name) => `Nothing is cited about ${name}.`);
 }
 
-/** The judge has seen an answer of one sentence with its lines already. */
-function withUpheld(verification: Verification, written?: Written): Verification {
-  const [only, other] = claimsIn(written?.text ?? "");
-  if (written?.standing !== "upheld" || other) return verification;
-  const claims = verification.claims.map((claim) =>
-    claim.text === only?.text && claim.status === "unchecked"
-      ? { ...claim, status: "supported" as const }
-      : claim,
-  );
-  return { ...verification, claims };
+/** What code can write: the cells, the sums, and in words what follows from them. */
+function booksOf({ parts, sums, sources }: Inquiry, question: string): Books {
+  const cells = parts.flatMap(({ cells: own = [] }) => (own.length === 1 ? own : []));
+  const amounts = parts.flatMap(amountOf);
+  const results = sums.map((sum) => workedOut(sum, amounts, question));
+  const worked = results.filter((result) => result !== undefined);
+  const isPair =
+    amounts.length === 2 && sums.every(({ name }) => /^(difference|change)/i.test(name));
+  const compared = isPair ? amounts.map(({ ask, text }) => ({ name: ask, result: text })) : worked;
+  const stated = parts.flatMap(({ written }) => (written && isSound(written) ? written.text : []));
+  return {
+    lines: [...cells, ...parts.flatMap((part) => (!part.cells && part.written?.lines) || [])],
+    figures: cells.map((cell) => describeCell(cell, sources)),
+    tables: parts.flatMap(({ cells: own = [] }) => (own.length > 1 ? columnOf(own) : [])),
+    workings: worked.map(({ text }) => text),
+    unworked: sums.filter((_, at) => !results[at]).map(({ name }) => name),
+    notes: [...comparisons(compared), ...stated.map(withoutCitations)],
+  };
 }
 
-export async function conclude(inquiry: Inquiry, round: Round, context: Context): Promise<Findings> {
-  const { parts, sums, sources } = inquiry;
-  const { question, brief, writer, isTerse } = round;
-  const tables = parts.flatMap(({ cells = [] }) => (cells.length > 1 ? columnOf(cells) : []));
-  const cells = parts.flatMap(({ cells = [] }) => (cells.length === 1 ? cells : []));
-  const amounts = parts.flatMap(amountOf);
-  const results = sums.flatMap((sum) => workedOut(sum, amounts, question) ?? []);
-  const workings = results.map(({ text }) => text);
-  const isPair = amounts.length === 2 && sums.every(({ name }) => /^(difference|change)/i.test(name));
-  const notes = [
-    ...comparisons(isPair ? amounts.map(({ ask, text }) => ({ name: ask, result: text })) : results),
-    ...parts.flatMap(({ written }) => (isSound(written) && withoutCitations(written?.text ?? "")) || []),
-  ];
-  const lines = [...cells, ...parts.flatMap((part) => (!part.cells && part.written?.lines) || [])];
-  const gaps = parts
-    .filter((part) => isOpen(part) && part.written?.standing !== "faulty")
+function gapsOf(inquiry: Inquiry, { unworked }: Books, question: string): string[] {
+  const { parts } = inquiry;
+  const open = parts
+    .filter((part) => isOpen(part) && (parts.length > 1 || part.written?.standing !== "faulty"))
     .map((part) => (parts.length === 1 ? question : wordingOf(part, question, inquiry)));
+  return open.length > 0 ? open : unworked.map((name) => `${name} could not be worked out.`);
+}
 
-  if (gaps.length === 0)
-    gaps.push(...sums.flatMap(({ name }) => results.some((each) => each.name === name) ? [] : `${name} could not be worked out.`));
+/** The model's words, and then what they do not repeat of code's. */
+function assemble(written: Written | undefined, { figures, workings, tables }: Books): string {
+  const said = paddedWords(withoutCitations(written?.text ?? ""));
+  const listed = [...new Set([...figures, ...workings])].filter(
+    (line) => !said.includes(paddedWords(withoutCitations(line))),
+  );
+  return [written?.text, bullets(listed), ...tables].filter(Boolean).join("\n\n") || NOT_FOUND;
+}
 
-  const [first] = parts;
-  let written = first?.written;
-  if (parts.length > 1 || first?.cells) {
-    const asking = { name: "answer", question, brief, lines, workings, notes, sources, isTerse };
-    written = lines.length > 0 ? await writeAnswer(writer, asking, context) : undefined;
-    // Figures that code has set out can do without the model's words, where no verdict is asked for.
+/** What code copied from a table needs no judge, and it has seen an answer of one sentence already. */
+function settled(claims: readonly ClaimVerdict[], written?: Written): ClaimVerdict[] {
+  const own = claimsIn(written?.text ?? "").map(({ text }) => text);
+  const isUpheld = written?.standing === "upheld" && own.length === 1;
+  return claims.map((claim) => {
+    if (claim.status !== "unchecked") return claim;
+    if (!own.includes(claim.text)) return { ...claim, status: "confirmed" };
+    return isUpheld ? { ...claim, status: "supported" } : claim;
+  });
+}
+
+export async function conclude(
+  inquiry: Inquiry,
+  { question, brief, writer }: Round,
+  context: Context,
+): Promise<Findings> {
+  const { parts, sums, sources } = inquiry;
+  const books = booksOf(inquiry, question);
+  const { lines, workings, notes } = books;
+  const gaps = gapsOf(inquiry, books, question);
+
+  let written = parts[0]?.written;
+  if (parts.length > 1 || parts[0]?.cells) {
+    const asking = { name: "answer", question, brief, lines, workings, notes, sources };
+    written = lines.length > 0 ? await writeAnswer(asking, writer, context) : undefined;
+    // One figure, sum or table answers a question by itself, unless that asks for a verdict.
     const standsAlone =
-      parts.every((part) => part.cells) && workings.length === sums.length && sums.length < 2 && !yesOrNoIn(question);
+      parts.every(({ cells }) => cells) && sums.length < 2 && !yesOrNoIn(question);
     if (standsAlone && !isSound(written)) written = undefined;
-    else if (!standsAlone && gaps.length === 0 && (!written || written.standing === "doubted"))
+    else if (gaps.length === 0 && (written?.standing ?? "doubted") === "doubted")
       gaps.push(question);
   }
 
-  const listed = [...new Set([...cells.map((cell) => describeCell(cell, sources)), ...workings])];
-  const isSaid = (line: string): boolean =>
-    paddedWords(withoutCitations(written?.text ?? "")).includes(paddedWords(withoutCitations(line)));
-  const blocks = [written?.text, bullets(listed.filter((line) => !isSaid(line))), ...tables];
-  const answer = blocks.filter(Boolean).join("\n\n") || NOT_FOUND;
-  const byCode = withUpheld(verify(answer, sources, { question }), written);
+  const answer = assemble(written, books);
+  const byCode = verify(answer, sources, { question });
   const { citations } = byCode;
-  gaps.push(...(citations.length > 0 ? uncitedCompanies(question, sources, citations) : []));
-  if (written?.standing === "doubted") byCode.unsupported.push(describeFault(DOUBTED, written.text));
-
-  // No model is paid to judge an answer that cannot pass anyway, nor what code wrote.
-  const own = new Set(claimsIn(written?.text ?? "").map(({ text }) => text));
-  const claims = byCode.claims.map((claim) =>
-    claim.status === "unchecked" && !own.has(claim.text)
-      ? { ...claim, status: "confirmed" as const }
-      : claim,
-  );
-  const mayPass = gaps.length + byCode.unsupported.length === 0;
-  const checked = { ...byCode, claims };
-  const judged =
-    written?.standing === "upheld" && mayPass
-      ? await judgeClaims(checked, isTerse ? excerptsOf(lines, sources) : sources, context)
+  if (citations.length > 0) gaps.push(...uncitedCompanies(question, sources, citations));
+  const doubts = written?.standing === "doubted" ? [describeFault(DOUBTED, written.text)] : [];
+  const checked = {
+    ...byCode,
+    unsupported: [...byCode.unsupported, ...doubts],
+    claims: settled(byCode.claims, written),
+  };
+  // No model is paid to judge an answer that cannot pass anyway.
+  const mayPass = gaps.length + checked.unsupported.length === 0;
+  const { unsupported, claims } =
+    mayPass && written?.standing === "upheld"
+      ? await judgeClaims(checked, writer.isTerse ? excerptsOf(lines, sources) : sources, context)
       : checked;
-  return { answer, citations, gaps, unsupported: judged.unsupported, claims: judged.claims };
+  return { answer, citations, gaps, unsupported, claims };
 }

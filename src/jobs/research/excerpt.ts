@@ -23,7 +23,12 @@ const tokensOf = ({ text }: Line): number =>
 export function captionOf({ text }: Source): string {
   const isTable = text.includes("\n|");
   const [first = "", rest] = text.split(isTable ? "\n|" : "\n");
-  if (isTable) return first.replace(/\([^)]*\)/g, "").replace(/\s+/g, " ").trim().slice(-160);
+  if (isTable)
+    return first
+      .replace(/\([^)]*\)/g, "")
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(-160);
   return rest !== undefined && first.length <= 100 ? first.replace(/^#+ /, "") : "";
 }
 
@@ -37,10 +42,12 @@ export function rankedLines(query: string, question: string, sources: readonly S
       .map((line) => ({ line, title, terms: termsOf(line.text) }));
   });
   const all = passages.flat();
-  const weights = termsOf(`${query.replace(/\bFY(?=\d)/gi, "")} ${lookUp(question).words}`).flatMap((term) => {
-    const having = all.filter(({ terms }) => terms.includes(term)).length;
-    return having > 0 ? { term, weight: Math.log(1 + all.length / having) } : [];
-  });
+  const weights = termsOf(`${query.replace(/\bFY(?=\d)/gi, "")} ${lookUp(question).words}`).flatMap(
+    (term) => {
+      const having = all.filter(({ terms }) => terms.includes(term)).length;
+      return having > 0 ? { term, weight: Math.log(1 + all.length / having) } : [];
+    },
+  );
   const whole = weights.reduce((sum, { weight }) => sum + weight, 0) || 1;
   const coverOf = ({ title, terms }: (typeof all)[number]): number =>
     weights.reduce(
@@ -91,7 +98,11 @@ export function linesBehind(answer: string, question: string, lines: readonly Li
         (sum, term) => sum + (terms.includes(term) ? (asked.includes(term) ? 1 : 2) : 0),
         0,
       );
-    return lines.toSorted((a, b) => scoreOf(b) - scoreOf(a)).slice(0, LINES_A_CLAIM);
+    return lines
+      .map((line) => ({ line, score: scoreOf(line) }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, LINES_A_CLAIM)
+      .map(({ line }) => line);
   });
   return [...new Set(behind)];
 }

@@ -11,4 +11,3 @@ export interface Findings {
   /** A verdict for each claim. A stored run may have none. */
   claims?: ClaimVerdict[];
 }
-

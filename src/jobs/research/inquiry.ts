@@ -8,7 +8,8 @@ import { fitLines, rankedLines } from "./excerpt.js";
 import { findCell, wholeColumn } from "./find-cells.js";
 import type { Line } from "./lines.js";
 import type { Part, Plan, Sum } from "./plan.js";
-import { isSound, type Writer, type Written, writeAnswer } from "./reply.js";
+import type { Writer } from "./reply.js";
+import { isSound, type Written, writeAnswer } from "./written.js";
 
 /** A part of the question, with what the rounds so far have made of it. */
 export interface Sought extends Part {
@@ -35,7 +36,6 @@ export interface Round {
   brief: Prompt;
   retriever: Retriever;
   writer: Writer;
-  isTerse: boolean;
   /** The most that one fact's lines may take of a prompt. */
   tokens: number;
 }
@@ -89,7 +89,7 @@ async function lookFor(
   name: string,
   found: Source[],
   inquiry: Inquiry,
-  { question, brief, writer, isTerse, tokens }: Round,
+  { question, brief, writer, tokens }: Round,
   context: Context,
 ): Promise<Sought> {
   const wording = wordingOf(part, question, inquiry);
@@ -104,12 +104,13 @@ async function lookFor(
   // A later round reads the best lines again beside new ones, as a hop needs both.
   const fresh = ranked.filter((line) => !part.shown.includes(keyOf(line)));
   const old = ranked.filter((line) => part.shown.includes(keyOf(line)));
-  const kept = fitLines(old, isTerse ? tokens / 3 : tokens / 2);
+  const kept = fitLines(old, writer.isTerse ? tokens / 3 : tokens / 2);
   const lines = [...kept, ...fitLines(fresh, kept.length > 0 ? tokens / 1.5 : tokens)];
   if (lines.length === 0) return part;
-  const asked = isWhole ? { question, brief } : { question: wording };
-  const asking = { name, ...asked, lines, sources: inquiry.sources, isTerse: isTerse || !isWhole };
-  const written = await writeAnswer(writer, asking, context);
+  const asking = { name, lines, sources: inquiry.sources };
+  const written = isWhole
+    ? await writeAnswer({ ...asking, question, brief }, writer, context)
+    : await writeAnswer({ ...asking, question: wording }, { ...writer, isTerse: true }, context);
   const isBetter = written && (isSound(written) || written.merit >= (part.written?.merit ?? 0));
   return {
     ...part,

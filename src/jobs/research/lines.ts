@@ -35,14 +35,17 @@ function amountOf({ text, sign, scale, scales, currency, isPercent, cell }: Fact
 export function linesOf({ n, text }: Source): Line[] {
   const texts = text.split("\n");
   const rows = cellsByLine(texts);
-  const facts = factsIn(text, hasDecimalComma(text) ?? false);
+  const byLine = new Map<string, Fact[]>();
+  for (const fact of factsIn(text, hasDecimalComma(text) ?? false))
+    byLine.set(fact.line, [...(byLine.get(fact.line) ?? []), fact]);
   const lines = texts.flatMap((line, at): Omit<Line, "at">[] => {
     const cells = rows[at] ?? [];
     if (isTableRule(line) || isTableRule(texts[at + 1]) || !line.trim()) return [];
     if (!line.startsWith("|")) return sentencesOf(line).map((sentence) => ({ n, text: sentence }));
     return cells.slice(1).flatMap((cell): Omit<Line, "at">[] => {
-      const [fact, other] = facts.filter(
-        (each) => each.line === line && each.cell?.position === cell.position,
+      // A row may stand twice in a passage, so its facts are told by their heading too.
+      const [fact, other] = (byLine.get(line) ?? []).filter(
+        (each) => each.cell?.position === cell.position && each.cell.section === cell.section,
       );
       const amount = fact && !other && !/\p{L}{3}/u.test(cell.text) ? amountOf(fact) : undefined;
       if (!cell.text) return [];

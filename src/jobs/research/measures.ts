@@ -58,7 +58,9 @@ function toFormula(definition: string, whose: string): string {
     return /average/i.test(kind) ? `((${now} + ${before}) / 2)` : `(${now} - ${before})`;
   };
   return SPELT.reduce((text, [from, to]) => text.replace(from, to), definition)
-    .replace(/\(([^()+*/]*)\)/g, (group, inner: string) => (MARKS.test(inner) ? group : ` ${inner} `))
+    .replace(/\(([^()+*/]*)\)/g, (group, inner: string) =>
+      MARKS.test(inner) ? group : ` ${inner} `,
+    )
     .split(MARKS)
     .map((piece) => piece.trim())
     .filter(Boolean)

@@ -12,8 +12,8 @@ import {
   type SolveOptions,
 } from "../../run/options.js";
 import type { PERSONAS } from "./actor.js";
-import type { Findings } from "./findings.js";
 import type { Retriever } from "./evidence.js";
+import type { Findings } from "./findings.js";
 
 export interface ResearchOptions
   extends RunOptions,

@@ -54,7 +54,10 @@ const operandsOf = (formula: string): string[] =>
 
 /** A line of figures, with a formula for each one that is itself worked out. */
 function toSum(line: string, question: string): Sum | undefined {
-  const [given = "", named] = line.split("=").map((side) => side.trim()).reverse();
+  const [given = "", named] = line
+    .split("=")
+    .map((side) => side.trim())
+    .reverse();
   const name = named?.replace(/[[\]]/g, "");
   const [first, ...others] = operandsOf(given);
   if (!first || !/^[\d\s.()+*/^-]*$/.test(given.replace(OPERAND, ""))) return undefined;
@@ -68,7 +71,8 @@ function toSum(line: string, question: string): Sum | undefined {
     return inner ? `(${inner})` : operand;
   });
   const shape = meant.replace(OPERAND, "a");
-  const usual = shape === "a - a" ? "Difference" : /^a \/ a/.test(shape) && `Ratio of ${first} to ${others[0]}`;
+  const usual =
+    shape === "a - a" ? "Difference" : /^a \/ a/.test(shape) && `Ratio of ${first} to ${others[0]}`;
   return { name: name ?? (isLone ? first : usual || "Result"), formula };
 }
 

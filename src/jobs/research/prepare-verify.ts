@@ -2,9 +2,9 @@ import { defineCritic } from "../../core/critic-traits.js";
 import type { Actor } from "../../core/roles.js";
 import { attempt } from "../../core/trial.js";
 import type { JobOptions, Prepared, Resources } from "../../run/job.js";
-import type { Findings } from "./findings.js";
 import { verifyAnyAnswer } from "./any-answer.js";
 import { checkFindings } from "./critic.js";
+import type { Findings } from "./findings.js";
 import type { VERIFY_OPTIONS, VerifyOptions } from "./options.js";
 import { takeRetriever } from "./retriever.js";
 

@@ -6,9 +6,9 @@ import { allOf } from "../../critics/combinators.js";
 import { rubric } from "../../critics/rubric.js";
 import type { JobOptions, Prepared, Resources } from "../../run/job.js";
 import { PERSONAS, researchActor } from "./actor.js";
-import type { Findings } from "./findings.js";
 import { checkFindings } from "./critic.js";
 import { type Gathered, toSection } from "./evidence.js";
+import type { Findings } from "./findings.js";
 import type { RESEARCH_OPTIONS, ResearchOptions } from "./options.js";
 import { takeRetriever } from "./retriever.js";
 
@@ -43,7 +43,7 @@ export async function prepare(
     options: { ...shared, actor, critic: others.length > 0 ? allOf(check, ...others) : check },
     stopAfter: nothingNew,
     trackedAs: "research",
-    // The first draft always fails, so every pass would look like a mistake that was put right.
+    // A trial mostly fails for want of a passage, which is no mistake to learn from.
     lessonDefaults: { learn: false },
   };
 }

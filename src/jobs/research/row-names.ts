@@ -32,7 +32,8 @@ const SAME: [RegExp, string][] = [
 ];
 
 /** One label has them and another not, for the same figure. */
-const IDLE = termsOf(`total net amount value balance end year quarter fiscal usd dollars thousands millions
+const IDLE =
+  termsOf(`total net amount value balance end year quarter fiscal usd dollars thousands millions
   billions unadjusted provided generated used activities flow accounts spend company`);
 
 export const nameTerms = (text: string): string[] =>

@@ -19,7 +19,11 @@ const PLACES = ["zero", "one", "two", "three", "four"];
 
 function placesAsked(question: string): number | undefined {
   const [, count] = /\b(\d|zero|one|two|three|four) decimal/i.exec(question) ?? [];
-  return count && /\D/.test(count) ? PLACES.indexOf(count.toLowerCase()) : count ? +count : undefined;
+  return count && /\D/.test(count)
+    ? PLACES.indexOf(count.toLowerCase())
+    : count
+      ? +count
+      : undefined;
 }
 
 const amountOf = ({ value, scale = 1, sign }: Figure): number =>
@@ -64,8 +68,11 @@ export function workedOut(
     (expected) => Math.abs(doubled - expected) <= 1e-9 * Math.abs(value),
   );
   // A table that leaves out its unit would otherwise be out by a million.
-  const sums = [...operands.values()].filter(({ figure }) => figure.currency && figure.value >= 1000);
-  const isMixed = sums.some(({ figure }) => !figure.scale) && sums.some(({ figure }) => figure.scale);
+  const sums = [...operands.values()].filter(
+    ({ figure }) => figure.currency && figure.value >= 1000,
+  );
+  const isMixed =
+    sums.some(({ figure }) => !figure.scale) && sums.some(({ figure }) => figure.scale);
   if (!(hasUnit || isRatio) || isMixed) return undefined;
   const isPercent = hasUnit ? first.figure.isPercent : /\*\s*100\b|\b100\s*\*/.test(formula);
   const size = Math.abs(value) / (hasUnit ? (first.figure.scale ?? 1) : 1);
@@ -90,7 +97,9 @@ export function workedOut(
 export function comparisons(values: readonly Pick<Working, "name" | "result">[]): string[] {
   const sizes = values.map(({ result }) => figuresIn(result).map(amountOf)[0] ?? Number.NaN);
   if (values.length === 1)
-    return values.map(({ name }) => `${name} is ${Number(sizes[0]) < 0 ? "negative" : "positive"}.`);
+    return values.map(
+      ({ name }) => `${name} is ${Number(sizes[0]) < 0 ? "negative" : "positive"}.`,
+    );
   return values.slice(1).map((next, at) => {
     const lead = Number(sizes[at]) - Number(sizes[at + 1]);
     const word = lead > 0 ? "higher than" : lead < 0 ? "lower than" : "the same as";

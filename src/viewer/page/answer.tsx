@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX, RenderableProps } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { escapeRegExp } from "../../core/text.js";
-import type { Findings } from "../../jobs/research/findings.js";
 import type { Source } from "../../jobs/research/evidence.js";
+import type { Findings } from "../../jobs/research/findings.js";
 import type { ClaimVerdict } from "../../jobs/research/verify.js";
 import { Markdown } from "./markdown.js";
 import { Badge, Labelled } from "./parts.js";
