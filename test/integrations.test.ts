@@ -384,11 +384,7 @@ describe("spans", () => {
 test("the official MCP client uses every tool, and no argument reaches a shell", async () => {
   const { cwd, reflexion } = project({ "acme.md": "Acme's sales were $5 million." });
   await reflexion(["index", "acme.md", "--embedder", "none"]);
-  const found = JSON.stringify({
-    answer: "Acme's sales were $5 million [1].",
-    search_queries: ["sales"],
-    is_complete: true,
-  });
+  const found = "Acme's sales were $5 million [1].";
   const server = await chatServer({ actor: [found], critic: [score(3, "Too terse")] });
   const client = new Client({ name: "test", version: "1" });
   const args = [join(ROOT, "dist/cli/main.js"), "mcp", "--check", "grep -q good", ...server.flags];

@@ -247,16 +247,19 @@ test("HotpotQA with tools searches and looks up the dataset's paragraphs", async
   expect(strategies[0]).toMatchObject({ solved: 0, f1: expect.closeTo(2 / 3) });
 });
 
-test("FinanceBench is researched in its filings, from one shared draft", async () => {
+test("FinanceBench is researched in its filings, from one shared first trial", async () => {
   const folder = folderWith({
     "data/q.jsonl": lines([
       { financebench_id: "f", question: "What were Acme's sales?", answer: "$11588.00" },
     ]),
     "pdfs/acme.md": "Acme's sales were $11,588 million.",
   });
-  const reply = (answer) =>
-    JSON.stringify({ answer, reflection: {}, search_queries: ["sales"], is_complete: true });
-  const model = scriptedModel([reply("Unknown."), reply("Acme's sales were $11.6 billion [1].")]);
+  const model = scriptedModel([
+    "- What were Acme's sales?",
+    "Acme's sales were $99 million [1].",
+    "Acme's sales were $11.6 billion [1].",
+    "yes",
+  ]);
   const { strategies } = await bench(join(folder, "data/q.jsonl"), {
     model,
     embedder: "none",

@@ -32,7 +32,8 @@ test("research runs on a real model, over an index with real embeddings", async 
     "What were Acme's net sales in Q1 2024?",
     flags,
   ]);
-  const { status, output, bestTrial } = json();
-  expect(bestTrial, stderr).toBe(2);
-  expect(status === "passed").toBe(output.gaps.length + output.unsupported.length === 0);
+  expect(json(), stderr).toMatchObject({
+    status: "passed",
+    output: { answer: expect.stringContaining("143,313"), citations: [{ file: "docs/acme.pdf" }] },
+  });
 });

@@ -119,11 +119,7 @@ test("a run shows its examples, and they have a page", async () => {
 test("a citation opens its passage with the figure marked; tool and plan steps are shown", async () => {
   const { page, url, sees, click, store } = await viewer();
   const text = `Sales (in millions) ${HOSTILE}\n\n| | 2023 | 2024 |\n|---|---|---|\n| Net sales | 127,358 | 143,313 |`;
-  const reply = JSON.stringify({
-    answer: `**Net sales** were $143.3 billion [1].\n\n${HOSTILE}`,
-    search_queries: ["sales"],
-    is_complete: true,
-  });
+  const reply = `**Net sales** were $143.3 billion [1].\n\n${HOSTILE}`;
   await research("Sales?", {
     store,
     runId: "research",

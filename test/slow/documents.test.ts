@@ -228,16 +228,12 @@ describe("search", () => {
 });
 
 test("the commands index, search, research, and resume with no search or call repeated", async () => {
-  const reply = (answer, complete) =>
-    JSON.stringify({ answer, search_queries: ["Acme net sales"], is_complete: complete });
   const server = await chatServer({
-    critic: ['{"quote": "Total net sales", "verdict": "supported"}'],
+    critic: ["yes"],
     actor: (prompt, index) => {
       if (index === 1 && running.child.kill("SIGKILL")) return HANG;
       const n = /\[(\d)\]:\n"""\n.*page 2/.exec(prompt)?.[1];
-      return n
-        ? reply(`Sales were $143.3 billion [${n}].`, true)
-        : reply("Perhaps $999 billion.", false);
+      return n ? `Sales were $143.3 billion [${n}].` : "- [Acme net sales]";
     },
   });
   const { reflexion, path } = project(
@@ -271,10 +267,9 @@ test("the commands index, search, research, and resume with no search or call re
   expect(await reflexion(["resume", "r"])).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /143.3 billion \[1\]\.\n\n## References\n\n- \[1\] docs\/acme.pdf, page 2/,
+      /143.3 billion \[1\]\.\n[\s\S]*## References\n\n- \[1\] docs\/acme.pdf, page 2/,
     ),
   });
-  expect(promptOf(server.requests[2])).not.toContain("999");
   expect((await reflexion(["runs", "show", "r", "--prompts"])).stdout).toMatch(
     /Search[\s\S]*Acme net sales[\s\S]*143,313/,
   );

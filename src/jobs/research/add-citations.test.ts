@@ -13,10 +13,11 @@ test.each([
   ],
   ["Returns are free.", "Returns are free [2]."],
   ["Sales were $9 billion.", "Sales were $9 billion [2, 5]."],
-  ["The firm is the best.", "The firm is the best."],
+  ["Sending goods back is free.", "Sending goods back is free [2]."],
+  ["Nobody knows.", "Nobody knows."],
   ["Sales were $143.3 billion [5].", "Sales were $143.3 billion [5]."],
   [
     "| What | Sum |\n|---|---|\n| Staff | 1,200 |",
     "| What | Sum |\n|---|---|\n| Staff | 1,200 [5] |",
   ],
-])("%j is cited as %j", (answer, cited) => expect(withFoundCitations(answer, shown)).toBe(cited));
+])("%j is cited as %j", (answer, cited) => expect(withFoundCitations(answer, shown, shown)).toBe(cited));

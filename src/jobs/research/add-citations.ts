@@ -1,5 +1,5 @@
 import { overlap, termsOf } from "../../search/terms.js";
-import { citationsIn, claimsIn } from "./claims.js";
+import { claimsIn } from "./claims.js";
 import type { Source } from "./evidence.js";
 import { verifyClaims } from "./verify.js";
 

@@ -128,7 +128,8 @@ export async function findCell(
     .slice(0, MAX_OPTIONS);
   const describe = ({ line }: Candidate): string => {
     const source = sources.find(({ n }) => n === line.n) as Source;
-    return `${headingOf(line.cell)} (${captionOf(source).slice(-80)})`;
+    const caption = captionOf(source).slice(-80);
+    return `${headingOf(line.cell)}${caption && ` (${caption})`}`;
   };
   const { index } = await choose(context, name, {
     prompt: [{ label: "Wanted", text: ask }, "Which row of the tables gives that figure?"],

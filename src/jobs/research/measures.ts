@@ -26,7 +26,8 @@ const TEXTBOOK: [name: RegExp, definition: string][] = [
   [/(dividend )?payout ratio/i, "dividends paid / net income"],
 ];
 
-const DEFINES = /\b(?:defined|define\b[^.]{1,60}?) as:? (.{3,300}?)(?:\.(?:\s|$)|\?|$)/gi;
+const DEFINES =
+  /(?:\bdefine ([^.]{1,60}?)|([^.?:,]{0,60})\bdefined) as:? (.{3,300}?)(?:\.(?:\s|$)|\?|$)/gi;
 const SPELT: [RegExp, string][] = [
   [/ divided by /gi, " / "],
   [/ (less|minus) /gi, " - "],
@@ -69,17 +70,24 @@ function toFormula(definition: string, whose: string): string {
     .replace(/(?<=\() | (?=\))/g, "");
 }
 
+const entryFor = (text: string): (typeof TEXTBOOK)[number] | undefined =>
+  TEXTBOOK.find(([name]) => name.test(text));
+
 /**
  * The formula for a figure such as "Acme quick ratio FY2022", if it is a measure that is worked out.
- * Of a question that has several definitions, the model must write the formula.
+ * Where the question's definitions build on one another, the model must write the formula.
  */
 export function formulaFor(figure: string, question: string): string | undefined {
-  const [name, textbook] = TEXTBOOK.find(([each]) => each.test(figure)) ?? [];
-  const [own, ...others] = Array.from(question.matchAll(DEFINES), ([, text = ""]) => text);
-  if (others.length > 0) return undefined;
+  const entry = entryFor(figure);
+  const [name, textbook] = entry ?? [];
+  const definitions = [...question.matchAll(DEFINES)];
+  if (definitions.length > 1) return undefined;
+  const [, before, defined = before ?? "", own] = definitions[0] ?? [];
   const whose = name ? figure.replace(name, "") : (figure.match(YEAR)?.[0] ?? "");
-  if (own === undefined) return textbook && toFormula(textbook, whose);
+  const isOfAnother = entryFor(defined) !== undefined && entryFor(defined) !== entry;
+  if (own === undefined || isOfAnother) return textbook && toFormula(textbook, whose);
   const formula = toFormula(own, whose);
   if (!MARKS.test(formula.replace(OPERAND, "a"))) return undefined;
-  return /%|percent/i.test(question) && !/\b100\b/.test(own) ? `(${formula}) * 100` : formula;
+  const isPercent = /%|percent/i.test(question) && formula.includes(" / ") && !/\b100\b/.test(own);
+  return isPercent ? `(${formula}) * 100` : formula;
 }

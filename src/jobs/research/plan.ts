@@ -53,7 +53,7 @@ const operandsOf = (formula: string): string[] =>
   Array.from(formula.matchAll(OPERAND), ([, name = ""]) => name);
 
 /** A line of figures, with a formula for each one that is itself worked out. */
-function toSum(line: string, question: string): Sum | undefined {
+function toSum(line: string, question: string, isOnlyLine: boolean): Sum | undefined {
   const [given = "", named] = line
     .split("=")
     .map((side) => side.trim())
@@ -62,7 +62,8 @@ function toSum(line: string, question: string): Sum | undefined {
   const [first, ...others] = operandsOf(given);
   if (!first || !/^[\d\s.()+*/^-]*$/.test(given.replace(OPERAND, ""))) return undefined;
   const isLone = others.length === 0;
-  const known = (name || isLone) && formulaFor(name ?? first, question);
+  // A bare figure among several may be an operand of the question's definition, and not what it defines.
+  const known = (name || isLone) && formulaFor(name ?? first, name || isOnlyLine ? question : "");
   if (known) return { name: name ?? first, formula: known };
   // "a - b / b" is never meant as it is written.
   const meant = given.replace(/^(\[[^\]]*\] - (\[[^\]]*\]))(?= \/ \2)/, "($1)");
@@ -82,7 +83,7 @@ export function readPlan(reply: string, question: string): Plan {
   const parts = new Map<string, Part>();
   const sums: Sum[] = [];
   for (const line of lines) {
-    const sum = toSum(line, question);
+    const sum = toSum(line, question, lines.length === 1);
     const asks = sum ? operandsOf(sum.formula) : [line.replace(/[[\]]/g, "").trim()];
     for (const ask of asks) parts.set(ask, { ask, isFigure: sum !== undefined });
     if (sum && sum.formula !== `[${asks[0]}]`) sums.push(sum);

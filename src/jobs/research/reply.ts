@@ -8,6 +8,7 @@ import type { Prompt, Section } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
 import { withoutReferences, withPlainCitations } from "./claims.js";
 
+const PLACEHOLDER = /^(string|\.{3}|…|<[^<>]*>|)$/i;
 const NOT_STATED = /^\W*not stated\b/i;
 const VERDICT = /^\W*(yes|no)[,.]\s/i;
 const YES_OR_NO =
@@ -45,8 +46,15 @@ export const askedAfter = ({ isTerse, hasJudge }: Writer, question: string): str
 export function readAnswer(reply: Reply): Reading<string> {
   const defect = defectOf(reply);
   if (defect) return { unreadable: defect };
-  const wrapped = findJson(reply.text).map(unwrapToolCall).findLast(isRecord)?.answer;
-  return { value: typeof wrapped === "string" && wrapped.trim() ? wrapped : reply.text };
+  const wrapped = findJson(reply.text)
+    .map(unwrapToolCall)
+    .filter(isRecord)
+    .filter((fields) => "answer" in fields);
+  if (wrapped.length === 0) return { value: reply.text };
+  const answer = wrapped
+    .map((fields) => fields.answer)
+    .findLast((each) => typeof each === "string" && !PLACEHOLDER.test(each.trim()));
+  return typeof answer === "string" ? { value: answer } : { unreadable: "it held no answer" };
 }
 
 function formFor(writer: Writer, question: string): string {

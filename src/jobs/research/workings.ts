@@ -29,7 +29,7 @@ function placesAsked(question: string): number | undefined {
 const amountOf = ({ value, scale = 1, sign }: Figure): number =>
   value * scale * (sign === "minus" ? -1 : 1);
 
-function valueOf(formula: string, valueFor: (ask: string) => number): number {
+function calculate(formula: string, valueFor: (ask: string) => number): number {
   const text = formula.replace(OPERAND, (_, ask: string) => `(${valueFor(ask).toFixed(6)})`);
   const [whole] = formulasIn(text, figuresIn(text));
   return whole ? evaluate(whole.expression, amountOf) : Number.NaN;
@@ -58,7 +58,7 @@ export function workedOut(
   }
   const figureOf = (ask: string): Figure => operands.get(ask)?.figure as Figure;
   const [value, doubled] = [1, 2].map((times) =>
-    valueOf(formula, (ask) => times * amountOf(figureOf(ask))),
+    calculate(formula, (ask) => times * amountOf(figureOf(ask))),
   ) as [number, number];
   const [first] = operands.values();
   if (!first || !Number.isFinite(value)) return undefined;
