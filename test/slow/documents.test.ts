@@ -6,7 +6,7 @@ import { indexDocuments, modelReranker, search } from "../../src/research/index.
 import { scriptedModel } from "../../src/testing/index.js";
 import { folderWith, project } from "../support/cli.js";
 import { docx, filing, pdf } from "../support/documents.js";
-import { chatServer, HANG, promptOf } from "../support/server.js";
+import { chatServer, HANG } from "../support/server.js";
 
 async function indexed(files, options = {}) {
   const folder = folderWith(files);

@@ -20,4 +20,6 @@ test.each([
     "| What | Sum |\n|---|---|\n| Staff | 1,200 |",
     "| What | Sum |\n|---|---|\n| Staff | 1,200 [5] |",
   ],
-])("%j is cited as %j", (answer, cited) => expect(withFoundCitations(answer, shown, shown)).toBe(cited));
+])("%j is cited as %j", (answer, cited) =>
+  expect(withFoundCitations(answer, shown, shown)).toBe(cited),
+);

@@ -22,29 +22,49 @@ const QUARTER = table(
 );
 const SOURCES = [
   QUARTER,
-  table(2, "Guarantor Statements of Operations", ["2024", "2023"], [["Interest expense", "$1", "$2"]]),
-  table(3, "Statements of Cash Flows", ["2024", "2023"], [
-    ["Changes in assets:", "", ""],
-    ["Inventories", "$(70)", "$8"],
-    ["Net cash provided by operating activities", "66", "55"],
-    ["Purchases of property, plant and equipment", "(21)", "(19)"],
-  ]),
-  table(4, "Statements of Operations", ["2024", "2023"], [
-    ["Net sales:", "", ""],
-    ["Products", "$300", "$280"],
-    ["Total net sales", "400", "370"],
-    ["Cost of goods sold", "250", "240"],
-    ["Interest income", "9", "7"],
-    ["Interest expense", "(4)", "(3)"],
-    ["Net earnings (loss)", "30", "(6)"],
-    ["Earnings per share:", "", ""],
-    ["Diluted", "$1.50", "$(0.30)"],
-  ]),
-  table(5, "Balance Sheets", ["2024", "2023"], [
-    ["Inventories", "$33", "$31"],
-    ["Other non-current assets", "90", "80"],
-    ["Other current assets", "12", "11"],
-  ]),
+  table(
+    2,
+    "Guarantor Statements of Operations",
+    ["2024", "2023"],
+    [["Interest expense", "$1", "$2"]],
+  ),
+  table(
+    3,
+    "Statements of Cash Flows",
+    ["2024", "2023"],
+    [
+      ["Changes in assets:", "", ""],
+      ["Inventories", "$(70)", "$8"],
+      ["Net cash provided by operating activities", "66", "55"],
+      ["Purchases of property, plant and equipment", "(21)", "(19)"],
+    ],
+  ),
+  table(
+    4,
+    "Statements of Operations",
+    ["2024", "2023"],
+    [
+      ["Net sales:", "", ""],
+      ["Products", "$300", "$280"],
+      ["Total net sales", "400", "370"],
+      ["Cost of goods sold", "250", "240"],
+      ["Interest income", "9", "7"],
+      ["Interest expense", "(4)", "(3)"],
+      ["Net earnings (loss)", "30", "(6)"],
+      ["Earnings per share:", "", ""],
+      ["Diluted", "$1.50", "$(0.30)"],
+    ],
+  ),
+  table(
+    5,
+    "Balance Sheets",
+    ["2024", "2023"],
+    [
+      ["Inventories", "$33", "$31"],
+      ["Other non-current assets", "90", "80"],
+      ["Other current assets", "12", "11"],
+    ],
+  ),
 ];
 
 test.each([
@@ -68,7 +88,11 @@ test.each([
 
 test("a table is given whole only if nothing but its title is asked for", () => {
   const amounts = (ask) => wholeColumn(ask, SOURCES).map(({ amount }) => amount);
-  expect(amounts("Acme's balance sheet in 2023")).toEqual(["$31 million", "$80 million", "$11 million"]);
+  expect(amounts("Acme's balance sheet in 2023")).toEqual([
+    "$31 million",
+    "$80 million",
+    "$11 million",
+  ]);
   expect(amounts("Acme income statement Q1 2024")).toEqual(["$90 million"]);
   expect(amounts("Acme's inventories in the balance sheet of 2023")).toEqual([]);
   expect(amounts("Acme's balance sheet in 2019")).toEqual([]);

@@ -52,7 +52,12 @@ test.each([
     "Give the net margin in %. Free cash flow is defined as: cash less capex.",
     "[Acme net income 2020] / [Acme revenue 2020] * 100",
   ],
-  ["a change gets its brackets", "- Growth = [a] - [b] / [b] * 100", "Q", "([a] - [b]) / [b] * 100"],
+  [
+    "a change gets its brackets",
+    "- Growth = [a] - [b] / [b] * 100",
+    "Q",
+    "([a] - [b]) / [b] * 100",
+  ],
 ])("%s", (_name, reply, question, formula) => {
   expect(formulasOf(reply, question)).toEqual([formula]);
 });

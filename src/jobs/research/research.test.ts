@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { replyCases } from "../../../test/support/cases.js";
 import { withoutReasoning } from "../../prompts/reasoning.js";
-import { readAnswer } from "./reply.js";
 import { research } from "../../research/index.js";
 import { scriptedModel } from "../../testing/index.js";
+import { readAnswer } from "./reply.js";
 
 const passage = (company, page, text) => ({
   file: `${company}.pdf`,
@@ -75,10 +75,18 @@ test("a hop is searched for by the answer before it", async () => {
 
 test("an open fact is the gap, and the line that came nearest makes the next query", async () => {
   const question = "Where was the one who founded it born?";
-  const { result, queries } = await run(question, [WHOLE, "Not stated", "Ida Voss was born in Oslo."]);
+  const { result, queries } = await run(question, [
+    WHOLE,
+    "Not stated",
+    "Ida Voss was born in Oslo.",
+  ]);
   expect(result.trials[0].output.gaps).toEqual([question]);
   expect(queries).toEqual([question, `${question} The firm was founded by Ida Voss.`]);
-  expect(result).toMatchObject({ status: "passed", bestTrial: 2, output: { citations: [{ n: 2 }] } });
+  expect(result).toMatchObject({
+    status: "passed",
+    bestTrial: 2,
+    output: { citations: [{ n: 2 }] },
+  });
 });
 
 test("a fact that was found is not asked for again", async () => {
@@ -126,11 +134,18 @@ test("a small model gives its facts first, and its verdict with code's compariso
 });
 
 test("figures alone do not answer a question that asks for a verdict", async () => {
-  const { result } = await run("Did Acme's revenue pass its aim in 2024?", ["- [Acme revenue 2024]", "Not stated"], {
-    retriever: () => TABLES,
-    budget: { trials: 1 },
+  const { result } = await run(
+    "Did Acme's revenue pass its aim in 2024?",
+    ["- [Acme revenue 2024]", "Not stated"],
+    {
+      retriever: () => TABLES,
+      budget: { trials: 1 },
+    },
+  );
+  expect(result).toMatchObject({
+    status: "failed",
+    output: { gaps: [expect.stringMatching(/aim/)] },
   });
-  expect(result).toMatchObject({ status: "failed", output: { gaps: [expect.stringMatching(/aim/)] } });
 });
 
 test("a row that is labelled otherwise is the model's to choose", async () => {
@@ -145,11 +160,17 @@ test("a row that is labelled otherwise is the model's to choose", async () => {
 });
 
 test("a table that is asked for is copied by code", async () => {
-  const { result } = await run("Show Bigco's income statement for 2024", ["- [Bigco income statement 2024]"], {
-    retriever: () => TABLES,
-  });
+  const { result } = await run(
+    "Show Bigco's income statement for 2024",
+    ["- [Bigco income statement 2024]"],
+    {
+      retriever: () => TABLES,
+    },
+  );
   expect(result).toMatchObject({ status: "passed", basis: "check", usage: { calls: 1 } });
-  expect(result.output.answer).toContain("| Net sales | $200 million [2] |\n| Cost of sales | $90 million [2] |");
+  expect(result.output.answer).toContain(
+    "| Net sales | $200 million [2] |\n| Cost of sales | $90 million [2] |",
+  );
 });
 
 test("an invented figure goes back as feedback, and if it stays the run does not pass", async () => {
@@ -191,21 +212,30 @@ test.each(["It was founded by Per Lund.", "The firm was founded in 1931."])(
 );
 
 test("a model with a large window reads all the passages, and each sentence of its answer is judged", async () => {
-  const filler = Array.from({ length: 60 }, (_, n) => `Remark ${n} is about the weather.`).join(" ");
+  const filler = Array.from({ length: 60 }, (_, n) => `Remark ${n} is about the weather.`).join(
+    " ",
+  );
   const retriever = () => [{ file: "a.md", page: 1, text: `Ida Voss founded it. ${filler}` }];
   const { result, model } = await run(
     "Who founded it?",
     [WHOLE, "Its founder is Ida Voss [1]. She was a cook [1]."],
     {
       retriever,
-      judge: ["yes", '{"verdict":"true","quote":"Ida Voss founded it"}', '{"verdict":"false","quote":""}'],
+      judge: [
+        "yes",
+        '{"verdict":"true","quote":"Ida Voss founded it"}',
+        '{"verdict":"false","quote":""}',
+      ],
       budget: { trials: 1 },
     },
   );
   expect(promptOf(model.calls[1])).toContain("Remark 59");
   expect(result.output.claims.map(({ status }) => status)).toEqual(["supported", "contradicted"]);
 
-  const small = await run("Who founded it?", [WHOLE, "Ida Voss founded it."], { retriever, window: SMALL });
+  const small = await run("Who founded it?", [WHOLE, "Ida Voss founded it."], {
+    retriever,
+    window: SMALL,
+  });
   expect(promptOf(small.model.calls[1])).toContain("Ida Voss founded it.");
   expect(promptOf(small.model.calls[1])).not.toContain("Remark 59");
 });
@@ -236,11 +266,16 @@ test("a rubric's critic sees the cited passages, and the answer is written again
   const { result, model, criticModel } = await run(
     "What were the sales?",
     [WHOLE, "It was $41 million [1].", "Sales were $41 million [1]."],
-    { rubric: "Polite", judge: (request) => {
-      const prompt = promptOf(request);
-      if (prompt.includes("yes or no")) return "yes";
-      return prompt.includes("It was") ? '{"score": 2, "issues": ["Curt"]}' : '{"score": 9, "issues": []}';
-    } },
+    {
+      rubric: "Polite",
+      judge: (request) => {
+        const prompt = promptOf(request);
+        if (prompt.includes("yes or no")) return "yes";
+        return prompt.includes("It was")
+          ? '{"score": 2, "issues": ["Curt"]}'
+          : '{"score": 9, "issues": []}';
+      },
+    },
   );
   expect(result).toMatchObject({ status: "passed", bestTrial: 2 });
   expect(promptOf(criticModel.calls[1])).toContain("Sales were $41 million.");
