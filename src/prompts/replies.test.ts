@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readCritique } from "../critics/critique.js";
 import { solve } from "../index.js";
-import { readResearchReply } from "../jobs/research/reply.js";
+import { readAnswer } from "../jobs/research/reply.js";
 import { scriptedModel } from "../testing/index.js";
 import { withoutFence } from "./fenced-answer.js";
 import { findJson } from "./json.js";
@@ -188,6 +188,6 @@ test.each([
   '{"answer": "a", "is_complete": {"toString": 1}}',
   '{"score": 1, "issues": [{"problem": "a", "severity": {"toString": 1}}]}',
 ])("odd JSON %# throws in no reader", (text) => {
-  for (const read of [readCritique, readResearchReply])
+  for (const read of [readCritique, readAnswer])
     expect(() => read({ text, finish: "stop" })).not.toThrow();
 });

@@ -1,7 +1,7 @@
 // Which of a table's columns a question means.
 import type { Metadata } from "../../documents/blocks.js";
 import { isFiscal, yearsIn } from "../../documents/filters.js";
-import type { Cell } from "./cells.js";
+import { type Cell, headingOf } from "./cells.js";
 import { datesIn, isSameDate } from "./dates.js";
 import { monthsIn } from "./periods.js";
 
@@ -26,6 +26,18 @@ export function isOfPeriod({ column }: Cell, question: string, metadata: Metadat
   const [months, own] = [monthsIn(question), monthsIn(column)];
   const isWholeYear = asked.length > 0 && dates.length === 0 && !PART_OF_A_YEAR.test(question);
   return !own || own === (months ?? (isWholeYear ? 12 : own));
+}
+
+/** Whether part of a year is asked for, and nothing that heads the cell says that it is less than the whole. */
+export function isWholeYearInstead(
+  cell: Cell,
+  caption: string,
+  question: string,
+  { quarter }: Metadata = {},
+): boolean {
+  const isBareYear = yearsIn(cell.column).length > 0 && datesIn(cell.column).length === 0;
+  const isPart = quarter || PART_OF_A_YEAR.test(`${caption} ${headingOf(cell)}`);
+  return (monthsIn(question) ?? 12) < 12 && isBareYear && !isPart;
 }
 
 /** Among the columns of one year: that of the document's own date, and for a whole year an annual report's. */

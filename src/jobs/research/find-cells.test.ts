@@ -80,6 +80,8 @@ test.each([
   ["Acme capex in USD millions 2024", "-$21 million"],
   ["Acme cash from operations 2023", "$55 million"],
   ["Acme revenue 2021", undefined],
+  ["Acme COGS Q1 2024", undefined],
+  ["Acme net income for the first half of 2023", undefined],
   ["Acme goodwill 2024", undefined],
 ])("%s is %s", (ask, amount) => {
   const [best] = candidatesFor(ask, SOURCES);

@@ -5,7 +5,7 @@ import { lookUp, STATEMENT_TITLES } from "../../documents/glossary.js";
 import { choose } from "../../roles/choose.js";
 import { termsOf } from "../../search/terms.js";
 import { type Cell, headingOf } from "./cells.js";
-import { isOfPeriod, isUsualColumn } from "./columns.js";
+import { isOfPeriod, isUsualColumn, isWholeYearInstead } from "./columns.js";
 import type { Source } from "./evidence.js";
 import { captionOf } from "./excerpt.js";
 import { figuresIn } from "./figures.js";
@@ -20,11 +20,14 @@ const TABLE = /\b(statements?|sheets?|tables?)\b/i;
 
 type CellLine = Line & { cell: Cell; amount: string };
 
-const amountsOf = (source: Source, ask: string): CellLine[] =>
-  (OF_A_PART.test(captionOf(source)) && !OF_A_PART.test(ask) ? [] : linesOf(source)).filter(
-    (line): line is CellLine =>
-      line.amount !== undefined && isOfPeriod(line.cell as Cell, ask, source.metadata),
-  );
+function amountsOf(source: Source, ask: string): CellLine[] {
+  const caption = captionOf(source);
+  if (OF_A_PART.test(caption) && !OF_A_PART.test(ask)) return [];
+  return linesOf(source)
+    .filter((line): line is CellLine => line.amount !== undefined)
+    .filter(({ cell }) => isOfPeriod(cell, ask, source.metadata))
+    .filter(({ cell }) => !isWholeYearInstead(cell, caption, ask, source.metadata));
+}
 
 /** What `ask` says besides its company and its period. */
 function subjectOf(ask: string, { metadata = {} }: Source): string[] {

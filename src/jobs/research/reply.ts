@@ -46,11 +46,9 @@ export const askedAfter = ({ isTerse, hasJudge }: Writer, question: string): str
 export function readAnswer(reply: Reply): Reading<string> {
   const defect = defectOf(reply);
   if (defect) return { unreadable: defect };
-  const wrapped = findJson(reply.text)
-    .map(unwrapToolCall)
-    .filter(isRecord)
-    .filter((fields) => "answer" in fields);
-  if (wrapped.length === 0) return { value: reply.text };
+  const wrapped = findJson(reply.text).map(unwrapToolCall).filter(isRecord);
+  const isJson = /^\s*\{/.test(reply.text) && wrapped.length > 0;
+  if (!isJson && !wrapped.some((fields) => "answer" in fields)) return { value: reply.text };
   const answer = wrapped
     .map((fields) => fields.answer)
     .findLast((each) => typeof each === "string" && !PLACEHOLDER.test(each.trim()));
