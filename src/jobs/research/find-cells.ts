@@ -76,6 +76,9 @@ function sizeOf({ line }: Candidate): number {
   return (figure?.value ?? 0) * (figure?.scale ?? 1);
 }
 
+/** A label such as "Income (loss)" is either name. */
+const bare = (label: string): string => label.replace(/ ?\([^)]*\)/g, "");
+
 /** The cells whose heading has every word that was asked for, best first. */
 export function candidatesFor(ask: string, sources: readonly Source[]): Candidate[] {
   const titles = lookUp(ask).titles.flat();
@@ -85,14 +88,17 @@ export function candidatesFor(ask: string, sources: readonly Source[]): Candidat
     const place = isTitled(source, titles) ? 2 : Number(isTitled(source, STATEMENT_TITLES));
     return amountsOf(source, ask).flatMap((line): Candidate[] => {
       const { cell } = line;
-      // A label such as "Income (loss)" is either name.
-      const label = nameTerms(cell.row.replace(/ ?\([^)]*\)/g, ""));
+      const label = nameTerms(bare(cell.row));
       const heading = [...label, ...nameTerms(headingOf(cell))];
       const lacking = subject.filter((term) => !heading.includes(term));
       if (lacking.length === subject.length || !lacking.every((term) => caption.includes(term)))
         return [];
+      const section = nameTerms(bare(cell.section));
+      // A section that supplies part of the name is part of the label.
+      const isNeeded = section.some((term) => subject.includes(term) && !label.includes(term));
       // Under such a heading, "Inventories" is not the inventories.
-      const kind = /^changes? in\b/i.test(cell.section) ? nameTerms("change") : [];
+      const isChange = /^changes? in\b/i.test(cell.section);
+      const kind = isNeeded ? section : isChange ? nameTerms("change") : [];
       const extra = [...label, ...kind].filter((term) => !subject.includes(term)).length;
       const isDated = yearsIn(ask).length === 0 || yearsIn(cell.column).length > 0;
       const merits = [

@@ -10,6 +10,7 @@ test.each([
   ["one question in other words", "- What sum was it?"],
   ["an answer", "- It was 41."],
   ["too many lines", Array.from({ length: 13 }, (_, n) => `- Fact ${n}?`).join("\n")],
+  ["an answer in a list", "- Count the rings.\n- Weigh the trunk.\n- Ask a forester."],
 ])("%s leaves the question whole", (_name, reply) => {
   expect(readPlan(reply, "How much?")).toEqual({
     parts: [{ ask: "How much?", isFigure: false }],

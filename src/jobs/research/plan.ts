@@ -92,11 +92,14 @@ export function readPlan(reply: string, question: string): Plan {
     const total = sums.map(({ formula }) => formula).join(" + ");
     sums.push({ name: "Average", formula: `(${total}) / ${sums.length}` });
   }
-  const [first] = parts.values();
-  // A lone question in the model's words would only have lost something.
-  if (!first || parts.size > MAX_FACTS || (parts.size === 1 && !first.isFigure))
-    return { parts: [{ ask: question, isFigure: false }], sums: [] };
-  return { parts: [...parts.values()], sums };
+  const listed = [...parts.values()];
+  // A lone question in the model's words would only have lost something, and a list that asks
+  // nothing is the model's own answer.
+  const isSplit =
+    listed.some(({ isFigure }) => isFigure) ||
+    (listed.length > 1 && listed.some(({ ask }) => /[?？]|#\d/.test(ask)));
+  if (isSplit && listed.length <= MAX_FACTS) return { parts: listed, sums };
+  return { parts: [{ ask: question, isFigure: false }], sums: [] };
 }
 
 export function splitQuestion(context: Context, question: string): Promise<Plan> {
