@@ -8,7 +8,14 @@ import type { Source } from "./evidence.js";
 import { excerptsOf } from "./excerpt.js";
 import { figuresIn } from "./figures.js";
 import type { Findings } from "./findings.js";
-import { type Inquiry, isOpen, type Round, type Sought, wordingOf } from "./inquiry.js";
+import {
+  type Inquiry,
+  isOpen,
+  type Round,
+  type Sought,
+  unnamedCompanies,
+  wordingOf,
+} from "./inquiry.js";
 import { judgeClaims } from "./judge.js";
 import type { Line } from "./lines.js";
 import { yesOrNoIn } from "./reply.js";
@@ -82,6 +89,9 @@ function gapsOf(inquiry: Inquiry, { unworked }: Books, question: string): string
   const open = parts
     .filter((part) => isOpen(part) && (parts.length > 1 || part.written?.standing !== "faulty"))
     .map((part) => (parts.length === 1 ? question : wordingOf(part, question, inquiry)));
+  const companies = unnamedCompanies(question, inquiry);
+  if (companies.length > 1)
+    open.push(`The figures are those of ${companies.join(" and ")}: say which company is meant.`);
   return open.length > 0 ? open : unworked.map((name) => `${name} could not be worked out.`);
 }
 

@@ -68,8 +68,12 @@ const SOURCES = [
       ["Inventories", "$33", "$31"],
       ["Other non-current assets", "90", "80"],
       ["Other current assets", "12", "11"],
+      ["Receivables:", "", ""],
+      ["Trade", "$7", "$6"],
+      ["Loans", "2", "1"],
     ],
   ),
+  table(6, "Taxes", ["2024 Rate", "2024 Amount"], [["Income tax expense", "21.5%", "$8"]]),
 ];
 
 test.each([
@@ -87,6 +91,8 @@ test.each([
   ["Acme other current assets 2024", "$12 million"],
   ["Acme capex in USD millions 2024", "-$21 million"],
   ["Acme cash from operations 2023", "$55 million"],
+  ["Acme trade receivables 2024", "$7 million"],
+  ["Acme provision for income taxes 2024", "$8 million"],
   ["Acme revenue 2021", undefined],
   ["Acme COGS Q1 2024", undefined],
   ["Acme net income for the first half of 2023", undefined],
@@ -96,12 +102,18 @@ test.each([
   expect(best?.isExact ? best.line.amount : undefined).toBe(amount);
 });
 
+test("a part is never offered for its whole", () => {
+  expect(candidatesFor("Acme receivables 2024", SOURCES)).toEqual([]);
+});
+
 test("a table is given whole only if nothing but its title is asked for", () => {
   const amounts = (ask) => wholeColumn(ask, SOURCES).map(({ amount }) => amount);
   expect(amounts("Acme's balance sheet in 2023")).toEqual([
     "$31 million",
     "$80 million",
     "$11 million",
+    "$6 million",
+    "$1 million",
   ]);
   expect(amounts("Acme income statement Q1 2024")).toEqual(["$90 million"]);
   expect(amounts("Acme's inventories in the balance sheet of 2023")).toEqual([]);

@@ -16,6 +16,7 @@ const MAX_OPTIONS = 4;
 const NONE = "None of these";
 /** Filings repeat their statements, under the same titles, for a part of the group. */
 const OF_A_PART = /\b(guarant(ee|or)s?|obligors?|parent company)\b/i;
+const RATE = /%|\b(rates?|percent(age)?|margins?|ratios?|share|growth|change|yield|return)\b/i;
 const TABLE = /\b(statements?|sheets?|tables?)\b/i;
 
 type CellLine = Line & { cell: Cell; amount: string };
@@ -96,10 +97,14 @@ export function candidatesFor(ask: string, sources: readonly Source[]): Candidat
       const section = nameTerms(bare(cell.section));
       // A section that supplies part of the name is part of the label.
       const isNeeded = section.some((term) => subject.includes(term) && !label.includes(term));
+      // "Inventories: Raw materials" is only a part of the inventories.
+      if (isNeeded && label.length > 0 && !label.some((term) => subject.includes(term))) return [];
       // Under such a heading, "Inventories" is not the inventories.
       const isChange = /^changes? in\b/i.test(cell.section);
       const kind = isNeeded ? section : isChange ? nameTerms("change") : [];
-      const extra = [...label, ...kind].filter((term) => !subject.includes(term)).length;
+      const isStrayRate = line.amount.endsWith("%") && !RATE.test(ask);
+      const extra =
+        [...label, ...kind].filter((term) => !subject.includes(term)).length + Number(isStrayRate);
       const isDated = yearsIn(ask).length === 0 || yearsIn(cell.column).length > 0;
       const merits = [
         -extra - 2 * lacking.length,

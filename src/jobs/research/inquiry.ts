@@ -66,6 +66,19 @@ export function wordingOf({ ask }: Part, question: string, { parts, sources }: I
   return isLacking ? `${company} ${text}` : text;
 }
 
+/** The companies whose documents gave the figures that name none. More than one is a mix-up. */
+export function unnamedCompanies(question: string, inquiry: Inquiry): string[] {
+  const { parts, sources } = inquiry;
+  if (companiesIn(question, sources).length > 0) return [];
+  const companies = parts
+    .filter((part) => companiesIn(wordingOf(part, question, inquiry), sources).length === 0)
+    .flatMap(
+      (part) => (part.isFigure && !isOpen(part) && (part.cells ?? part.written?.lines)) || [],
+    )
+    .flatMap(({ n }) => sources[n - 1]?.metadata?.company || []);
+  return [...new Set(companies)];
+}
+
 function queryFor(part: Sought, question: string, inquiry: Inquiry): string {
   const wording = wordingOf(part, question, inquiry);
   if (inquiry.rounds === 0) return wording;
@@ -100,7 +113,11 @@ async function lookFor(
   if (cell) return { ...part, cells: [cell] };
 
   const isWhole = inquiry.parts.length === 1;
-  const ranked = rankedLines(queryFor(part, question, inquiry), wording, sources);
+  // No row was labelled as this operand, and a small model would take any that it was shown.
+  const isProseOnly = writer.isTerse && part.isFigure && inquiry.sums.length > 0;
+  const ranked = rankedLines(queryFor(part, question, inquiry), wording, sources).filter(
+    (line) => !(isProseOnly && line.cell),
+  );
   // A later round reads the best lines again beside new ones, as a hop needs both.
   const fresh = ranked.filter((line) => !part.shown.includes(keyOf(line)));
   const old = ranked.filter((line) => part.shown.includes(keyOf(line)));

@@ -59,6 +59,7 @@ function toFormula(definition: string, whose: string): string {
     return /average/i.test(kind) ? `((${now} + ${before}) / 2)` : `(${now} - ${before})`;
   };
   return SPELT.reduce((text, [from, to]) => text.replace(from, to), definition)
+    .replace(/\[[^\]]*\]/g, "")
     .replace(/\(([^()+*/]*)\)/g, (group, inner: string) =>
       MARKS.test(inner) ? group : ` ${inner} `,
     )

@@ -18,6 +18,26 @@ test.each([
   });
 });
 
+test("a remark among the facts is not sought", () => {
+  const { parts } = readPlan("- [x]\n- That is no useful measure.", "Q");
+  expect(parts).toEqual([{ ask: "x", isFigure: true }]);
+});
+
+test.each([
+  [
+    "Debt to EBITDA = [debt] / [EBITDA]",
+    "[debt] / ([operating income] + [depreciation and amortization])",
+  ],
+  ["Free cash flow less dividends = [cash made] - [dividends]", "[cash made] - [dividends]"],
+])("%s is not replaced by the measure that it mentions", (line, formula) => {
+  expect(formulasOf(`- ${line}`)).toEqual([formula]);
+});
+
+test("an aside in a definition is no operand", () => {
+  const question = "What is the spread? Define it as rents [from the notes] less upkeep.";
+  expect(formulasOf("- [spread]", question)).toEqual(["[rents] - [upkeep]"]);
+});
+
 test("a figure that two formulas share is sought once", () => {
   const { parts } = readPlan("- A = [x] / [y]\n- B = [z] / [y]\n- Why [then]?", "Q");
   expect(parts.map(({ ask, isFigure }) => `${ask} ${isFigure}`)).toEqual([

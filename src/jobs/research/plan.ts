@@ -5,6 +5,10 @@ import { exampleTurns } from "../../prompts/prompt.js";
 import { formulaFor, OPERAND } from "./measures.js";
 
 const MAX_FACTS = 12;
+/** "Debt to EBITDA" is not the measure that it mentions. */
+const COMPOUND = / (less|minus|plus|over|to) (?!FY|\d)/i;
+/** Any other line of prose is the model's own answer. */
+const ASKS = /[?？؟]|#\d/;
 
 const INSTRUCTIONS =
   "List what must be looked up in documents to answer the task, in as few lines as will do. Never answer it. A figure goes in square brackets, with whose it is and its period. #1 stands for the answer to line 1.";
@@ -63,7 +67,8 @@ function toSum(line: string, question: string, isOnlyLine: boolean): Sum | undef
   if (!first || !/^[\d\s.()+*/^-]*$/.test(given.replace(OPERAND, ""))) return undefined;
   const isLone = others.length === 0;
   // A bare figure among several may be an operand of the question's definition, and not what it defines.
-  const known = (name || isLone) && formulaFor(name ?? first, name || isOnlyLine ? question : "");
+  const isMeasure = isLone || (name && !COMPOUND.test(name));
+  const known = isMeasure && formulaFor(name ?? first, name || isOnlyLine ? question : "");
   if (known) return { name: name ?? first, formula: known };
   // "a - b / b" is never meant as it is written.
   const meant = given.replace(/^(\[[^\]]*\] - (\[[^\]]*\]))(?= \/ \2)/, "($1)");
@@ -84,6 +89,7 @@ export function readPlan(reply: string, question: string): Plan {
   const sums: Sum[] = [];
   for (const line of lines) {
     const sum = toSum(line, question, lines.length === 1);
+    if (!sum && !ASKS.test(line)) continue;
     const asks = sum ? operandsOf(sum.formula) : [line.replace(/[[\]]/g, "").trim()];
     for (const ask of asks) parts.set(ask, { ask, isFigure: sum !== undefined });
     if (sum && sum.formula !== `[${asks[0]}]`) sums.push(sum);
@@ -92,14 +98,11 @@ export function readPlan(reply: string, question: string): Plan {
     const total = sums.map(({ formula }) => formula).join(" + ");
     sums.push({ name: "Average", formula: `(${total}) / ${sums.length}` });
   }
-  const listed = [...parts.values()];
-  // A lone question in the model's words would only have lost something, and a list that asks
-  // nothing is the model's own answer.
-  const isSplit =
-    listed.some(({ isFigure }) => isFigure) ||
-    (listed.length > 1 && listed.some(({ ask }) => /[?？]|#\d/.test(ask)));
-  if (isSplit && listed.length <= MAX_FACTS) return { parts: listed, sums };
-  return { parts: [{ ask: question, isFigure: false }], sums: [] };
+  const [first] = parts.values();
+  // A lone question in the model's words would only have lost something.
+  if (!first || parts.size > MAX_FACTS || (parts.size === 1 && !first.isFigure))
+    return { parts: [{ ask: question, isFigure: false }], sums: [] };
+  return { parts: [...parts.values()], sums };
 }
 
 export function splitQuestion(context: Context, question: string): Promise<Plan> {

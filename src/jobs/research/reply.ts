@@ -8,6 +8,7 @@ import type { Prompt, Section } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
 import { withoutReferences, withPlainCitations } from "./claims.js";
 
+const LONGEST_SENTENCE = 1000;
 const PLACEHOLDER = /^(string|\.{3}|…|<[^<>]*>|)$/i;
 const NOT_STATED = /^\W*not stated\b/i;
 const VERDICT = /^\W*(yes|no)[,.]\s/i;
@@ -87,9 +88,13 @@ export async function replyTo(
       ...(brief ?? [{ label: "Task", text: question }]),
       formFor(writer, question),
     ],
-    read: readAnswer,
+    // One sentence that never ends is no answer, and would be written again if it were asked for again.
+    read: (given) =>
+      writer.isTerse && given.finish === "length" && given.text.length > LONGEST_SENTENCE
+        ? { value: "" }
+        : readAnswer(given),
   });
-  if (NOT_STATED.test(reply)) return undefined;
+  if (!reply || NOT_STATED.test(reply)) return undefined;
   const text = withPlainCitations(withoutReferences(reply));
   const yesOrNo = askedAfter(writer, question);
   if (!yesOrNo || VERDICT.test(text)) return text;

@@ -159,6 +159,46 @@ test("a row that is labelled otherwise is the model's to choose", async () => {
   expect((await ask("Deferred revenue, 2024")).result.output.answer).toContain("$5 million [1]");
 });
 
+test("figures of two companies are not mixed where the question names none", async () => {
+  const of = (company, year) =>
+    passage(company, 1, `(in millions)\n| | ${year} |\n| --- | --- |\n| Cash | $${year - 2000} |`);
+  const ask = async (other) => {
+    const { result } = await run(
+      "How did cash change from 2023 to 2024?",
+      ["- Change = [cash 2024] - [cash 2023]", "Not stated"],
+      {
+        retriever: () => [of("Acme", 2024), { ...of(other, 2023), page: 2 }],
+        budget: { trials: 1 },
+      },
+    );
+    return result.output.gaps;
+  };
+  expect(await ask("Acme")).toEqual([]);
+  expect(await ask("Bigco")).toEqual([expect.stringContaining("Acme and Bigco")]);
+});
+
+test("a small model is shown no row for an operand that no row is labelled as", async () => {
+  const { result, model } = await run(
+    "What share of Acme's sales was its cost of debt in 2024?",
+    (request) =>
+      promptOf(request).includes("Passage")
+        ? "Not stated"
+        : "- Share = [Acme cost of debt 2024] / [Acme sales 2024]",
+    { retriever: () => TABLES, window: SMALL, budget: { trials: 1 } },
+  );
+  expect(result.output.gaps).toEqual(["Acme cost of debt 2024"]);
+  expect(model.calls.map(promptOf).join()).not.toContain("Cost of sales");
+});
+
+test("a small model's endless sentence is no answer, and is not asked for again", async () => {
+  const endless = { text: "It was Ida and ".repeat(200), finish: "length" };
+  const { result } = await run("Who founded it?", [WHOLE, endless], {
+    window: SMALL,
+    budget: { trials: 1 },
+  });
+  expect(result).toMatchObject({ output: { gaps: ["Who founded it?"] }, usage: { calls: 2 } });
+});
+
 test("a table that is asked for is copied by code", async () => {
   const { result } = await run(
     "Show Bigco's income statement for 2024",

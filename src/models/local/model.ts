@@ -4,6 +4,7 @@ import type { ModelOptions } from "../options.js";
 import { type Try, withTimeout } from "../retry.js";
 import { type Loaded, load } from "./load.js";
 import { MARGIN_TOKENS, type Plan, planFor } from "./plan.js";
+import { isRepeating } from "./repetition.js";
 import { inTurn } from "./turns.js";
 import { longestOption, write } from "./write.js";
 
@@ -89,7 +90,10 @@ function answer(
     const reply = await withTimeout(id, controls, start, true).finally(() =>
       working?.catch(() => {}),
     );
-    const isCut = reply.finish === "length" && (reply.outputTokens ?? 0) < maxTokens;
+    const isCut =
+      reply.finish === "length" &&
+      (reply.outputTokens ?? 0) < maxTokens &&
+      !isRepeating(reply.text, plan.request);
     return { reply, isCramped: isCut && lane.sequence.contextSize < loaded.window };
   });
 }

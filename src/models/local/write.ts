@@ -6,12 +6,16 @@ import { pick, predictorIn } from "./choose.js";
 import { grammarFor } from "./grammar.js";
 import type { Lane } from "./lane.js";
 import { MARGIN_TOKENS, type Plan, roomAfter, type Speaker, tokensOf } from "./plan.js";
+import { isRepeating } from "./repetition.js";
 import { loadRuntime } from "./runtime.js";
 import { samplingFor } from "./sampling.js";
 import { THOUGHT_END } from "./template.js";
 import { CALL_START, readCalls } from "./tool-tags.js";
 
-/** One reply, in a lane that has read the prompt. It ends as `length` also where the lane does. */
+/**
+ * One reply, in a lane that has read the prompt. It ends as `length` also where the lane does, and
+ * where it only repeats itself.
+ */
 export async function write(
   speaker: Speaker,
   plan: Plan,
@@ -78,7 +82,11 @@ export async function write(
   const { schema, stop, tools }: Partial<ModelRequest> =
     thinking && prompter.runtimeThinks ? {} : request;
   let calling = false;
+  let written = "";
+  const circling = new AbortController();
   const { response, metadata } = await generate({
+    signal: AbortSignal.any([attempt.signal, circling.signal]),
+    stopOnAbortSignal: true,
     maxTokens: Math.min(
       plan.maxTokens - outputTokens(),
       roomAfter(tokens.length, speaker),
@@ -91,11 +99,15 @@ export async function write(
       if (type === "segment") return onThought(text);
       calling ||= Boolean(tools?.length) && text.includes(CALL_START);
       if (!calling) attempt.onText(text);
+      written += text;
+      if (isRepeating(written, request)) circling.abort();
     },
   });
+  attempt.signal.throwIfAborted();
+  const isCut = metadata.stopReason === "maxTokens" || circling.signal.aborted;
   return {
     ...(calling ? readCalls(response) : { text: response }),
-    ...ended(metadata.stopReason === "maxTokens" ? "length" : "stop"),
+    ...ended(isCut ? "length" : "stop"),
   };
 }
 
