@@ -106,6 +106,12 @@ test("a part is never offered for its whole", () => {
   expect(candidatesFor("Acme receivables 2024", SOURCES)).toEqual([]);
 });
 
+test("a change is never offered for its balance", () => {
+  const amounts = (ask) => candidatesFor(ask, SOURCES).map(({ line }) => line.amount);
+  expect(amounts("Acme inventories 2024")).toEqual(["$33 million"]);
+  expect(amounts("Acme change in inventories 2024")).toEqual(["-$70 million"]);
+});
+
 test("a table is given whole only if nothing but its title is asked for", () => {
   const amounts = (ask) => wholeColumn(ask, SOURCES).map(({ amount }) => amount);
   expect(amounts("Acme's balance sheet in 2023")).toEqual([

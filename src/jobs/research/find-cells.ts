@@ -100,8 +100,8 @@ export function candidatesFor(ask: string, sources: readonly Source[]): Candidat
       // "Inventories: Raw materials" is only a part of the inventories.
       if (isNeeded && label.length > 0 && !label.some((term) => subject.includes(term))) return [];
       // Under such a heading, "Inventories" is not the inventories.
-      const isChange = /^changes? in\b/i.test(cell.section);
-      const kind = isNeeded ? section : isChange ? nameTerms("change") : [];
+      if (!isNeeded && /^changes? in\b/i.test(cell.section)) return [];
+      const kind = isNeeded ? section : [];
       const isStrayRate = line.amount.endsWith("%") && !RATE.test(ask);
       const extra =
         [...label, ...kind].filter((term) => !subject.includes(term)).length + Number(isStrayRate);
