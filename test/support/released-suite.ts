@@ -177,8 +177,10 @@ function runTests(release, kind, load, isChosen) {
       expect(made.requestsTo("/api/chat")).toHaveLength(sent.length);
       expect(sent.filter(isFinished)).toEqual([]);
       expect(returned.filter(({ key }) => fresh.some((event) => event.key === key))).toEqual([]);
-      // What is done once for the whole run, under "0/", is replayed only if a role asks for it.
-      const outermost = returned.filter((each) => !isFinished(each) && !each.key.startsWith("0/"));
+      // What is done once for the whole run, under "0/", and the further searches of an actor that
+      // had not returned, are replayed only if a role asks for them.
+      const isOnRequest = ({ key }) => /^0\/|\/actor\/search-[2-9]$/.test(key);
+      const outermost = returned.filter((each) => !isFinished(each) && !isOnRequest(each));
       expect(outermost.filter((event) => !isReplayed(event))).toEqual([]);
 
       // A call of a role that had not returned may be made again if its prompt has changed.
