@@ -8,16 +8,30 @@ import { monthsIn } from "./periods.js";
 const PART_OF_A_YEAR =
   /(?<![a-z])(Q[1-4]|H[12])(?!\d)|\b(quarter|months?|weeks?|half|YTD|to[ -]date)/i;
 
-/** The years that a question names, as a document's columns would: a fiscal year may end in another. */
-function yearsMeant(question: string, { fiscalPeriod, periodEnd }: Metadata): number[] {
-  const [own, dated] = [fiscalPeriod, periodEnd].map((text) => yearsIn(text ?? "")[0]);
-  const shift = isFiscal(question) && own && dated ? Number(own) - Number(dated) : 0;
-  return yearsIn(question).map((year) => Number(year) - shift);
+const QUARTER_MS = (365.25 / 4) * 86_400_000;
+
+/** The fiscal year and quarter that end at a column's date, counted from those of its quarterly report. */
+function fiscalPeriodOf(
+  column: string,
+  { fiscalPeriod = "", periodEnd = "" }: Metadata,
+): { year: number; quarter: number } | undefined {
+  const [, quarter, year] = /^Q(\d) (\d{4})$/.exec(fiscalPeriod) ?? [];
+  const [date] = datesIn(column);
+  const since = Date.parse(`${date?.year}-${date?.days[0]}`) - Date.parse(periodEnd);
+  const count = 4 * Number(year) + Number(quarter) - 1 + Math.round(since / QUARTER_MS);
+  if (!date?.year || Number.isNaN(count)) return undefined;
+  return { year: Math.floor(count / 4), quarter: (count % 4) + 1 };
+}
+
+/** The years that head a column, as the question would name them: a fiscal year may end in another. */
+function yearsHeading(column: string, question: string, metadata: Metadata): number[] {
+  const fiscal = isFiscal(question) && fiscalPeriodOf(column, metadata);
+  return fiscal ? [fiscal.year] : yearsIn(column).map(Number);
 }
 
 /** False if the cell's column is headed by another year, date or length of period than the question names. */
 export function isOfPeriod({ column }: Cell, question: string, metadata: Metadata = {}): boolean {
-  const [asked, headed] = [yearsMeant(question, metadata), yearsIn(column).map(Number)];
+  const [asked, headed] = [yearsIn(question).map(Number), yearsHeading(column, question, metadata)];
   if (asked.length > 0 && headed.length > 0 && !headed.some((year) => asked.includes(year)))
     return false;
   const [dates, [date]] = [datesIn(question), datesIn(column)];
@@ -40,16 +54,18 @@ export function isWholeYearInstead(
   return (monthsIn(question) ?? 12) < 12 && isBareYear && !isPart;
 }
 
-/** Among the columns of one year: that of the document's own date, and for a whole year an annual report's. */
+/** Among the columns of one year: that of the document's own date, and for a whole year that of its end. */
 export function isUsualColumn(
   { column }: Cell,
   question: string,
-  { periodEnd, quarter }: Metadata = {},
+  metadata: Metadata = {},
 ): boolean {
+  const { periodEnd, quarter } = metadata;
+  if (quarter && !PART_OF_A_YEAR.test(question))
+    return fiscalPeriodOf(column, metadata)?.quarter === 4;
   const [month, own] = [column, periodEnd ?? ""].map((text) =>
     Number.parseInt(datesIn(text)[0]?.days[0] ?? "", 10),
   );
   // A year of 52 weeks may end a few days into the next month.
-  const isOwnDate = !month || !own || [0, 1, 11].includes(Math.abs(month - own));
-  return isOwnDate && (!quarter || PART_OF_A_YEAR.test(question));
+  return !month || !own || [0, 1, 11].includes(Math.abs(month - own));
 }

@@ -102,6 +102,23 @@ test.each([
   expect(best?.isExact ? best.line.amount : undefined).toBe(amount);
 });
 
+test.each([
+  ["Acme goodwill Q3 FY2031", "$7 million"],
+  ["Acme goodwill FY2030", "$5 million"],
+  ["Acme goodwill Q3 fiscal 2030", "$9 million"],
+  ["Acme goodwill Q3 2030", "$7 million"],
+  ["Acme goodwill FY2029", undefined],
+])("where the fiscal year ends in February, %s is %s", (ask, amount) => {
+  const sheet = table(
+    1,
+    "Balance Sheets",
+    ["November 2, 2030", "February 2, 2030", "November 3, 2029"],
+    [["Goodwill", "$7", "$5", "$9"]],
+    { quarter: "Q3", periodEnd: "2030-11-02", fiscalPeriod: "Q3 2031" },
+  );
+  expect(candidatesFor(ask, [sheet])[0]?.line.amount).toBe(amount);
+});
+
 test("a part is never offered for its whole", () => {
   expect(candidatesFor("Acme receivables 2024", SOURCES)).toEqual([]);
 });

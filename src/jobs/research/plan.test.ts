@@ -97,6 +97,9 @@ test.each([
   ["[a] / [b]", "$1 million", "$0 million", "Q", undefined],
   ["[a] + [a] / [b]", "$8 million", "$2 million", "Q", undefined],
   ["[a] - [b]", "$8,000 million", "$2,000", "Q", undefined],
+  ["[a] / [b] * 100", "$31", "$5,000 million", "Q", undefined],
+  ["[a] / [b]", "$90 million", "$45", "Q", undefined],
+  ["[a] / [b]", "$3 million", "$1.50", "Q", "2,000,000.00"],
   ["[a] - [c]", "$8 million", "$2 million", "Q", undefined],
 ])("%s of %s and %s", (formula, a, b, question, result) => {
   const amounts = Object.entries({ a, b, capex: b }).map(([ask, text]) => ({ ask, text, n: 1 }));

@@ -67,9 +67,9 @@ export function workedOut(
   const [hasUnit, isRatio] = [2 * value, value].map(
     (expected) => Math.abs(doubled - expected) <= 1e-9 * Math.abs(value),
   );
-  // A table that leaves out its unit would otherwise be out by a million.
+  // A table that leaves out its unit would otherwise be out by a million. A price in cents has none.
   const sums = [...operands.values()].filter(
-    ({ figure }) => figure.currency && figure.value >= 1000,
+    ({ figure, text }) => figure.currency && !/\.\d\d$/.test(text),
   );
   const isMixed =
     sums.some(({ figure }) => !figure.scale) && sums.some(({ figure }) => figure.scale);
