@@ -16,10 +16,11 @@ function fiscalPeriodOf(
   { fiscalPeriod = "", periodEnd = "" }: Metadata,
 ): { year: number; quarter: number } | undefined {
   const [, quarter, year] = /^Q(\d) (\d{4})$/.exec(fiscalPeriod) ?? [];
-  const [date] = datesIn(column);
-  const since = Date.parse(`${date?.year}-${date?.days[0]}`) - Date.parse(periodEnd);
+  const [date] = year ? datesIn(column) : [];
+  if (!date?.year) return undefined;
+  const since = Date.parse(`${date.year}-${date.days[0]}`) - Date.parse(periodEnd);
+  if (Number.isNaN(since)) return undefined;
   const count = 4 * Number(year) + Number(quarter) - 1 + Math.round(since / QUARTER_MS);
-  if (!date?.year || Number.isNaN(count)) return undefined;
   return { year: Math.floor(count / 4), quarter: (count % 4) + 1 };
 }
 

@@ -101,10 +101,9 @@ export function candidatesFor(ask: string, sources: readonly Source[]): Candidat
       if (isNeeded && label.length > 0 && !label.some((term) => subject.includes(term))) return [];
       // Under such a heading, "Inventories" is not the inventories.
       if (!isNeeded && /^changes? in\b/i.test(cell.section)) return [];
-      const kind = isNeeded ? section : [];
+      const name = isNeeded ? [...label, ...section] : label;
       const isStrayRate = line.amount.endsWith("%") && !RATE.test(ask);
-      const extra =
-        [...label, ...kind].filter((term) => !subject.includes(term)).length + Number(isStrayRate);
+      const extra = name.filter((term) => !subject.includes(term)).length + Number(isStrayRate);
       const isDated = yearsIn(ask).length === 0 || yearsIn(cell.column).length > 0;
       const merits = [
         -extra - 2 * lacking.length,
