@@ -2,7 +2,6 @@ import { fileURLToPath } from "node:url";
 import { isRecord } from "../core/codec.js";
 import { usageError } from "../core/errors.js";
 import { readJson } from "../system/files.js";
-import { explainRefusal, forEngine, placeReached, rulesFor } from "./alfworld-commands.js";
 import { type BridgedEnvironment, bridge } from "./bridge.js";
 
 const SCRIPT = fileURLToPath(new URL("./alfworld_bridge.py", import.meta.url));
@@ -21,21 +20,5 @@ export async function alfworld(
   const grammar = isRecord(game) && game.pddl_problem ? `${game.grammar}` : "";
   const goal = /Your task is to: ([^"\n]+)/.exec(grammar)?.[1];
   if (!goal) throw usageError(`${file} is not a game of ALFWorld. Name a game.tw-pddl file.`);
-  const put = grammar.includes("in/on") ? "put THING in/on PLACE" : "move THING to PLACE";
-  const engine = bridge(python, [SCRIPT, file], { rules: rulesFor(put) });
-  let here: string | undefined;
-  return {
-    ...engine,
-    goal,
-    reset(controls) {
-      here = undefined;
-      return engine.reset(controls);
-    },
-    async step(action, controls) {
-      const command = forEngine(action, put, here);
-      const observation = await engine.step(command, controls);
-      here = placeReached(observation.text, command) ?? here;
-      return { ...observation, text: explainRefusal(observation.text, command, put) };
-    },
-  };
+  return { ...bridge(python, [SCRIPT, file]), goal };
 }

@@ -18,7 +18,7 @@ def start(path: str):
             f"ALFWorld's engine is missing ({error}). Install it with:"
             f" {sys.executable} -m pip install alfworld 'textworld[pddl]'"
         )
-    infos = textworld.EnvInfos(won=True)
+    infos = textworld.EnvInfos(won=True, admissible_commands=True)
     return textworld.start(path, infos, wrappers=[AlfredDemangler(shuffle=False)])
 
 
@@ -31,5 +31,10 @@ for line in sys.stdin:
     else:
         state, _, done = game.step(request["action"])
         text = state.feedback
-    answer = {"text": text.strip(), "done": bool(done), "won": bool(state["won"])}
+    answer = {
+        "text": text.strip(),
+        "actions": state["admissible_commands"],
+        "done": bool(done),
+        "won": bool(state["won"]),
+    }
     print(json.dumps(answer), file=answers, flush=True)

@@ -7,7 +7,7 @@ import { followSignal, MAX_TIMER_MS } from "../core/signals.js";
 import { toJson } from "../core/text.js";
 import { redact } from "../system/secrets.js";
 import { killTree } from "../system/shell.js";
-import type { Environment, Observation } from "./environment.js";
+import type { Environment, Observation } from "./play/world.js";
 
 const KEPT_LOG_CHARS = 1500;
 const MAX_LINE_CHARS = 16 * 1024 * 1024;

@@ -34,6 +34,16 @@ export type Actor<Task = string, Output = string> = (
   context: Context,
 ) => Awaitable<Output | Act<Output>>;
 
+/**
+ * @internal Gives the actions of a win that mattered. An actor that has one, as its `shorten`,
+ * takes its examples as procedures.
+ */
+export type Shorten = (
+  asked: Asked<unknown>,
+  trial: Trial<unknown>,
+  context: Context,
+) => Promise<readonly string[]>;
+
 export interface Submission<Task, Output> extends Brief<Task>, Attempt<Output> {
   /** The earlier trials. */
   trials: readonly Trial<unknown>[];
@@ -83,6 +93,8 @@ export interface Outcome<Task> extends Asked<Task> {
   examples?: readonly RecalledExample[];
   /** The model that made the last trial, if the strategy chose another than the run's own. */
   escalatedTo?: string;
+  /** @internal The actor's, if it has one. */
+  shorten?: Shorten;
 }
 
 /** Lessons and examples across runs. If a method throws, the run says so in a notice and goes on. */
@@ -93,6 +105,8 @@ export interface Memory<Task = string> {
   readonly instruction?: string;
   /** The examples for all of a run's trials, nearest first. */
   recallExamples?(brief: Brief<Task>, context: Context): Awaitable<readonly RecalledExample[]>;
+  /** @internal In its place, for an actor that follows procedures. */
+  recallProcedures?: Memory<Task>["recallExamples"];
   /**
    * The lessons for the next trial: before the first, and with `feedback` after each failure.
    * They take the place of `recalled`, those of the trial before; an empty answer keeps those.

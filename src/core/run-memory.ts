@@ -3,7 +3,7 @@ import { messageOf, RunStopped } from "./errors.js";
 import type { EventOf } from "./events.js";
 import type { Example } from "./examples.js";
 import type { Lesson, RecalledLesson } from "./lessons.js";
-import type { ActorInput, Memory, Outcome } from "./roles.js";
+import type { ActorInput, Memory, Outcome, Shorten } from "./roles.js";
 import type { Step } from "./step.js";
 import type { Trial } from "./trial.js";
 
@@ -20,6 +20,7 @@ export class RunMemory<Task> {
   constructor(
     private readonly brief: Brief<Task>,
     private readonly memory: Memory<Task> | undefined,
+    private readonly shorten: Shorten | undefined,
   ) {}
 
   private get asked(): Asked<Task> {
@@ -52,7 +53,8 @@ export class RunMemory<Task> {
     this.given = await step.once(async () => {
       const event = { type: "examples-recalled", instruction: memory?.instruction } as const;
       try {
-        const examples = (await memory?.recallExamples?.(brief, step)) ?? [];
+        const recall = (this.shorten && memory?.recallProcedures) ?? memory?.recallExamples;
+        const examples = (await recall?.call(memory, brief, step)) ?? [];
         if (
           examples.every(({ id, task, output }) =>
             [id, task, output].every((part) => typeof part === "string"),
@@ -108,6 +110,7 @@ export class RunMemory<Task> {
         lessons: [...this.everRecalled.values()],
         ...(examples.length > 0 && { examples }),
         ...(escalatedTo && { escalatedTo }),
+        ...(this.shorten && { shorten: this.shorten }),
       };
       const lessons = await frame.guard(() => memory.learn?.(outcome, step));
       if (Array.isArray(lessons) && lessons.length > 0)

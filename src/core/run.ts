@@ -6,7 +6,7 @@ import type { EventBody, Role, RunSetUp } from "./events.js";
 import { fingerprint } from "./hash.js";
 import { judge } from "./judge.js";
 import { freshSample, type Move } from "./move.js";
-import type { Actor, ActorInput, Critic, Memory, Reflector } from "./roles.js";
+import type { Actor, ActorInput, Critic, Memory, Reflector, Shorten } from "./roles.js";
 import type { RunFrame } from "./run-frame.js";
 import { RunMemory } from "./run-memory.js";
 import { Step } from "./step.js";
@@ -28,6 +28,7 @@ export interface Roles<Task, Output> {
   reflector?: Reflector<Task, Output>;
   summariser?: Summariser;
   memory?: Memory<Task>;
+  shorten?: Shorten;
   /** The lead in votes that the critic asks for, if the samples that it needs may be made side by side. */
   lead?: number;
   criticVersion?: string;
@@ -56,7 +57,7 @@ export class Run<Task, Output> {
     private readonly frame: RunFrame,
   ) {
     this.maxTrials = frame.settings.maxTrials;
-    this.memory = new RunMemory(brief, roles.memory);
+    this.memory = new RunMemory(brief, roles.memory, roles.shorten);
   }
 
   private get last(): JudgedTrial<Output> {

@@ -5,6 +5,7 @@ import { isUndecided } from "../core/votes.js";
 import type { Experiment, MemoryItem, MemoryUse } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { effectOf } from "./effect.js";
+import { followedIn, keepsFailing, procedureUses } from "./examples/procedures.js";
 import { type Entry, editMemory, MemoryIndex } from "./item-index.js";
 
 type Shown = Pick<Outcome<unknown>, "trials" | "lessons" | "examples">;
@@ -55,10 +56,16 @@ export async function countUses(
   token: () => Promise<string>,
 ): Promise<string[]> {
   const ofLessons = usesIn(trials, lessons);
-  const ofExamples = usesIn(
-    trials,
-    examples.map((each) => ({ ...each, text: each.output, trial: 1 })),
-  );
+  const isFollowed = trials.some(followedIn);
+  const ofProcedures = isFollowed ? procedureUses(trials, examples) : [];
+  const plain = examples.filter(({ withheld }) => !isFollowed || withheld !== undefined);
+  const ofExamples = [
+    ...ofProcedures,
+    ...usesIn(
+      trials,
+      plain.map((each) => ({ ...each, text: each.output, trial: 1 })),
+    ),
+  ];
   if (ofLessons.length + ofExamples.length === 0) return [];
   const own = await token();
   const retired = [
@@ -69,7 +76,14 @@ export async function countUses(
       ({ id }) => `Example ${id}`,
     ),
   ];
-  return retired.map((item) => `${item} is retired, as tasks pass more often without it.`);
+  const failed = ofProcedures.flatMap(({ id, passed }) => (passed ? [] : id));
+  const failing = await retire(MemoryIndex.of(store.examples, owner), failed, ({ item }) =>
+    keepsFailing(item),
+  );
+  return [
+    ...retired.map((item) => `${item} is retired, as tasks pass more often without it.`),
+    ...failing.map(({ id }) => `Example ${id} is retired, as its procedure keeps failing.`),
+  ];
 }
 
 const byId = ({ id }: MemoryItem): string[] => [id];
@@ -87,12 +101,20 @@ async function recordUses<Item extends MemoryItem>(
   await index.refresh();
   const entries = [...drawn].flatMap((id) => index.find(byId, id));
   const experiments = await index.table.experiments(entries.map(({ row }) => row));
-  const harmful = entries.filter(({ row }) => isSureToHarm(experiments.get(row)));
-  if (harmful.length === 0) return [];
+  return retire(index, [...drawn], ({ row }) => isSureToHarm(experiments.get(row)));
+}
+
+/** Of the items with these ids, gives those that were due, and are now retired. A pinned one never is. */
+async function retire<Item extends MemoryItem>(
+  index: MemoryIndex<Item>,
+  ids: readonly string[],
+  isDue: (entry: Entry<Item>) => boolean,
+): Promise<Item[]> {
+  if (ids.length === 0) return [];
   return editMemory([index], () => {
-    const due = harmful.filter(
-      ({ item, removed }) => !removed && item.status === "active" && !item.pinned,
-    );
+    const due = ids
+      .flatMap((id) => index.find(byId, id))
+      .filter((entry) => entry.item.status === "active" && !entry.item.pinned && isDue(entry));
     const update = due.map(({ row, item }) => ({ ...item, row, status: "retired" as const }));
     return [{ update }, due.map(({ item }) => item)];
   });

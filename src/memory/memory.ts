@@ -4,6 +4,8 @@ import type { Lesson } from "../core/lessons.js";
 import type { Context, Memory, Outcome } from "../core/roles.js";
 import { type Owner, ownerOf } from "../core/scope.js";
 import { isConfirmed } from "../core/verdict.js";
+import { describeProcedure, toProcedure } from "../procedures/procedure.js";
+import { diagnosisIn } from "../prompts/diagnosis.js";
 import type { StoredExample } from "../store/lesson-store.js";
 import type { Store } from "../store/store.js";
 import { redact } from "../system/secrets.js";
@@ -16,6 +18,8 @@ import {
   MAX_EXAMPLE_CHARS,
   newExample,
 } from "./examples/example.js";
+import { followedIn } from "./examples/procedures.js";
+import { matchedText } from "./examples/recall.js";
 import { scopedExamples } from "./examples/scoped-examples.js";
 import { type Learned, readMemoryFile } from "./file.js";
 import { scopedLessons } from "./lessons/scoped-lessons.js";
@@ -61,9 +65,11 @@ export function memoryOf(
     const token = async (): Promise<string> => `${context.runId} ${await context.random("token")}`;
     for (const notice of await countUses(store, owner, outcome, token)) context.notice(notice);
     // A file's setting alone keeps nothing: it does not say that this run's check can be trusted.
-    const example = settings.examples ? exampleOf(outcome, owner, context) : undefined;
+    const example = settings.examples ? await exampleOf(outcome, owner, context) : undefined;
     if (example) await examples.keep(example);
-    const lesson = await lessonOf(outcome, owner, context);
+    // What the books of one world say is of no use in another.
+    const isOfBooks = outcome.trials.some(({ state }) => diagnosisIn(state));
+    const lesson = isOfBooks ? undefined : await lessonOf(outcome, owner, context);
     const { kept } = lesson ? await lessons.keep(lesson, context) : {};
     return kept?.status === "active" ? [{ id: kept.id, text: kept.text }] : [];
   };
@@ -74,28 +80,41 @@ export function memoryOf(
     ...(learned?.instruction && { instruction: learned.instruction }),
     ...(settings.learn && given && { learn }),
   };
-  if (shown > 0)
+  if (shown > 0) {
     memory.recallExamples = (brief, context) =>
       examples.recall(exampleTask(brief, owner), shown, context, learned?.standing);
+    memory.recallProcedures = (brief, context) =>
+      examples.recallProcedures(exampleTask(brief, owner), context);
+  }
   return memory;
 }
 
-function exampleOf(
+async function exampleOf(
   outcome: Outcome<unknown>,
   owner: Owner,
   context: Context,
-): StoredExample | undefined {
+): Promise<StoredExample | undefined> {
   const {
     failures: [first],
     pass,
   } = failuresOf(outcome.trials);
   if (!pass || pass.output === undefined || !isConfirmed(pass.verdict)) return undefined;
+  const followed = followedIn(pass);
+  // It would be the same procedure again.
+  if (followed?.isExact && followed.wasEnough) return undefined;
+  const actions = await outcome.shorten?.(outcome, pass, context);
+  const task = exampleTask(outcome, owner);
   const example = newExample({
-    ...exampleTask(outcome, owner),
+    ...task,
     ...owner,
-    output: exampleOutput(pass.output),
-    steps: exampleSteps(pass.trace),
-    mistake: first && redact(exampleOutput(first.output)).slice(0, MAX_EXAMPLE_CHARS),
+    output: exampleOutput(actions ?? pass.output),
+    steps: actions
+      ? describeProcedure(toProcedure(matchedText(task), actions))
+      : exampleSteps(pass.trace),
+    mistake:
+      first && !actions
+        ? redact(exampleOutput(first.output)).slice(0, MAX_EXAMPLE_CHARS)
+        : undefined,
     source: "run",
     runId: context.storedRunId,
   });

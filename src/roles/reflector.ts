@@ -1,10 +1,11 @@
 import type { Brief } from "../core/brief.js";
 import { hasCode } from "../core/errors.js";
 import type { Reply } from "../core/model.js";
-import type { Context, Reflector } from "../core/roles.js";
+import type { Context, Reflector, ReflectorInput } from "../core/roles.js";
 import { asText, clip } from "../core/text.js";
 import type { Summariser } from "../core/window.js";
 import { ask, defectOf, type Reading } from "../prompts/ask.js";
+import { type Change, type Diagnosis, diagnosisIn, toReflection } from "../prompts/diagnosis.js";
 import {
   briefSections,
   bullets,
@@ -12,6 +13,7 @@ import {
   instructionsSection,
 } from "../prompts/prompt.js";
 import { describeTrace, traceRoom } from "../prompts/trajectory.js";
+import { choose } from "./choose.js";
 import { type Opening, type OpeningOptions, openingFor } from "./opening.js";
 
 /** A reflection is read in every later trial, so a rambling one is paid for many times. */
@@ -42,11 +44,31 @@ function quotedOpening(brief: Brief<unknown>): Opening {
   };
 }
 
+async function chooseChange(
+  input: ReflectorInput<unknown, unknown>,
+  diagnosis: Diagnosis,
+  context: Context,
+): Promise<string> {
+  const { facts, changes } = diagnosis;
+  const { index } = await choose(context, "change", {
+    prompt: [
+      ...briefSections(input),
+      { label: "Facts of the failed attempt", text: bullets(facts), elastic: true },
+      { label: "Feedback", text: input.trial.verdict.feedback, elastic: true },
+      "What should the next attempt do?",
+    ],
+    options: changes.map(({ text }) => text),
+  });
+  return toReflection(diagnosis, changes[index] as Change);
+}
+
 /** Given the options of a model actor, it begins its prompt as that does. */
 export function modelReflector(actor?: OpeningOptions): Reflector<unknown, unknown> {
   const opening = actor ? openingFor(actor) : quotedOpening;
   return async (input, context) => {
-    const { output, trace, verdict } = input.trial;
+    const { output, trace, verdict, state } = input.trial;
+    const diagnosis = diagnosisIn(state);
+    if (diagnosis?.changes.length) return chooseChange(input, diagnosis, context);
     const steps = trace === undefined ? undefined : describeTrace(trace, await traceRoom(context));
     const { prompt, ...start } = opening(input);
     return askForProse(context, "reflection", {

@@ -45,6 +45,7 @@ export async function learningOf<Task>(
       instruction: memory.instruction,
       recall: memory.recall.bind(memory),
       recallExamples: memory.recallExamples?.bind(memory),
+      recallProcedures: memory.recallProcedures,
     },
     tracker: tracker && { ...tracker, add: async () => {} },
   };

@@ -4,7 +4,7 @@ import { defineCritic, onlyReads, traitsOf } from "../core/critic-traits.js";
 import { usageError } from "../core/errors.js";
 import { hash, hashAttachment } from "../core/hash.js";
 import type { NoOptions } from "../core/options.js";
-import type { Actor } from "../core/roles.js";
+import type { Actor, Shorten } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
 import type { Settings } from "../core/run-frame.js";
 import { plural } from "../core/text.js";
@@ -92,6 +92,7 @@ export async function resolveRoles<Task>(
     critic: critic ?? (validator ? SCHEMA_ALONE : rubric()),
     reflector: reflector ?? (models.reflector && modelReflector(actor ? undefined : opening)),
     summariser: models.reflector && modelSummariser,
+    shorten: (actor as { shorten?: Shorten } | undefined)?.shorten,
     reflectionWindow,
     firstTrial,
     setUp: {

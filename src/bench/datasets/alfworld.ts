@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { alfworld } from "../../agents/alfworld.js";
-import { play } from "../../agents/environment.js";
+import { play } from "../../agents/play/play.js";
 import { messageOf, usageError } from "../../core/errors.js";
 import type { SolveOptions } from "../../run/options.js";
 import { solve } from "../../solve.js";

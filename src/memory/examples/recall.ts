@@ -63,13 +63,13 @@ export function examplesOf(index: ExampleIndex, task: ExampleTask): ExampleEntry
 }
 
 /** A review outranks a memory file: its line is passed over if the store has corrected or rejected it. */
-function isOverruled(index: ExampleIndex, { row, item }: ExampleEntry): boolean {
+export function isOverruled(index: ExampleIndex, { row, item }: ExampleEntry): boolean {
   const overrules = ({ item: stored }: ExampleEntry): boolean =>
     stored.status === "retired" ? stored.output === item.output : stored.source === "human";
   return row < 0 && examplesOf(index, item).some(overrules);
 }
 
-const isFor = (task: ExampleTask, { item }: ExampleEntry): boolean =>
+export const isFor = (task: ExampleTask, { item }: ExampleEntry): boolean =>
   item.status === "active" && isForSameInstructions(item, task);
 
 const inIdOrder = new WeakMap<ExampleIndex, ExampleEntry[]>();

@@ -11,10 +11,12 @@ import type { Caller } from "../lessons/scoped-lessons.js";
 import { drawWithheld } from "../measuring.js";
 import type { LessonSettings } from "../options.js";
 import { asShown, type ExampleTask, isForSameInstructions } from "./example.js";
+import { nearestProcedures } from "./procedures.js";
 import {
   type ExampleEntry,
   type ExampleIndex,
   examplesOf,
+  matchedText,
   nearestExamples,
   standingExamples,
 } from "./recall.js";
@@ -27,6 +29,7 @@ interface ScopedExamples {
     caller: Caller,
     standing?: number,
   ): Promise<RecalledExample[]>;
+  recallProcedures(task: ExampleTask, caller: Caller): Promise<RecalledExample[]>;
   /** Gives the task's example as it then stands, if it has one. */
   keep(example: StoredExample): Promise<StoredExample | undefined>;
 }
@@ -103,6 +106,17 @@ export function scopedExamples(
       return Array.from(chosen, ([entry, example]) =>
         draws.has(entry) ? { ...example, withheld: draws.get(entry) } : example,
       );
+    },
+    async recallProcedures(task, caller) {
+      await index.refresh();
+      const found = nearestProcedures(index, task, isHidden);
+      const draws = await drawWithheld(found, settings.withhold, caller);
+      return found.map((entry) => ({
+        id: entry.item.id,
+        task: matchedText(entry.item),
+        output: entry.item.output,
+        ...(draws.has(entry) && { withheld: draws.get(entry) }),
+      }));
     },
     keep: (example) => editMemory([index], () => admitExample(index, example, settings.cap)),
   };

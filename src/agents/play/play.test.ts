@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { openStore, solve } from "../index.js";
-import { scriptedModel } from "../testing/index.js";
-import { bridge, play } from "./index.js";
+import { openStore, solve } from "../../index.js";
+import { scriptedModel } from "../../testing/index.js";
+import { bridge, play } from "../index.js";
 
 const CORRIDOR = `let at = 0;
 console.log("loading…");

@@ -1,0 +1,119 @@
+// One trial's choices in a world that lists its commands.
+import type { Context } from "../../core/roles.js";
+import { actionsIn } from "../../procedures/command.js";
+import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
+import { toProcedure } from "../../procedures/procedure.js";
+import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
+import { diagnose, type Plan } from "./diagnose.js";
+import { type Episode, episodeIn, seenIn } from "./episode.js";
+import { Follower } from "./follow.js";
+import { Improviser } from "./improvise.js";
+import { Asker, type Setting } from "./questions.js";
+import { type Seen, Survey } from "./survey.js";
+
+/** The recalled procedures, filled with the task's words, by example and the best first. */
+export function fitsFor({ input, goal }: Setting): Map<string, Fit> {
+  const fits = (input.examples ?? []).flatMap(({ id, task, output }) => {
+    const actions = actionsIn(output);
+    const fit = actions && fitTo(goal, toProcedure(task, actions));
+    return fit ? [[id, fit] as const] : [];
+  });
+  return new Map(fits.sort(([, a], [, b]) => byFit(a, b)));
+}
+
+export class Chooser {
+  private readonly survey = new Survey();
+  private readonly fits: Map<string, Fit>;
+  private readonly asker: Asker;
+  private plan: Plan | undefined;
+  private follower: Follower | undefined;
+  private improviser: Improviser | undefined;
+  /** How the procedure stood when it ended, and the model took over. */
+  private verdictOnProcedure: Diagnosis<Plan> | undefined;
+
+  constructor(
+    private readonly setting: Setting,
+    context: Context,
+  ) {
+    const { input } = setting;
+    this.plan = changeFor<Plan>(input)?.plan;
+    // A fresh sample knows nothing of the trials before it.
+    if (this.plan) for (const seen of input.trials.flatMap(seenIn)) this.survey.add(seen);
+    this.fits = fitsFor(setting);
+    this.asker = new Asker(setting, this.survey, context);
+  }
+
+  see(seen: Seen): void {
+    this.survey.add(seen);
+  }
+
+  /** Of the procedures that fit equally well, the model picks. */
+  private async firstPlan(): Promise<Plan> {
+    const all = [...this.fits.values()];
+    const [best] = all;
+    if (!best) return {};
+    const equals = all.filter((fit) => byFit(fit, best) === 0);
+    const distinct = equals.filter(
+      (fit, at) => equals.findIndex((other) => outlineOf(other) === outlineOf(fit)) === at,
+    );
+    const chosen = await this.asker.whichProcedure(distinct);
+    return { procedure: [...this.fits.keys()][all.indexOf(chosen)] };
+  }
+
+  private followerFor({ procedure, skipped = [], redo = [] }: Plan): Follower | undefined {
+    const { setting, survey, fits } = this;
+    const own = redo.length > 0 ? fitTo(setting.goal, toProcedure(setting.goal, redo)) : undefined;
+    const fit = procedure ? fits.get(procedure) : own;
+    const procedures = (setting.input.examples ?? []).map(({ task, output }) =>
+      toProcedure(task, actionsIn(output) ?? []),
+    );
+    const deeds = new Set(procedures.flatMap(({ stages }) => stages.map(({ step }) => step.verb)));
+    const looks = procedures.flatMap(({ approachVerbs }) => approachVerbs);
+    if (procedure && fit) setting.outline = filledSteps(fit);
+    return (
+      fit && new Follower(fit, skipped, survey, new Set(looks.filter((verb) => !deeds.has(verb))))
+    );
+  }
+
+  async next(): Promise<string> {
+    if (this.survey.now.length === 0) {
+      this.plan ??= await this.firstPlan();
+      this.follower = this.followerFor(this.plan);
+    }
+    const { plan = {}, follower, asker } = this;
+    if (!this.improviser) {
+      const command = await follower?.next(asker);
+      if (command && !plan.avoid?.includes(command.text)) return command.text;
+      if (plan.procedure) this.verdictOnProcedure = this.diagnosis(false);
+      this.improviser = new Improviser(this.setting.goal, plan, this.survey);
+    }
+    return (await this.improviser.next(asker)).text;
+  }
+
+  /** The procedure that the trial set out to follow, and how that went. */
+  get followed(): Episode["followed"] {
+    const { plan, follower, improviser } = this;
+    if (!plan?.procedure || !follower) return undefined;
+    const isWhole = !plan.skipped?.length;
+    return {
+      id: plan.procedure,
+      isExact: isWhole && isExact(follower.fit),
+      wasEnough: !improviser,
+    };
+  }
+
+  diagnosis(isLost: boolean): Diagnosis<Plan> {
+    if (this.verdictOnProcedure && !isLost) return this.verdictOnProcedure;
+    const { setting, plan = {}, survey, follower, fits } = this;
+    const ids = setting.input.trials.map(({ state }) => episodeIn(state).followed?.id);
+    const outlines = new Set(
+      [...ids, plan.procedure].flatMap((id) => fits.get(id ?? "") ?? []).map(outlineOf),
+    );
+    const untried = new Map<string, Fit>();
+    for (const [id, fit] of fits) {
+      if (!outlines.has(outlineOf(fit))) untried.set(id, fit);
+      outlines.add(outlineOf(fit));
+    }
+    return diagnose({ goal: setting.goal, plan, survey, follower, untried, isLost });
+  }
+}

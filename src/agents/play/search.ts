@@ -1,0 +1,120 @@
+// Where there is still something to find, and the way back to what was found.
+import type { Command } from "../../procedures/command.js";
+import { isSameOffer, type Moment, objectOf, type Survey } from "./survey.js";
+
+type Reach = "anywhere" | "relative" | "unknown";
+
+const wasBlocked = ({ from, to, isChange }: Moment): boolean => from === to && !isChange;
+
+/** Whether a verb's commands lead to one place from anywhere, or depend on where they are given. */
+function reachOf(verb: string, survey: Survey): Reach {
+  const first = new Map<Command, Moment>();
+  let reach: Reach = "unknown";
+  for (const moment of survey.all) {
+    if (moment.command.verb !== verb || wasBlocked(moment)) continue;
+    const earlier = first.get(moment.command) ?? moment;
+    first.set(moment.command, earlier);
+    if (earlier.to !== moment.to) return "relative";
+    if (earlier.from !== moment.from) reach = "anywhere";
+  }
+  return reach;
+}
+
+/** The first command on the shortest known way to a place for which `isGoal` holds. */
+function firstStepTo(survey: Survey, isGoal: (place: string) => boolean): Command | undefined {
+  const moments = survey.all;
+  const firsts = new Map<string, number | undefined>([[survey.place, undefined]]);
+  for (const [place, first] of firsts) {
+    if (first !== undefined && isGoal(place)) {
+      // A step that came just before, such as opening a door, may be what the way needs.
+      const [before, move] = [moments[first - 1], moments[first] as Moment];
+      const isNeeded = before?.from === move.from && before.to === move.from && before.isChange;
+      const isDue = isNeeded && !survey.now.some(({ command }) => command === before.command);
+      const ways = isDue ? [before.command, move.command] : [move.command];
+      return ways.find((command) => survey.offers.includes(command));
+    }
+    for (const [at, { from, to }] of moments.entries())
+      if (from === place && !firsts.has(to)) firsts.set(to, first ?? at);
+  }
+  return undefined;
+}
+
+/** The next command toward seeing again what a step showed; undefined if there is none, or it is seen. */
+export function wayBackTo(moment: Moment, survey: Survey): Command | undefined {
+  const isOffered = (command: Command): boolean =>
+    survey.offers.includes(command) && !survey.isIdle(command);
+  if (moment.to === survey.place)
+    return moment.from === moment.to && isOffered(moment.command) ? moment.command : undefined;
+  const direct = survey.all.find(
+    ({ command, from, to }) =>
+      to === moment.to &&
+      from !== to &&
+      isOffered(command) &&
+      (from === survey.place || reachOf(command.verb, survey) !== "relative"),
+  );
+  const way = direct?.command ?? firstStepTo(survey, (place) => place === moment.to);
+  return way && isOffered(way) ? way : undefined;
+}
+
+/** A lone command that looks further into what the last step reached, such as opening it. */
+export function furtherLook(survey: Survey, looks: readonly Command[]): Command | undefined {
+  const last = survey.now.at(-1);
+  if (!last || last.from === last.to) return undefined;
+  const own = looks.filter(
+    (look) => objectOf(look) === objectOf(last.command) && look.verb !== last.command.verb,
+  );
+  return own.length === 1 && !last.before.includes(own[0] as Command) ? own[0] : undefined;
+}
+
+/**
+ * The commands on offer that would search somewhere that `searched` has not. If there are none here,
+ * the first step toward a place that has some.
+ */
+export function unsearched(
+  survey: Survey,
+  isLook: (command: Command) => boolean,
+  searched: readonly Moment[],
+): Command[] {
+  const byCommand = new Map<Command, Moment[]>();
+  for (const moment of searched)
+    byCommand.set(moment.command, [...(byCommand.get(moment.command) ?? []), moment]);
+  const reaches = new Map([...survey.moving].map((verb) => [verb, reachOf(verb, survey)]));
+  const openAt = (place: string, offers: readonly Command[], doubt: Reach[]): Command[] =>
+    offers.filter((command) => {
+      const isLocal = doubt.includes(reaches.get(command.verb) ?? "relative");
+      const counts = (moment: Moment): boolean =>
+        wasBlocked(moment)
+          ? moment.from === place && isSameOffer(moment.after, offers)
+          : !isLocal || moment.from === place;
+      return isLook(command) && !byCommand.get(command)?.some(counts);
+    });
+  const lastOffers = new Map(survey.all.map(({ to, after }) => [to, after]));
+  for (const doubt of [["relative"], ["relative", "unknown"]] as Reach[][]) {
+    const here = openAt(survey.place, survey.offers, doubt);
+    if (here.length > 0) return withoutWayBack(here, survey);
+    if (doubt.length === 1) continue;
+    const hasMore = (place: string): boolean =>
+      openAt(place, lastOffers.get(place) ?? [], doubt).length > 0;
+    const way = firstStepTo(survey, hasMore);
+    if (way && !survey.isIdle(way)) return [way];
+  }
+  return [];
+}
+
+/** A move that has once undone the latest one is left for last. */
+function withoutWayBack(open: Command[], survey: Survey): Command[] {
+  const moves = survey.all.filter(({ from, to }) => from !== to);
+  const latest = moves.at(-1);
+  const undoes = (command: Command): boolean =>
+    moves.some((a) =>
+      moves.some(
+        (b) =>
+          a.command === latest?.command &&
+          b.command === command &&
+          a.from === b.to &&
+          a.to === b.from,
+      ),
+    );
+  const others = open.filter((command) => !undoes(command));
+  return others.length > 0 ? others : open;
+}

@@ -1,0 +1,172 @@
+// The books that are kept of a world: what each step did, told from how the commands on offer changed.
+import { type Command, fullName, toCommand } from "../../procedures/command.js";
+import { overlap, paddedWords, wordsOf } from "../../search/terms.js";
+
+/** Two texts that share this much of their words describe the same sort of thing. */
+const LIKE_TEXTS = 0.4;
+
+/** An observation, and the action that gave it. The first of a trial has none. */
+export interface Seen {
+  action?: string;
+  text: string;
+  actions?: readonly string[];
+}
+
+/** A step that was taken. */
+export interface Moment {
+  command: Command;
+  text: string;
+  before: readonly Command[];
+  after: readonly Command[];
+  /** The commands on offer are others than before. */
+  isChange: boolean;
+  /** It told of a thing, and put that on offer for the first time. */
+  reveals: boolean;
+  /** It took things off the offer that it did not name. */
+  leaves: boolean;
+  /** It reads like the opening or an arrival, and unlike the text before it. */
+  isLikeArrival: boolean;
+  /** Where it was taken, and where it led. */
+  from: string;
+  to: string;
+}
+
+export const objectOf = ({ things: [first] }: Command): string => (first ? fullName(first) : "");
+
+export function isSameOffer(a: readonly Command[], b: readonly Command[]): boolean {
+  const inB = new Set(b);
+  return a.length === b.length && a.every((command) => inB.has(command));
+}
+
+/** A place is known by the first sentence about it that is not about the way there. */
+function placeIn(text: string, command?: Command): string {
+  const named = command?.things.map(({ name }) => ` ${name} `) ?? [];
+  const isOwn = (sentence: string): boolean =>
+    /[\p{L}\d]/u.test(sentence) && !named.some((name) => paddedWords(sentence).includes(name));
+  return (text.split(/(?<=[.!?。])\s+|\n/).find(isOwn) ?? text).trim();
+}
+
+export class Survey {
+  /** The steps of each trial, of which the last is under way. */
+  private readonly walks: Moment[][] = [];
+  private readonly commands = new Map<string, Command>();
+  private readonly arrivals: string[][] = [];
+  private objectsSeen = new Set<string>();
+  private start = "";
+  /** Verbs whose steps have brought things to light. */
+  readonly revealing = new Set<string>();
+  /** Verbs whose steps go to another place. */
+  readonly moving = new Set<string>();
+  offers: readonly Command[] = [];
+  text = "";
+
+  /** The steps of this trial. */
+  get now(): readonly Moment[] {
+    return this.walks.at(-1) ?? [];
+  }
+
+  /** Those of the earlier trials too. */
+  get all(): Moment[] {
+    return this.walks.flat();
+  }
+
+  get place(): string {
+    return this.now.at(-1)?.to ?? this.start;
+  }
+
+  add({ action, text, actions = [] }: Seen): void {
+    const after = actions.map((each) => this.commandOf(each));
+    if (action === undefined) {
+      this.walks.push([]);
+      this.objectsSeen = new Set();
+      this.start = placeIn(text);
+      this.arrivals.push(wordsOf(this.start));
+    } else this.walks.at(-1)?.push(this.momentOf(this.commandOf(action), text, after));
+    for (const offer of after) this.objectsSeen.add(objectOf(offer));
+    [this.offers, this.text] = [after, text];
+    this.locate();
+  }
+
+  private commandOf(text: string): Command {
+    const command = this.commands.get(text) ?? toCommand(text);
+    this.commands.set(text, command);
+    return command;
+  }
+
+  private momentOf(command: Command, text: string, after: readonly Command[]): Moment {
+    const before = this.offers;
+    const told = paddedWords(text);
+    const kept = new Set([...after.map(objectOf), ...command.things.map(fullName)]);
+    const words = wordsOf(placeIn(text, command));
+    const moment = {
+      command,
+      text,
+      before,
+      after,
+      isChange: !isSameOffer(before, after),
+      reveals: after
+        .map(objectOf)
+        .some((name) => name && !this.objectsSeen.has(name) && told.includes(` ${name} `)),
+      leaves: before.some((offer) => offer.things.length > 0 && !kept.has(objectOf(offer))),
+      isLikeArrival:
+        text !== this.text && this.arrivals.some((each) => overlap(each, words) >= LIKE_TEXTS),
+      from: "",
+      to: "",
+    };
+    if (moment.reveals) this.revealing.add(command.verb);
+    if (moment.reveals && moment.leaves) this.arrivals.push(words);
+    return moment;
+  }
+
+  /** What is learned of a verb holds for its earlier steps too, so all are placed again. */
+  private locate(): void {
+    const places = new Set([this.start]);
+    for (const { command, text, leaves, isLikeArrival } of this.all) {
+      const place = placeIn(text, command);
+      const isElsewhere = isLikeArrival && !places.has(place);
+      if (isElsewhere || (leaves && this.revealing.has(command.verb)))
+        this.moving.add(command.verb);
+      if (this.moving.has(command.verb)) places.add(place);
+    }
+    for (const walk of this.walks) {
+      let place = this.start;
+      for (const moment of walk) {
+        const { command, text, isChange, isLikeArrival } = moment;
+        moment.from = place;
+        if (this.moving.has(command.verb) && (isChange || isLikeArrival))
+          place = placeIn(text, command);
+        moment.to = place;
+      }
+    }
+  }
+
+  /** Whether a verb's steps are known to be a way of searching. */
+  searches(verb: string): boolean {
+    return this.revealing.has(verb) || this.moving.has(verb);
+  }
+
+  /** It changed nothing when things stood as they do now. */
+  isIdle(command: Command): boolean {
+    const own = this.now.filter((each) => each.command === command && each.to === this.place);
+    const idle = own.filter(
+      ({ from, to, isChange, after }) =>
+        from === to && !isChange && isSameOffer(after, this.offers),
+    );
+    // One that answers otherwise each time is doing something that the offers do not show.
+    return idle.length === 1 || (idle.length > 1 && idle.at(-1)?.text === idle.at(-2)?.text);
+  }
+
+  /** The steps that put something on offer which still is: so where the agent is, and what it holds. */
+  get standing(): Moment[] {
+    const latest = new Map<string, Moment>();
+    for (const moment of this.now) {
+      const object = objectOf(moment.command);
+      const earlier = new Set(moment.before);
+      const isNew = (offer: Command): boolean => objectOf(offer) === object && !earlier.has(offer);
+      if (!object || !moment.after.some(isNew)) continue;
+      if (this.offers.some(isNew)) latest.set(object, moment);
+      else latest.delete(object);
+    }
+    return [...latest.values()];
+  }
+}

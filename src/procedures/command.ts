@@ -1,0 +1,68 @@
+// How the text of an action is read: a verb, and the things that it names. No world's words are known here.
+import { parseJson } from "../core/codec.js";
+import { STOP_WORDS, stemOf, wordsOf } from "../search/terms.js";
+
+const ARTICLES = new Set(["a", "an", "the", "some"]);
+
+export interface Thing {
+  /** Without its label, such as "red pen". */
+  name: string;
+  stems: readonly string[];
+  /** The number after the name, which tells it from others of its kind. */
+  label?: string;
+}
+
+export interface Command {
+  text: string;
+  /** The first word, with the small words that lead to the first thing, as in "turn on". */
+  verb: string;
+  /** The first is what it acts on. */
+  things: readonly Thing[];
+  /** Equal for commands that differ only in their labels. */
+  kind: string;
+}
+
+export const isNumber = (word: string): boolean => /^\d+$/.test(word);
+
+function thingOf(words: readonly string[]): Thing {
+  const last = words.at(-1) as string;
+  const label = words.length > 1 && isNumber(last) ? last : undefined;
+  const own = label ? words.slice(0, -1) : words;
+  return { name: own.join(" "), stems: own.map(stemOf), ...(label && { label }) };
+}
+
+export function toCommand(text: string): Command {
+  const [first = text, ...rest] = wordsOf(text);
+  const start = rest.findIndex((word) => !STOP_WORDS.has(word));
+  const small = rest.slice(0, Math.max(start, 0)).filter((word) => !ARTICLES.has(word));
+  const runs: string[][] = [[]];
+  for (const word of rest.slice(Math.max(start, 0))) {
+    // In "go down", the small word is all that there is to name.
+    const isName = start < 0 || !STOP_WORDS.has(word);
+    if (isName) runs.at(-1)?.push(word);
+    if (!isName || isNumber(word)) runs.push([]);
+  }
+  const things = runs.filter((run) => run.length > 0).map(thingOf);
+  return { text, verb: [first, ...small].join(" "), things, kind: withoutLabels(text, things) };
+}
+
+function withoutLabels(text: string, things: readonly Thing[]): string {
+  const labels = new Set(things.map(({ label }) => label));
+  return text.replace(/(?<=\p{L}) (\d+)\b/gu, (whole, label) => (labels.has(label) ? "" : whole));
+}
+
+export const fullName = ({ name, label }: Thing): string => (label ? `${name} ${label}` : name);
+
+/** Where `part` stands in `whole`, or -1. */
+export function placeOfRun(whole: readonly string[], part: readonly string[], from = 0): number {
+  for (let at = from; at + part.length <= whole.length; at++)
+    if (part.every((word, offset) => whole[at + offset] === word)) return at;
+  return -1;
+}
+
+/** Undefined unless the value, or the JSON that it holds, is a list of one or more actions. */
+export function actionsIn(value: unknown): string[] | undefined {
+  const list = typeof value === "string" && value.startsWith("[") ? parseJson(value) : value;
+  const isAction = (each: unknown): boolean => typeof each === "string" && each.trim() !== "";
+  return Array.isArray(list) && list.length > 0 && list.every(isAction) ? list : undefined;
+}

@@ -1,0 +1,174 @@
+// A procedure is read from a task and the actions that did it. Nothing else is stored.
+import { escapeRegExp } from "../core/text.js";
+import { STOP_WORDS, stemOf, wordsOf } from "../search/terms.js";
+import { type Command, fullName, isNumber, type Thing, toCommand } from "./command.js";
+
+/** Some neighbouring words of a task: from `start` up to `end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A place in a step where the task's words stand. */
+export interface Slot {
+  /** Its place among the procedure's gaps. */
+  gap: number;
+  /** The step's own words for it. */
+  words: readonly string[];
+  thing: Thing;
+  /** More of the thing's name follows it. */
+  hasTail: boolean;
+}
+
+export interface Step extends Command {
+  slots: readonly Slot[];
+}
+
+/** A step that the task needs, and those that only led up to it, such as going somewhere. */
+export interface Stage {
+  step: Step;
+  approach: readonly Step[];
+}
+
+export interface Procedure {
+  /** The words of its task. */
+  words: readonly string[];
+  /** Those of them that the actions took up, in order. */
+  gaps: readonly Span[];
+  stages: readonly Stage[];
+  /** Of the steps that led up to others, those of its detours too. */
+  approachVerbs: readonly string[];
+}
+
+type Match = Span & Omit<Slot, "gap">;
+
+/** The longest runs of a thing's words that the task has too. A label alone is never one. */
+function matchesOf(thing: Thing, stems: readonly string[]): Match[] {
+  const words = fullName(thing).split(" ");
+  const own = words.map(stemOf);
+  const matches: Match[] = [];
+  for (let at = 0; at < thing.stems.length; ) {
+    let [start, length] = [0, 0];
+    for (let from = 0; from < stems.length; from++) {
+      let size = 0;
+      while (at + size < own.length && stems[from + size] === own[at + size]) size++;
+      if (size > length) [start, length] = [from, size];
+    }
+    const shared = words.slice(at, at + length);
+    at += Math.max(length, 1);
+    if (length > 0 && !STOP_WORDS.has(shared.join(" ")))
+      matches.push({
+        start,
+        end: start + length,
+        words: shared,
+        thing,
+        hasTail: at < thing.stems.length,
+      });
+  }
+  return matches;
+}
+
+function merged(spans: readonly Span[]): Span[] {
+  const gaps: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = gaps.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else gaps.push({ start, end });
+  }
+  return gaps;
+}
+
+/** A step leads up to another if it has no word of the task, or acts on a later step's place or tool. */
+function stagesOf(steps: readonly Step[]): Stage[] {
+  const stages: { step: Step; approach: Step[] }[] = [];
+  const serving = new Set<string>();
+  for (const step of steps.toReversed()) {
+    const [next] = stages;
+    if (next && (step.slots.length === 0 || serving.has(step.things[0]?.name ?? "")))
+      next.approach.unshift(step);
+    else {
+      stages.unshift({ step, approach: [] });
+      for (const { name } of step.things.slice(1)) serving.add(name);
+    }
+  }
+  return stages;
+}
+
+const objectOf = ({ things: [first] }: Command): string | undefined => first && fullName(first);
+
+/** Of several places that were tried in the same way, only the one that the step names mattered. */
+function withoutDetours({ step, approach }: Stage): Step[] {
+  const named = step.things.slice(1).map(fullName);
+  const isNamed = (each: Step): boolean => named.includes(objectOf(each) ?? "");
+  const verbs = new Set(approach.filter(isNamed).map(({ verb }) => verb));
+  const passed = new Set(approach.filter(({ verb }) => verbs.has(verb)).map(objectOf));
+  return approach.filter((each) => isNamed(each) || !passed.has(objectOf(each)));
+}
+
+/** A place or a tool that is the task's only by chance, as where a thing lay is where it is to go, is no slot. */
+function withoutCoincidences(stages: readonly Stage[]): Stage[] {
+  const lastVerbs = new Map(
+    stages.flatMap(({ step }) => step.slots.map(({ gap }) => [gap, step.verb] as const)),
+  );
+  return stages.map(({ step, approach }) => {
+    const isMeant = ({ gap, thing }: Slot): boolean =>
+      thing === step.things[0] || lastVerbs.get(gap) === step.verb;
+    const byChance = new Set(step.slots.flatMap((slot) => (isMeant(slot) ? [] : slot.gap)));
+    const without = (each: Step): Step => ({
+      ...each,
+      slots: each.slots.filter(({ gap }) => !byChance.has(gap)),
+    });
+    return { step: without(step), approach: approach.map(without) };
+  });
+}
+
+export function toProcedure(task: string, actions: readonly string[]): Procedure {
+  const words = wordsOf(task);
+  const stems = words.map(stemOf);
+  const commands = actions.map(toCommand);
+  const matches = commands.map(({ things }) => things.flatMap((each) => matchesOf(each, stems)));
+  const gaps = merged(matches.flat());
+  const steps = commands.map((command, at) => ({
+    ...command,
+    slots: (matches[at] ?? []).map(({ start, end: _, ...slot }) => ({
+      ...slot,
+      gap: gaps.findIndex(({ end }) => start < end),
+    })),
+  }));
+  const stages = stagesOf(steps);
+  return {
+    words,
+    gaps,
+    stages: withoutCoincidences(
+      stages.map((stage) => ({ ...stage, approach: withoutDetours(stage) })),
+    ),
+    approachVerbs: [...new Set(stages.flatMap(({ approach }) => approach.map(({ verb }) => verb)))],
+  };
+}
+
+/** The label that tells two of the task's things apart, unless the task itself gave it. */
+export function labelOf({ thing, words }: Slot): string | undefined {
+  return isNumber(words.at(-1) as string) ? undefined : thing.label;
+}
+
+/** A step's text with `fill`'s words in each slot. */
+export function rewrite(text: string, { slots }: Step, fill: (slot: Slot) => string): string {
+  if (slots.length === 0) return text;
+  const patterns = slots.map(({ words }) => `(${words.map(escapeRegExp).join("[^\\p{L}\\d]+")})`);
+  return text.replace(
+    new RegExp(`(?<![\\p{L}\\d])(?:${patterns.join("|")})(?![\\p{L}\\d])`, "giu"),
+    (...groups) => fill(slots[slots.findIndex((_, at) => groups[at + 1])] as Slot),
+  );
+}
+
+export const stepsOf = ({ stages }: Procedure): Step[] =>
+  stages.flatMap(({ approach, step }) => [...approach, step]);
+
+/** A line for each step, with the task's words in braces. */
+export function describeProcedure(procedure: Procedure): string {
+  return stepsOf(procedure)
+    .map(
+      (step, at) => `${at + 1}. ${rewrite(step.text, step, ({ words }) => `{${words.join(" ")}}`)}`,
+    )
+    .join("\n");
+}
