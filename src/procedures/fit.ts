@@ -9,13 +9,13 @@ export interface Fit {
   procedure: Procedure;
   /** The new task's words for each gap. */
   fills: readonly (readonly string[])[];
-  /** How many words of the new task the procedure does not account for. */
-  extra: number;
-  /** How many words of its own task the new one lacks. */
-  missing: number;
+  /** The words of the new task that the procedure does not account for. */
+  extra: readonly string[];
+  /** The words of its own task that the new one lacks. */
+  missing: readonly string[];
 }
 
-export const isExact = ({ extra, missing }: Fit): boolean => extra + missing === 0;
+export const isExact = ({ extra, missing }: Fit): boolean => extra.length + missing.length === 0;
 
 const sizeOf = ({ start, end }: Span): number => end - start;
 const isWithin = (spans: readonly Span[], at: number): boolean =>
@@ -69,13 +69,11 @@ function align(
 export function fitTo(task: string, procedure: Procedure): Fit | undefined {
   const { gaps, words: old } = procedure;
   const words = wordsOf(task).slice(0, MAX_WORDS);
-  const frame = new Set(
-    old
-      .slice(0, MAX_WORDS)
-      .flatMap((word, at) => (STOP_WORDS.has(word) || isWithin(gaps, at) ? [] : stemOf(word))),
-  );
+  const frame = old
+    .slice(0, MAX_WORDS)
+    .filter((word, at) => !STOP_WORDS.has(word) && !isWithin(gaps, at));
   const verbs = procedure.stages.flatMap(({ step }) => step.verb.split(" ").map(stemOf));
-  const known = new Set([...frame, ...verbs]);
+  const known = new Set([...frame.map(stemOf), ...verbs]);
   const textOf = (all: readonly string[], { start, end }: Span): string =>
     all.slice(start, end).map(stemOf).join(" ");
   // A word may stand both in a gap and outside it.
@@ -96,14 +94,15 @@ export function fitTo(task: string, procedure: Procedure): Fit | undefined {
   if (!taken || ![...known, ...inGaps].some((stem) => stems.has(stem))) return undefined;
 
   const fills = taken.map(({ start, end }) => words.slice(start, end));
-  const longer = taken.map((run, at) => Math.max(0, sizeOf(run) - sizeOf(gaps[at] as Span)));
-  const filled = new Set(fills.flat().map(stemOf));
-  const unused = [...stems].filter((stem) => !known.has(stem) && !filled.has(stem));
+  // A fill that is longer than its gap may have a word that describes the thing, and does not name it.
+  const named = new Set(
+    fills.flatMap((fill, at) => fill.slice(-sizeOf(gaps[at] as Span)).map(stemOf)),
+  );
   return {
     procedure,
     fills,
-    extra: longer.reduce((a, b) => a + b, unused.length),
-    missing: [...frame].filter((stem) => !stems.has(stem)).length,
+    extra: [...new Set(words)].filter((word) => isOwn(word) && !named.has(stemOf(word))),
+    missing: [...new Set(frame)].filter((word) => !stems.has(stemOf(word))),
   };
 }
 
@@ -112,11 +111,12 @@ export function fitTo(task: string, procedure: Procedure): Fit | undefined {
  * those that ask for less beside it. Otherwise a word that is missing may be what an extra one means.
  */
 export function byFit(a: Fit, b: Fit): number {
-  return a.extra - b.extra || (a.extra === 0 ? a.missing - b.missing : 0);
+  if (a.extra.length + b.extra.length > 0) return a.extra.length - b.extra.length;
+  return a.missing.length - b.missing.length;
 }
 
-/** A gap's fill at the gap's own size: a word more may describe the thing, and not name it. */
-export function shortFill({ fills, procedure }: Fit, gap: number): string {
+/** A gap's fill at the gap's own size. */
+function shortFill({ fills, procedure }: Fit, gap: number): string {
   return (fills[gap] ?? []).slice(-sizeOf(procedure.gaps[gap] as Span)).join(" ");
 }
 

@@ -1,4 +1,5 @@
 // One trial's choices in a world that lists its commands.
+import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
 import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
@@ -7,6 +8,7 @@ import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
 import { diagnose, type Plan } from "./diagnose.js";
 import { type Episode, episodeIn, seenIn } from "./episode.js";
 import { Follower } from "./follow.js";
+import { Goal } from "./goal.js";
 import { Improviser } from "./improvise.js";
 import { Asker, type Setting } from "./questions.js";
 import { type Seen, Survey } from "./survey.js";
@@ -21,8 +23,16 @@ export function fitsFor({ input, goal }: Setting): Map<string, Fit> {
   return new Map(fits.sort(([, a], [, b]) => byFit(a, b)));
 }
 
+/** The verbs that only ever led up to other steps. */
+function lookVerbsOf(examples: readonly Example[]): Set<string> {
+  const procedures = examples.map(({ task, output }) => toProcedure(task, actionsIn(output) ?? []));
+  const deeds = new Set(procedures.flatMap(({ stages }) => stages.map(({ step }) => step.verb)));
+  const leading = procedures.flatMap(({ approachVerbs }) => approachVerbs);
+  return new Set(leading.filter((verb) => !deeds.has(verb)));
+}
+
 export class Chooser {
-  private readonly survey = new Survey();
+  private readonly survey: Survey;
   private readonly fits: Map<string, Fit>;
   private readonly asker: Asker;
   private plan: Plan | undefined;
@@ -36,6 +46,7 @@ export class Chooser {
     context: Context,
   ) {
     const { input } = setting;
+    this.survey = new Survey(lookVerbsOf(input.examples ?? []));
     this.plan = changeFor<Plan>(input)?.plan;
     // A fresh sample knows nothing of the trials before it.
     if (this.plan) for (const seen of input.trials.flatMap(seenIn)) this.survey.add(seen);
@@ -64,15 +75,8 @@ export class Chooser {
     const { setting, survey, fits } = this;
     const own = redo.length > 0 ? fitTo(setting.goal, toProcedure(setting.goal, redo)) : undefined;
     const fit = procedure ? fits.get(procedure) : own;
-    const procedures = (setting.input.examples ?? []).map(({ task, output }) =>
-      toProcedure(task, actionsIn(output) ?? []),
-    );
-    const deeds = new Set(procedures.flatMap(({ stages }) => stages.map(({ step }) => step.verb)));
-    const looks = procedures.flatMap(({ approachVerbs }) => approachVerbs);
     if (procedure && fit) setting.outline = filledSteps(fit);
-    return (
-      fit && new Follower(fit, skipped, survey, new Set(looks.filter((verb) => !deeds.has(verb))))
-    );
+    return fit && new Follower(fit, skipped, survey);
   }
 
   async next(): Promise<string> {
@@ -85,7 +89,7 @@ export class Chooser {
       const command = await follower?.next(asker);
       if (command && !plan.avoid?.includes(command.text)) return command.text;
       if (plan.procedure) this.verdictOnProcedure = this.diagnosis(false);
-      this.improviser = new Improviser(this.setting.goal, plan, this.survey);
+      this.improviser = new Improviser(new Goal(this.setting.goal), plan, this.survey);
     }
     return (await this.improviser.next(asker)).text;
   }
@@ -114,6 +118,6 @@ export class Chooser {
       if (!outlines.has(outlineOf(fit))) untried.set(id, fit);
       outlines.add(outlineOf(fit));
     }
-    return diagnose({ goal: setting.goal, plan, survey, follower, untried, isLost });
+    return diagnose({ goal: new Goal(setting.goal), plan, survey, follower, untried, isLost });
   }
 }

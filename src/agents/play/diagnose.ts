@@ -1,12 +1,15 @@
 // The facts of a lost trial, and the ways in which the next one could differ.
+import type { Command } from "../../procedures/command.js";
 import { type Fit, isExact, outlineOf, restated } from "../../procedures/fit.js";
 import type { Change, Diagnosis } from "../../prompts/diagnosis.js";
-import { termsOf } from "../../search/terms.js";
+import { stemOf } from "../../search/terms.js";
 import type { Follower } from "./follow.js";
-import { actsOnTask, type Limits } from "./improvise.js";
+import type { Goal } from "./goal.js";
+import type { Limits } from "./improvise.js";
 import { type Moment, objectOf, type Survey } from "./survey.js";
 
 const MAX_LISTED = 12;
+const MAX_CHANGES = 4;
 
 /** How a trial is to go. */
 export interface Plan extends Limits {
@@ -19,7 +22,7 @@ export interface Plan extends Limits {
 }
 
 export interface Aftermath {
-  goal: string;
+  goal: Goal;
   plan: Plan;
   survey: Survey;
   /** As it stood when the procedure ended, or the trial did. */
@@ -98,64 +101,121 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
   };
 }
 
-function ofImprovising({ goal, plan, survey }: Aftermath): Diagnosis<Plan> {
-  const terms = new Set(termsOf(goal));
-  const deeds = survey.now.filter(({ command }) => !survey.searches(command.verb));
-  const own = deeds.filter(({ command }) => actsOnTask(command, terms));
-  const strays = deeds.filter(({ command, isChange }) => isChange && !actsOnTask(command, terms));
-  const used = new Set(own.flatMap(({ command }) => termsOf(command.text)));
-  const offered = survey.all.flatMap(({ after }) => after);
-  const isKnown = offered.some((offer) => actsOnTask(offer, terms));
-  const unused = goal
-    .split(/[^\p{L}\d]+/u)
-    .filter((word) => termsOf(word).some((term) => !used.has(term)));
-  const sightings = survey.all.filter(
-    ({ command, before, after }) =>
-      survey.searches(command.verb) &&
-      after.some(
-        (offer) =>
-          !survey.searches(offer.verb) &&
-          actsOnTask(offer, terms) &&
-          objectOf(offer) !== objectOf(command) &&
-          !before.some((each) => objectOf(each) === objectOf(offer)),
-      ),
+/** The task names nothing that the world has, so any step may matter: the next trial parts from this one. */
+function ofWandering({ plan, survey }: Aftermath): Diagnosis<Plan> {
+  const deeds = survey.now.filter(
+    ({ command, isChange }) => isChange && !survey.searches(command.verb),
   );
   const facts = [
-    own.length > 0 && `Done with the task's things: ${listed(own.map(quoted))}.`,
-    isKnown && strays.length > 0 && `Done with other things: ${listed(strays.map(quoted))}.`,
-    isKnown && unused.length > 0 && `No step dealt with: ${listed(unused)}.`,
-    ...searchFacts(survey, sightings, "A thing of the task"),
-  ].filter((fact) => fact !== false);
-
-  const base = {
-    ...plan,
-    procedure: undefined,
-    keepsToTask: isKnown && strays.length > 0 ? true : plan.keepsToTask,
+    ...(deeds.length > 0 ? [`Done: ${listed(deeds.map(quoted))}.`] : []),
+    ...searchFacts(survey, [], ""),
+  ];
+  const suspects = deeds.length > 0 || survey.moving.size > 0 ? deeds : survey.now;
+  const distinct = suspects.filter(
+    (each, at) => suspects.findIndex(({ command }) => command === each.command) === at,
+  );
+  const changes = distinct.slice(0, MAX_CHANGES).map((moment) => ({
+    text: `Do something other than ${quoted(moment)}.`,
+    plan: { ...plan, postpone: [...(plan.postpone ?? []), moment.command.text] },
+  }));
+  return {
+    facts,
+    changes: changes.length > 0 ? changes : [{ text: "Search where nobody has.", plan }],
   };
-  const leaveAlone = base.keepsToTask ? " Leave other things alone." : "";
-  const turns = (isKnown ? own : deeds).filter(({ isChange }) => isChange || isKnown);
-  const changes = turns.slice(1, 5).map((moment, at): Change<Plan> => {
-    const redo = turns.slice(0, at + 1).map(({ command }) => command.text);
-    return {
-      text: `Do ${listed(redo.map((text) => `"${text}"`))} again, but then something other than ${quoted(moment)}.${leaveAlone}`,
-      plan: { ...base, redo, avoid: [...(plan.avoid ?? []), moment.command.text] },
-    };
-  });
-  const [first] = turns;
-  if (changes.length === 0) {
-    const redo = first && isKnown ? [first.command.text] : [];
-    // With nothing else to go by, the next trial at least starts otherwise.
-    const start = survey.moving.size === 0 || !isKnown ? (first ?? survey.now[0]) : undefined;
-    changes.push({
-      text: `${redo[0] ? `Do "${redo[0]}" again. ` : ""}${start && !redo[0] ? `Do something other than ${quoted(start)}.` : "Search where nobody has."}${leaveAlone}`,
-      plan: {
-        ...base,
-        redo,
-        avoid: [...(plan.avoid ?? []), ...(start && !redo[0] ? [start.command.text] : [])],
-      },
-    });
+}
+
+/** The trial's steps with the task's things that each took up a further word of it. */
+function advances(goal: Goal, deeds: readonly Moment[]): Moment[] {
+  const kept: Moment[] = [];
+  const left = (moments: readonly Moment[]): number =>
+    goal.wordsBeyond(moments.map(({ command }) => command)).length;
+  for (const deed of deeds) if (left([...kept, deed]) < left(kept)) kept.push(deed);
+  return kept;
+}
+
+/** Offers that would have taken up a further word of the task, each with how many `advances` came before it. */
+function chancesMissed({ goal, survey }: Aftermath, made: readonly Moment[]): Map<Command, number> {
+  const left = goal.wordsBeyond(made.map(({ command }) => command));
+  const chances = new Map<Command, number>();
+  let before = 0;
+  for (const moment of survey.now) {
+    if (made.includes(moment)) before++;
+    for (const offer of moment.after) {
+      const isDeed = !survey.searches(offer.verb) && !survey.isFutile(offer.verb);
+      const isPlace = moment.after
+        .concat(moment.before)
+        .some((each) => survey.moving.has(each.verb) && objectOf(each) === objectOf(offer));
+      const isChance =
+        isDeed &&
+        !isPlace &&
+        goal.namesObjectOf(offer) &&
+        !goal.isContradictedBy(offer, survey) &&
+        left.some((word) => !goal.wordsBeyond([offer]).includes(word));
+      if (isChance && ![...chances.keys()].some(({ verb }) => verb === offer.verb))
+        chances.set(offer, before);
+    }
   }
-  return { facts, changes };
+  return chances;
+}
+
+function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
+  const { goal, plan, survey } = aftermath;
+  const offered = survey.all.flatMap(({ after }) => after);
+  if (survey.moving.size === 0 || !offered.some((offer) => goal.namesObjectOf(offer)))
+    return ofWandering(aftermath);
+  const deeds = survey.now.filter(
+    ({ command, isChange }) =>
+      !survey.searches(command.verb) && (isChange || command.things.length > 1),
+  );
+  const strays = deeds.filter(({ command }) => !goal.namesObjectOf(command));
+  const made = advances(
+    goal,
+    deeds.filter(
+      (deed) =>
+        (!strays.includes(deed) && !survey.isFutile(deed.command.verb)) ||
+        (deed.command.things.length > 1 && !strays.includes(deed)),
+    ),
+  );
+  const texts = made.map(({ command }) => command.text);
+  const seek = goal.wordsBeyond(made.map(({ command }) => command));
+  const chances = [...chancesMissed(aftermath, made)].slice(0, MAX_CHANGES);
+  const facts = [
+    made.length > 0 && `Done with the task's things: ${listed(made.map(quoted))}.`,
+    strays.length > 0 && `Done with other things: ${listed(strays.map(quoted))}.`,
+    chances.length > 0 &&
+      `On offer, and not taken: ${listed(chances.map(([{ text }]) => `"${text}"`))}.`,
+    seek.length > 0 && `No step dealt with: ${listed(seek)}.`,
+    ...(made.length === 0 ? searchFacts(survey, [], "") : []),
+  ].filter((fact) => typeof fact === "string");
+
+  const keepsToTask = plan.keepsToTask || strays.length > 0;
+  const change = (redo: string[], later?: string): Change<Plan> => ({
+    text: [
+      redo.length > 0
+        ? `Do ${listed(redo.map((text) => `"${text}"`))}.`
+        : "Search where nobody has.",
+      later && `Then do something else before "${later}".`,
+      keepsToTask && "Leave alone what the task does not name.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+    plan: {
+      ...plan,
+      redo,
+      keepsToTask,
+      postpone: later ? [later] : [],
+      seek: redo.length > 0 ? seek : [],
+    },
+  });
+  if (chances.length > 0)
+    return {
+      facts,
+      changes: chances.map(([{ text }, at]) => change(texts.toSpliced(at, 0, text))),
+    };
+  // The steps ran out before it got to a thing that the task names.
+  const isUnfinished = made.length < 2 || seek.some((word) => survey.knows(stemOf(word)));
+  const turns = texts.slice(1).map((text, at) => change(texts.slice(0, at + 1), text));
+  return { facts, changes: isUnfinished ? [change(texts)] : turns.reverse().slice(0, MAX_CHANGES) };
 }
 
 export function diagnose(aftermath: Aftermath): Diagnosis<Plan> {

@@ -38,12 +38,10 @@ export class Follower {
   private readonly declined = new Set<Command>();
   private readonly stages: readonly Stage[];
 
-  /** `lookVerbs` are those with which the recalled procedures searched. */
   constructor(
     readonly fit: Fit,
     skipped: readonly number[],
     private readonly survey: Survey,
-    private readonly lookVerbs: ReadonlySet<string>,
   ) {
     this.stages = fit.procedure.stages.filter((_, at) => !skipped.includes(at));
   }
@@ -70,8 +68,7 @@ export class Follower {
 
   private readonly isLook = ({ verb }: Command): boolean =>
     this.survey.moving.has(verb) ||
-    this.lookVerbs.has(verb) ||
-    (this.survey.revealing.has(verb) && !this.stages.some(({ step }) => step.verb === verb));
+    (this.survey.mayLook(verb) && !this.stages.some(({ step }) => step.verb === verb));
 
   /** The searches that are left for the step that is due. */
   get looks(): Command[] {
@@ -133,17 +130,13 @@ export class Follower {
     const last = survey.now.at(-1);
     // A place that showed something needs no opening.
     const reached = last && last.from !== last.to && !last.reveals && objectOf(last.command);
-    const isOpenerKnown = [...this.lookVerbs, ...survey.revealing].some(
-      (verb) => !survey.moving.has(verb),
-    );
-    const idle = new Set(survey.all.flatMap((each) => (each.isChange ? [] : each.command.verb)));
     return fresh.filter(
       (offer) =>
         !this.isLook(offer) &&
-        !idle.has(offer.verb) &&
+        !survey.isFutile(offer.verb) &&
         !this.stages.some((each) => each.step.verb === offer.verb) &&
         ((step.slots.length > 1 && this.names(step, offer)) ||
-          (!isOpenerKnown && objectOf(offer) === reached)),
+          (!survey.canLookInto && objectOf(offer) === reached)),
     );
   }
 

@@ -2,19 +2,20 @@
 import type { ActorInput, Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
 import type { Command } from "../../procedures/command.js";
-import { type Fit, restated } from "../../procedures/fit.js";
-import { advice, failures } from "../../prompts/experience.js";
+import type { Fit } from "../../procedures/fit.js";
+import { advice } from "../../prompts/experience.js";
 import { briefSections, type Prompt } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
+import { paddedWords } from "../../search/terms.js";
 import type { Questions, Sought } from "./follow.js";
-import type { Moment, Survey } from "./survey.js";
+import { type Moment, objectOf, type Survey } from "./survey.js";
 
 const NONE = "none of these";
 /** A longer list is put in parts, and the parts' choices against each other. */
 const MAX_OPTIONS = 60;
 const RESULT_CHARS = 400;
-/** After this many places of one kind, the other kinds have their turn. */
-const SEARCHES_OF_A_KIND = Number(process.env.K ?? 3);
+/** After this many empty places of one kind, the other kinds have their turn. */
+const EMPTY_OF_A_KIND = 2;
 
 export interface Setting {
   input: ActorInput<unknown, unknown>;
@@ -32,7 +33,7 @@ const told = ({ command, text }: Moment): string =>
 export class Asker implements Questions {
   private count = 0;
   /** What the model chose for the same search, which it need not be asked again. */
-  private favoured: { step: string; kind: string } | undefined;
+  private favoured: { purpose: string; kind: string } | undefined;
 
   constructor(
     private readonly setting: Setting,
@@ -54,9 +55,22 @@ export class Asker implements Questions {
 
   /** The model is asked for a kind of place. Which of that kind matters only if the task has a number. */
   private async choosePlace(prompt: Prompt, commands: readonly Command[]): Promise<Command> {
-    const isPlace = ({ verb }: Command): boolean =>
-      this.survey.searches(verb) && !/\d/.test(this.setting.goal);
-    const nameOf = (command: Command): string => (isPlace(command) ? command.kind : command.text);
+    const told = paddedWords(this.survey.text);
+    const isPlace = (command: Command): boolean =>
+      !/\d/.test(this.setting.goal) &&
+      (this.survey.searches(command.verb) ||
+        commands.every(
+          (each) => each.kind !== command.kind || told.includes(` ${objectOf(each)} `),
+        ));
+    const isOneVerb = commands.every(
+      (each) => each.verb === commands[0]?.verb && each.things.length === 1,
+    );
+    const nameOf = (command: Command): string =>
+      isPlace(command)
+        ? isOneVerb
+          ? (command.things[0]?.name as string)
+          : command.kind
+        : command.text;
     const chosen = await this.choose(prompt, [...new Set(commands.map(nameOf))]);
     return commands.find((command) => nameOf(command) === chosen) as Command;
   }
@@ -64,26 +78,37 @@ export class Asker implements Questions {
   /** What stays the same through a trial, so that a server reads it once. */
   private get brief(): Prompt {
     const { input, rules, outline } = this.setting;
+    // Code keeps to the facts of its own reflections, so the model needs only what is to change.
+    const reflection = input.reflections.at(-1)?.replace(/^Facts: .*\n/, "");
     return [
       { label: "Rules", text: rules },
       ...briefSections({ ...input, examples: undefined }),
       ...advice(input),
       { label: "Steps that did a like task", text: outline?.join("\n"), elastic: true },
-      ...failures({ ...input, lastAttempt: undefined }, ""),
+      { label: "Reflection on the last attempt", text: reflection, elastic: true },
     ];
   }
 
-  private get situation(): Prompt {
+  private get deeds(): Moment[] {
     const { survey } = this;
-    const isSearch = ({ command }: Moment): boolean => survey.searches(command.verb);
-    const earlier = survey.now.slice(0, -1);
-    const standing = new Set(survey.standing);
-    const done = earlier.filter((each) => !isSearch(each) || standing.has(each));
-    const searched = new Set(earlier.filter(isSearch).map(({ command }) => command.text));
+    return survey.now.filter(({ command }) => !survey.searches(command.verb));
+  }
+
+  private situation(withSearches: boolean): Prompt {
+    const { survey, deeds } = this;
     const last = survey.now.at(-1);
+    const kept = new Set([...deeds, ...survey.standing]);
+    const done = survey.now.filter((each) => kept.has(each) && each !== last);
+    const searched = survey.now.flatMap(({ command }) =>
+      withSearches && survey.searches(command.verb) ? objectOf(command) || command.text : [],
+    );
     return [
       { label: "Done so far", text: done.map(told).join("\n") || undefined, elastic: true },
-      { label: "Already searched", text: [...searched].join(", ") || undefined, elastic: true },
+      {
+        label: "Already searched",
+        text: [...new Set(searched)].join(", ") || undefined,
+        elastic: true,
+      },
       {
         label: last ? `Result of "${last.command.text}"` : "Observation",
         text: survey.text,
@@ -92,73 +117,90 @@ export class Asker implements Questions {
     ];
   }
 
+  /** Asked for the whole task's like, a small model picks by shared words. So it is asked of the others. */
   async whichProcedure(fits: readonly Fit[]): Promise<Fit> {
-    const options = fits.map(restated);
+    const [first] = fits as [Fit];
+    if (first.extra.length === 0) return first;
+    const verbsOf = ({ procedure }: Fit): string[] => procedure.stages.map(({ step }) => step.verb);
+    const options = fits.map((fit) => fit.missing.join(" ") || (verbsOf(fit).at(-1) as string));
     const prompt = [
       { label: "Task", text: this.setting.goal },
-      "Which option means the same as the task?",
+      `Which option is nearest in meaning to "${first.extra.join(" ")}" in this task?`,
     ];
-    return fits[options.indexOf(await this.choose(prompt, options))] as Fit;
+    return fits[options.indexOf(await this.choose(prompt, [...new Set(options)]))] as Fit;
   }
 
-  async whereToLook(looks: readonly Command[], { step, thing }: Sought): Promise<Command> {
+  /** The model's pick among the kinds whose turn it is, unless it has picked one of them for this purpose. */
+  private async search(
+    looks: readonly Command[],
+    purpose: string,
+    prompt: Prompt,
+  ): Promise<Command> {
     const { survey, favoured } = this;
-    const turns = (look: Command): number =>
-      Math.floor(
-        survey.all.filter(({ command }) => command !== look && command.kind === look.kind).length /
-          SEARCHES_OF_A_KIND,
-      );
+    const places = (moments: Moment[]): number =>
+      new Set(moments.map(({ command }) => objectOf(command))).size;
+    const turns = ({ things: [place] }: Command): number => {
+      const own = survey.all.filter(({ command }) => command.things[0]?.name === place?.name);
+      const empty = places(own) - places(own.filter(({ reveals }) => reveals));
+      return place?.label ? Math.floor(empty / EMPTY_OF_A_KIND) : 0;
+    };
     const least = Math.min(...looks.map(turns));
     const open = looks.filter((look) => turns(look) === least);
-    const again = open.find(({ kind }) => favoured?.step === step && favoured.kind === kind);
+    const again = open.find(({ kind }) => favoured?.purpose === purpose && favoured.kind === kind);
     if (again && !survey.now.some(({ command }) => command === again)) return again;
-    const { input, rules } = this.setting;
-    const isLocal = open.some(({ things }) => !things[0]?.label);
-    const look = await this.choosePlace(
-      [
-        { label: "Rules", text: rules },
-        ...advice(input),
-        isLocal && { label: "Observation", text: survey.text, elastic: true },
-        thing
-          ? `You are looking for: ${thing}. Where is it most likely to be?`
-          : `Your next step is: ${step}. Which command leads to where that can be done?`,
-      ],
-      open,
-    );
-    this.favoured = { step, kind: look.kind };
+    const look = await this.choosePlace(prompt, open);
+    this.favoured = { purpose, kind: look.kind };
     return look;
   }
 
-  async whichDoes(
+  whereToLook(looks: readonly Command[], { step, thing }: Sought): Promise<Command> {
+    const { input, rules } = this.setting;
+    // A numbered place speaks for itself, but a way such as "north" does not.
+    const needsView = looks.some(({ things }) => !things[0]?.label);
+    return this.search(looks, step, [
+      { label: "Rules", text: rules },
+      ...advice(input),
+      needsView && { label: "Observation", text: this.survey.text, elastic: true },
+      thing
+        ? `You are looking for: ${thing}. Where is it most likely to be?`
+        : `Your next step is: ${step}. Where can that be done?`,
+    ]);
+  }
+
+  whereNext(looks: readonly Command[], seek: readonly string[] = []): Promise<Command> {
+    const question =
+      seek.length > 0
+        ? `Where can you do this part of it: ${seek.join(", ")}?`
+        : "Where should you go next?";
+    const prompt = [...this.brief, ...this.situation(true), question];
+    return this.search(looks, `${this.deeds.length}`, prompt);
+  }
+
+  whichDoes(
     step: string,
     commands: readonly Command[],
     mayDecline: boolean,
   ): Promise<Command | undefined> {
-    const prompt = [...this.brief, ...this.situation, `Which command is the way to: ${step}?`];
-    return this.among(prompt, commands, mayDecline);
+    return this.among(`Which command is the way to: ${step}?`, commands, mayDecline);
   }
 
   /** Undefined if the model would rather take none. */
   whichHelps(commands: readonly Command[]): Promise<Command | undefined> {
-    return this.among(
-      [...this.brief, ...this.situation, "Which command does the task need now?"],
-      commands,
-      true,
-    );
+    return this.among("Which command does the task need now?", commands, true);
   }
 
   whatNext(commands: readonly Command[]): Promise<Command> {
-    const prompt = [...this.brief, ...this.situation, "Which command is the best next step?"];
+    const prompt = [...this.brief, ...this.situation(true), "Which command is the best next step?"];
     return this.choosePlace(prompt, commands);
   }
 
   private async among(
-    prompt: Prompt,
+    question: string,
     commands: readonly Command[],
     mayDecline: boolean,
   ): Promise<Command | undefined> {
     const options = [...commands.map(({ text }) => text), ...(mayDecline ? [NONE] : [])];
-    const chosen = await this.choose(prompt, options);
+    const chosen = await this.choose([...this.brief, ...this.situation(false), question], options);
     return commands.find(({ text }) => text === chosen);
   }
 }

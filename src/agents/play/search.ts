@@ -59,7 +59,7 @@ export function wayBackTo(moment: Moment, survey: Survey): Command | undefined {
 /** A lone command that looks further into what the last step reached, such as opening it. */
 export function furtherLook(survey: Survey, looks: readonly Command[]): Command | undefined {
   const last = survey.now.at(-1);
-  if (!last || last.from === last.to) return undefined;
+  if (!last || !survey.mayLook(last.command.verb)) return undefined;
   const own = looks.filter(
     (look) => objectOf(look) === objectOf(last.command) && look.verb !== last.command.verb,
   );
@@ -76,7 +76,18 @@ export function unsearched(
   searched: readonly Moment[],
 ): Command[] {
   const byCommand = new Map<Command, Moment[]>();
-  for (const moment of searched)
+  const given = new Set(survey.all.map(({ command }) => command));
+  // A place is not searched as long as it has something that was never looked into.
+  const isShallow = ({ command, after }: Moment): boolean =>
+    survey.moving.has(command.verb) &&
+    after.some(
+      (offer) =>
+        !given.has(offer) &&
+        isLook(offer) &&
+        !survey.moving.has(offer.verb) &&
+        objectOf(offer) === objectOf(command),
+    );
+  for (const moment of searched.filter((each) => !isShallow(each)))
     byCommand.set(moment.command, [...(byCommand.get(moment.command) ?? []), moment]);
   const reaches = new Map([...survey.moving].map((verb) => [verb, reachOf(verb, survey)]));
   const openAt = (place: string, offers: readonly Command[], doubt: Reach[]): Command[] =>

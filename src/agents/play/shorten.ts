@@ -1,7 +1,5 @@
 // Finds the steps that mattered in a win, by playing it again without the others.
-import { toCommand } from "../../procedures/command.js";
-import { termsOf } from "../../search/terms.js";
-import { actsOnTask } from "./improvise.js";
+import { Goal } from "./goal.js";
 import { type Seen, Survey } from "./survey.js";
 import { type Environment, perform } from "./world.js";
 
@@ -29,10 +27,10 @@ function likelyCauses(goal: string, seen: readonly Seen[]): string[] {
   const survey = new Survey();
   for (const each of seen) survey.add(each);
   const { now } = survey;
-  const terms = new Set(termsOf(goal));
+  const task = new Goal(goal);
   const kept = new Set([now.length - 1]);
   for (const [at, { command }] of [...now.entries()].reverse()) {
-    if (!survey.searches(command.verb) && actsOnTask(toCommand(command.text), terms)) kept.add(at);
+    if (!survey.searches(command.verb) && task.namesObjectOf(command)) kept.add(at);
     if (kept.has(at))
       kept.add(now.findLastIndex(({ before }, other) => other < at && !before.includes(command)));
   }

@@ -24,6 +24,8 @@ export interface Moment {
   reveals: boolean;
   /** It took things off the offer that it did not name. */
   leaves: boolean;
+  /** It put back on offer the step that its verb took last, as leaving a place does. */
+  returns: boolean;
   /** It reads like the opening or an arrival, and unlike the text before it. */
   isLikeArrival: boolean;
   /** Where it was taken, and where it led. */
@@ -52,6 +54,7 @@ export class Survey {
   private readonly commands = new Map<string, Command>();
   private readonly arrivals: string[][] = [];
   private objectsSeen = new Set<string>();
+  private readonly stems = new Set<string>();
   private start = "";
   /** Verbs whose steps have brought things to light. */
   readonly revealing = new Set<string>();
@@ -59,6 +62,9 @@ export class Survey {
   readonly moving = new Set<string>();
   offers: readonly Command[] = [];
   text = "";
+
+  /** `lookVerbs` are those with which other tasks searched. */
+  constructor(private readonly lookVerbs: ReadonlySet<string> = new Set()) {}
 
   /** The steps of this trial. */
   get now(): readonly Moment[] {
@@ -88,16 +94,20 @@ export class Survey {
   }
 
   private commandOf(text: string): Command {
-    const command = this.commands.get(text) ?? toCommand(text);
+    const known = this.commands.get(text);
+    if (known) return known;
+    const command = toCommand(text);
     this.commands.set(text, command);
+    for (const stem of command.things.flatMap(({ stems }) => stems)) this.stems.add(stem);
     return command;
   }
 
   private momentOf(command: Command, text: string, after: readonly Command[]): Moment {
     const before = this.offers;
     const told = paddedWords(text);
-    const kept = new Set([...after.map(objectOf), ...command.things.map(fullName)]);
+    const [kept, named] = [new Set(after), command.things.map(fullName)];
     const words = wordsOf(placeIn(text, command));
+    const former = this.now.findLast((each) => each.command.verb === command.verb)?.command;
     const moment = {
       command,
       text,
@@ -107,7 +117,8 @@ export class Survey {
       reveals: after
         .map(objectOf)
         .some((name) => name && !this.objectsSeen.has(name) && told.includes(` ${name} `)),
-      leaves: before.some((offer) => offer.things.length > 0 && !kept.has(objectOf(offer))),
+      leaves: before.some((offer) => !kept.has(offer) && !named.includes(objectOf(offer))),
+      returns: former !== undefined && kept.has(former) && !before.includes(former),
       isLikeArrival:
         text !== this.text && this.arrivals.some((each) => overlap(each, words) >= LIKE_TEXTS),
       from: "",
@@ -121,10 +132,10 @@ export class Survey {
   /** What is learned of a verb holds for its earlier steps too, so all are placed again. */
   private locate(): void {
     const places = new Set([this.start]);
-    for (const { command, text, leaves, isLikeArrival } of this.all) {
+    for (const { command, text, leaves, returns, isLikeArrival } of this.all) {
       const place = placeIn(text, command);
       const isElsewhere = isLikeArrival && !places.has(place);
-      if (isElsewhere || (leaves && this.revealing.has(command.verb)))
+      if (isElsewhere || returns || (leaves && this.mayLook(command.verb)))
         this.moving.add(command.verb);
       if (this.moving.has(command.verb)) places.add(place);
     }
@@ -143,6 +154,33 @@ export class Survey {
   /** Whether a verb's steps are known to be a way of searching. */
   searches(verb: string): boolean {
     return this.revealing.has(verb) || this.moving.has(verb);
+  }
+
+  /** Whether they are, or were for another task. */
+  mayLook(verb: string): boolean {
+    return this.searches(verb) || this.lookVerbs.has(verb);
+  }
+
+  /** Whether some way is known to look further without moving, as by opening a thing. */
+  get canLookInto(): boolean {
+    return [...this.lookVerbs, ...this.revealing].some((verb) => !this.moving.has(verb));
+  }
+
+  /** Whether a word is part of the name of something that has been on offer. */
+  knows(stem: string): boolean {
+    return this.stems.has(stem);
+  }
+
+  /** Its steps have been tried, and each changed nothing, or only took back the step before. */
+  isFutile(verb: string): boolean {
+    const own = this.walks.flatMap((walk) =>
+      walk.flatMap((moment, at) =>
+        moment.command.verb === verb ? { moment, last: walk[at - 1] } : [],
+      ),
+    );
+    const isVain = ({ moment, last }: (typeof own)[number]): boolean =>
+      !moment.isChange || (last !== undefined && isSameOffer(last.before, moment.after));
+    return own.length > 0 && own.every(isVain);
   }
 
   /** It changed nothing when things stood as they do now. */
