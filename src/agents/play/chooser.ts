@@ -3,13 +3,13 @@ import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
 import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
-import { toProcedure } from "../../procedures/procedure.js";
+import { type Stage, toProcedure } from "../../procedures/procedure.js";
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
 import { diagnose, type Plan } from "./diagnose.js";
 import { type Episode, episodeIn, seenIn } from "./episode.js";
 import { Follower } from "./follow.js";
 import { Goal } from "./goal.js";
-import { Improviser } from "./improvise.js";
+import { Improviser, isAvoided } from "./improvise.js";
 import { Asker, type Setting } from "./questions.js";
 import { type Seen, Survey } from "./survey.js";
 
@@ -38,8 +38,8 @@ export class Chooser {
   private plan: Plan | undefined;
   private follower: Follower | undefined;
   private improviser: Improviser | undefined;
-  /** How the procedure stood when it ended, and the model took over. */
-  private verdictOnProcedure: Diagnosis<Plan> | undefined;
+  /** How things stood when the procedure last came to a halt, and the model took over. */
+  private halt: { stage: Stage | undefined; diagnosis: Diagnosis<Plan> } | undefined;
 
   constructor(
     private readonly setting: Setting,
@@ -79,35 +79,38 @@ export class Chooser {
     return fit && new Follower(fit, skipped, survey);
   }
 
+  private get isHalted(): boolean {
+    return this.halt !== undefined && this.halt.stage === this.follower?.stage;
+  }
+
   async next(): Promise<string> {
     if (this.survey.now.length === 0) {
       this.plan ??= await this.firstPlan();
       this.follower = this.followerFor(this.plan);
     }
     const { plan = {}, follower, asker } = this;
-    if (!this.improviser) {
-      const command = await follower?.next(asker);
-      if (command && !plan.avoid?.includes(command.text)) return command.text;
-      if (plan.procedure) this.verdictOnProcedure = this.diagnosis(false);
-      this.improviser = new Improviser(new Goal(this.setting.goal), plan, this.survey);
-    }
+    const command = await follower?.next(asker);
+    if (command && !isAvoided(plan, command, this.survey)) return command.text;
+    if (plan.procedure && follower && !follower.isOpen && !this.isHalted)
+      this.halt = { stage: follower.stage, diagnosis: this.diagnosis(false) };
+    this.improviser ??= new Improviser(new Goal(this.setting.goal), plan, this.survey);
     return (await this.improviser.next(asker)).text;
   }
 
   /** The procedure that the trial set out to follow, and how that went. */
   get followed(): Episode["followed"] {
-    const { plan, follower, improviser } = this;
+    const { plan, follower } = this;
     if (!plan?.procedure || !follower) return undefined;
     const isWhole = !plan.skipped?.length;
     return {
       id: plan.procedure,
       isExact: isWhole && isExact(follower.fit),
-      wasEnough: !improviser,
+      wasEnough: !this.halt,
     };
   }
 
   diagnosis(isLost: boolean): Diagnosis<Plan> {
-    if (this.verdictOnProcedure && !isLost) return this.verdictOnProcedure;
+    if (this.halt && this.isHalted && !isLost) return this.halt.diagnosis;
     const { setting, plan = {}, survey, follower, fits } = this;
     const ids = setting.input.trials.map(({ state }) => episodeIn(state).followed?.id);
     const outlines = new Set(

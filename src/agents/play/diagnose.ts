@@ -104,7 +104,8 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
 /** The task names nothing that the world has, so any step may matter: the next trial parts from this one. */
 function ofWandering({ plan, survey }: Aftermath): Diagnosis<Plan> {
   const deeds = survey.now.filter(
-    ({ command, isChange }) => isChange && !survey.searches(command.verb),
+    ({ command, isChange }) =>
+      isChange && !survey.mayLook(command.verb) && !survey.isFutile(command.verb),
   );
   const facts = [
     ...(deeds.length > 0 ? [`Done: ${listed(deeds.map(quoted))}.`] : []),
@@ -114,14 +115,30 @@ function ofWandering({ plan, survey }: Aftermath): Diagnosis<Plan> {
   const distinct = suspects.filter(
     (each, at) => suspects.findIndex(({ command }) => command === each.command) === at,
   );
+  // Of a step with a place or a tool there are mostly others to try. Without the rest, there may be no way on.
+  const placed = distinct.filter(
+    ({ command }) =>
+      command.things.length > 1 &&
+      survey.now.some(
+        ({ before }) =>
+          before.includes(command) &&
+          before.some((each) => each !== command && each.verb === command.verb),
+      ),
+  );
+  const [first] = placed;
+  if (first) {
+    const fetched = deeds.find(({ command }) => objectOf(command) === objectOf(first.command));
+    const redo = fetched && fetched !== first ? [fetched.command.text] : (plan.redo ?? []);
+    const text = `Do something other than ${listed(placed.map(quoted))}.`;
+    const avoid = [...(plan.avoid ?? []), ...placed.map(({ command }) => ({ text: command.text }))];
+    return { facts, changes: [{ text, plan: { avoid, redo } }] };
+  }
   const changes = distinct.slice(0, MAX_CHANGES).map((moment) => ({
-    text: `Do something other than ${quoted(moment)}.`,
+    text: `Do something else before ${quoted(moment)}.`,
     plan: { ...plan, postpone: [...(plan.postpone ?? []), moment.command.text] },
   }));
-  return {
-    facts,
-    changes: changes.length > 0 ? changes : [{ text: "Search where nobody has.", plan }],
-  };
+  const goOn = { text: "Search where nobody has.", plan };
+  return { facts, changes: changes.length > 0 ? changes : [goOn] };
 }
 
 /** The trial's steps with the task's things that each took up a further word of it. */
@@ -142,12 +159,9 @@ function chancesMissed({ goal, survey }: Aftermath, made: readonly Moment[]): Ma
     if (made.includes(moment)) before++;
     for (const offer of moment.after) {
       const isDeed = !survey.searches(offer.verb) && !survey.isFutile(offer.verb);
-      const isPlace = moment.after
-        .concat(moment.before)
-        .some((each) => survey.moving.has(each.verb) && objectOf(each) === objectOf(offer));
       const isChance =
         isDeed &&
-        !isPlace &&
+        !survey.isPlace(offer) &&
         goal.namesObjectOf(offer) &&
         !goal.isContradictedBy(offer, survey) &&
         left.some((word) => !goal.wordsBeyond([offer]).includes(word));
@@ -161,7 +175,11 @@ function chancesMissed({ goal, survey }: Aftermath, made: readonly Moment[]): Ma
 function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
   const { goal, plan, survey } = aftermath;
   const offered = survey.all.flatMap(({ after }) => after);
-  if (survey.moving.size === 0 || !offered.some((offer) => goal.namesObjectOf(offer)))
+  if (
+    plan.procedure ||
+    survey.moving.size === 0 ||
+    !offered.some((offer) => goal.namesObjectOf(offer))
+  )
     return ofWandering(aftermath);
   const deeds = survey.now.filter(
     ({ command, isChange }) =>
@@ -170,11 +188,7 @@ function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
   const strays = deeds.filter(({ command }) => !goal.namesObjectOf(command));
   const made = advances(
     goal,
-    deeds.filter(
-      (deed) =>
-        (!strays.includes(deed) && !survey.isFutile(deed.command.verb)) ||
-        (deed.command.things.length > 1 && !strays.includes(deed)),
-    ),
+    deeds.filter(({ command }) => goal.namesObjectOf(command) && !survey.isPlace(command)),
   );
   const texts = made.map(({ command }) => command.text);
   const seek = goal.wordsBeyond(made.map(({ command }) => command));
@@ -221,12 +235,14 @@ function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
 export function diagnose(aftermath: Aftermath): Diagnosis<Plan> {
   const { plan, follower, survey, isLost } = aftermath;
   const { facts, changes } =
-    plan.procedure && follower ? ofProcedure(aftermath, follower) : ofImprovising(aftermath);
+    plan.procedure && follower && !follower.isOpen
+      ? ofProcedure(aftermath, follower)
+      : ofImprovising(aftermath);
   const fatal = isLost ? survey.now.at(-1) : undefined;
   if (!fatal) return { facts, changes };
-  const avoid = [...(plan.avoid ?? []), fatal.command.text];
+  const avoid = [...(plan.avoid ?? []), { text: fatal.command.text, place: fatal.from }];
   return {
     facts: [`${quoted(fatal)} ended the trial.`, ...facts],
-    changes: [{ text: `Do not ${quoted(fatal)}.`, plan: { ...plan, avoid } }],
+    changes: [{ text: `Do not ${quoted(fatal)} there.`, plan: { ...plan, avoid } }],
   };
 }

@@ -79,18 +79,22 @@ export class Follower {
       : unsearched(this.survey, this.isLook, this.searchedNow);
   }
 
-  /** Undefined once the procedure is done, or has nowhere left to look. */
+  /** The stage that is due has work with things that the task does not name, and so may differ from task to task. */
+  get isOpen(): boolean {
+    const { stage, stages } = this;
+    const isWork = ({ verb }: Step): boolean => stages.some(({ step }) => step.verb === verb);
+    return stage !== undefined && (stage.step.slots.length === 0 || stage.approach.some(isWork));
+  }
+
+  /** Undefined if the procedure has nothing to say: it is done, or has nowhere left to look, or the stage is open. */
   async next(questions: Questions): Promise<Command | undefined> {
     const { stage, sought, survey } = this;
     if (!stage || !sought) return undefined;
     const ready = this.best(stage.step, survey.offers);
     // A search is needless once its step is on offer, but another step before it may not be.
     const approach = this.dueApproach(stage, ready.length > 0);
-    if (ready.length > 0 && !approach) {
-      const isOwn = stage.step.slots.length > 0 || ready[0]?.kind === stage.step.kind;
-      const chosen = await this.which(questions, ready, !isOwn);
-      if (chosen) return this.complete(stage.step, chosen);
-    }
+    const chosen = approach ? undefined : await this.which(questions, ready, false);
+    if (chosen) return this.complete(stage.step, chosen);
     const known = ready.length > 0 ? undefined : this.lookAgain();
     if (known) return known;
     if (approach) {
@@ -98,6 +102,7 @@ export class Follower {
       return approach.command;
     }
 
+    if (this.isOpen) return undefined;
     const tried = new Set(this.searchedNow.map(({ command }) => command));
     const fresh = survey.offers.filter((offer) => !tried.has(offer));
     const near = fresh.filter((offer) => this.isLook(offer) && this.isAbout(stage.step, offer));
@@ -190,6 +195,7 @@ export class Follower {
     const wanted = wordsOf(filledStep(step, this.fit)).map(stemOf);
     const scored = offers
       .filter((offer) => offer.verb === step.verb && this.thingsFor(step, offer))
+      .filter((offer) => step.slots.length > 0 || offer.kind === step.kind)
       .map((offer) => {
         const words = wordsOf(offer.kind).map(stemOf);
         const isSame = words.join(" ") === wanted.join(" ");
@@ -209,10 +215,18 @@ export class Follower {
     for (const [at, step] of stage.approach.entries()) {
       const isSearch = survey.searches(step.verb);
       if (at < this.approached || (isReady && isSearch)) continue;
+      // With several ways to do it to the same thing, the one that another task took may be wrong.
+      const isRivalled = (offer: Command): boolean =>
+        this.isOpen &&
+        !isSearch &&
+        survey.offers.some(
+          (each) =>
+            each.kind !== offer.kind &&
+            each.verb === offer.verb &&
+            objectOf(each) === objectOf(offer),
+        );
       const command = this.best(step, survey.offers).find(
-        (offer) =>
-          (step.slots.length > 0 || offer.kind === step.kind) &&
-          (!isSearch || !open || open.has(offer)),
+        (offer) => !isRivalled(offer) && (!isSearch || !open || open.has(offer)),
       );
       if (command) return { at, command };
     }

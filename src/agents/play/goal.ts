@@ -44,6 +44,13 @@ export class Goal {
     );
   }
 
+  /** Its words that name nothing that has been on offer, but for the first, which is mostly its verb. */
+  unknownWords(survey: Survey): string[] {
+    return this.wordsBeyond([])
+      .slice(1)
+      .filter((word) => !survey.knows(stemOf(word)));
+  }
+
   /** Its words that none of the commands has. */
   wordsBeyond(commands: readonly Command[]): string[] {
     const used = new Set(commands.flatMap(({ text }) => termsOf(text)));

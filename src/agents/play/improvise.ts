@@ -1,15 +1,15 @@
 // Acting where no procedure says what to do. The model is asked of the task's own things first, then
 // of the others, and last where to go: asked of all at once, a small one handles whatever it sees.
-import { type Command, fullName } from "../../procedures/command.js";
+import type { Command } from "../../procedures/command.js";
 import type { Goal } from "./goal.js";
 import type { Asker } from "./questions.js";
 import { furtherLook, unsearched } from "./search.js";
-import { isSameOffer, type Moment, objectOf, type Survey } from "./survey.js";
+import { clears, isSameOffer, type Moment, type Survey, thingsOf } from "./survey.js";
 
 /** What a reflection has ruled for a trial. */
 export interface Limits {
-  /** Commands never to give, as long as there is another. */
-  avoid?: readonly string[];
+  /** Commands not to give, at a place or anywhere, as long as there is another. */
+  avoid?: readonly { text: string; place?: string }[];
   /** Commands that wait until something else has been done. */
   postpone?: readonly string[];
   /** Only search, or act on what the task names. */
@@ -18,7 +18,11 @@ export interface Limits {
   seek?: readonly string[];
 }
 
-const thingsOf = ({ things }: Command): string => things.map(fullName).join();
+export function isAvoided({ avoid = [] }: Limits, command: Command, survey: Survey): boolean {
+  return avoid.some(
+    ({ text, place = survey.place }) => text === command.text && place === survey.place,
+  );
+}
 
 export class Improviser {
   private readonly declined = new Set<Command>();
@@ -33,19 +37,21 @@ export class Improviser {
     this.since = survey.now.length;
   }
 
-  private readonly isSearch = ({ verb }: Command): boolean => this.survey.searches(verb);
+  private readonly isSearch = ({ verb }: Command): boolean => this.survey.mayLook(verb);
 
   /** Something was done to a thing of the task. */
   private readonly isProgress = ({ command, isChange }: Moment): boolean =>
     !this.isSearch(command) &&
     this.goal.namesObjectOf(command) &&
+    !this.survey.isPlace(command) &&
     (isChange || command.things.length > 1);
 
   /** What is on offer, less what changed nothing, went in a circle, or was ruled out. */
   private get open(): Command[] {
     const { survey, limits } = this;
-    const isWaiting = !survey.now.slice(this.since).some(this.isProgress);
-    const ruledOut = [...(limits.avoid ?? []), ...(isWaiting ? (limits.postpone ?? []) : [])];
+    const isDeed = (moment: Moment): boolean =>
+      limits.seek ? this.isProgress(moment) : !this.isSearch(moment.command);
+    const postponed = survey.now.slice(this.since).some(isDeed) ? [] : (limits.postpone ?? []);
     const isCircle = (offer: Command): boolean =>
       !survey.moving.has(offer.verb) &&
       survey.now.some(
@@ -56,13 +62,14 @@ export class Improviser {
           isSameOffer(before, survey.offers),
       );
     return [
-      (offer: Command) => !ruledOut.includes(offer.text),
+      (offer: Command) => !isAvoided(limits, offer, survey),
+      (offer: Command) => !postponed.includes(offer.text),
       (offer: Command) => !survey.isIdle(offer),
       (offer: Command) => !isCircle(offer),
     ].reduce((left, keeps) => (left.some(keeps) ? left.filter(keeps) : left), [...survey.offers]);
   }
 
-  /** Whether a command is worth a question: it does not just take back the last step, nor what such commands did so far. */
+  /** Not if it only takes back the last step, or if its verb has never done anything. */
   private isWorthAsking(offer: Command): boolean {
     const { survey, goal } = this;
     const last = survey.now.at(-1);
@@ -90,9 +97,12 @@ export class Improviser {
   private async deedAmong(
     asker: Asker,
     commands: readonly Command[],
+    isDoubted: boolean,
   ): Promise<Command | undefined> {
     const unasked = commands.filter((command) => !this.declined.has(command));
-    const chosen = unasked.length > 0 ? await asker.whichHelps(unasked) : undefined;
+    if (unasked.length === 0) return undefined;
+    const isWanted = !isDoubted || (await asker.isAnyNeeded(unasked));
+    const chosen = isWanted ? await asker.whichHelps(unasked, !isDoubted) : undefined;
     if (!chosen) for (const command of unasked) this.declined.add(command);
     else if (!this.isSearch(chosen)) this.declined.clear();
     return chosen;
@@ -107,19 +117,31 @@ export class Improviser {
     const deeds = worthy.filter(
       (offer) => !this.isSearch(offer) && !goal.isContradictedBy(offer, survey),
     );
+    const done = survey.now.flatMap((each) => (this.isProgress(each) ? each.command : []));
+    const left = goal.wordsBeyond(done).length;
+    const isOwn = (offer: Command): boolean =>
+      goal.namesObjectOf(offer) &&
+      !survey.isPlace(offer) &&
+      (Boolean(limits.seek?.length) || goal.wordsBeyond([...done, offer]).length < left);
     const last = survey.now.at(-1);
     const mayOpen = (offer: Command): boolean =>
-      !survey.canLookInto && last !== undefined && objectOf(offer) === objectOf(last.command);
-    const own = deeds.filter((offer) => goal.namesObjectOf(offer));
-    const others = deeds.filter(
-      (offer) => !own.includes(offer) && (!limits.keepsToTask || mayOpen(offer)),
-    );
+      !survey.canLookInto &&
+      last !== undefined &&
+      (last.isChange ? survey.isPlace(offer) && !last.reveals : clears(offer, last.command));
+    const others = deeds.filter((offer) => !limits.keepsToTask || goal.namesObjectOf(offer));
     const chosen =
-      (await this.deedAmong(asker, own)) ??
+      (await this.deedAmong(asker, deeds.filter(isOwn), false)) ??
       furtherLook(survey, open.filter(this.isSearch)) ??
-      (await this.deedAmong(asker, others));
+      (await this.deedAmong(asker, deeds.filter(mayOpen), false)) ??
+      (await this.deedAmong(asker, others, true));
     if (chosen) return chosen;
     const looks = this.looks.filter((look) => open.includes(look));
-    return looks.length > 0 ? asker.whereNext(looks, limits.seek) : asker.whatNext(open);
+    // With nowhere left to search, to walk about would only use up the steps.
+    if (looks.length === 0)
+      return asker.whatNext([deeds, worthy, open].find((each) => each.length > 0) ?? []);
+    const unseen = goal.unknownWords(survey).join(" ");
+    return done.length === 0 && unseen && survey.offers.some((offer) => goal.namesObjectOf(offer))
+      ? asker.whereToLook(looks, { step: unseen, thing: unseen })
+      : asker.whereNext(looks, limits.seek);
   }
 }

@@ -41,7 +41,11 @@ export class Asker implements Questions {
     private readonly context: Context,
   ) {}
 
-  private async choose(prompt: Prompt, options: readonly string[]): Promise<string> {
+  private async choose(
+    prompt: Prompt,
+    options: readonly string[],
+    isListed = false,
+  ): Promise<string> {
     if (options.length > MAX_OPTIONS) {
       const finalists: string[] = [];
       for (let at = 0; at < options.length; at += MAX_OPTIONS)
@@ -50,12 +54,12 @@ export class Asker implements Questions {
     }
     const { instructions } = this.setting;
     const name = `choice-${++this.count}`;
-    return (await choose(this.context, name, { prompt, options, instructions })).option;
+    return (await choose(this.context, name, { prompt, options, instructions, isListed })).option;
   }
 
   /** The model is asked for a kind of place. Which of that kind matters only if the task has a number. */
   private async choosePlace(prompt: Prompt, commands: readonly Command[]): Promise<Command> {
-    const told = paddedWords(this.survey.text);
+    const told = paddedWords(`${this.survey.opening} ${this.survey.text}`);
     const isPlace = (command: Command): boolean =>
       !/\d/.test(this.setting.goal) &&
       (this.survey.searches(command.verb) ||
@@ -184,9 +188,21 @@ export class Asker implements Questions {
     return this.among(`Which command is the way to: ${step}?`, commands, mayDecline);
   }
 
+  /** Given a list, a small model takes something from it, even with "none" at its end. This it can refuse. */
+  async isAnyNeeded(commands: readonly Command[]): Promise<boolean> {
+    const text = commands.map((command) => command.text).join("; ");
+    const prompt = [
+      ...this.brief,
+      { label: "Done so far", text: this.deeds.map(told).join("\n") || undefined, elastic: true },
+      { label: "Possible steps", text, elastic: true },
+      "Is any of these steps part of the task: yes or no?",
+    ];
+    return (await this.choose(prompt, ["yes", "no"], true)) === "yes";
+  }
+
   /** Undefined if the model would rather take none. */
-  whichHelps(commands: readonly Command[]): Promise<Command | undefined> {
-    return this.among("Which command does the task need now?", commands, true);
+  whichHelps(commands: readonly Command[], mayDecline: boolean): Promise<Command | undefined> {
+    return this.among("Which command does the task need now?", commands, mayDecline);
   }
 
   whatNext(commands: readonly Command[]): Promise<Command> {

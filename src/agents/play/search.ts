@@ -1,6 +1,6 @@
 // Where there is still something to find, and the way back to what was found.
 import type { Command } from "../../procedures/command.js";
-import { isSameOffer, type Moment, objectOf, type Survey } from "./survey.js";
+import { clears, isSameOffer, type Moment, objectOf, type Survey } from "./survey.js";
 
 type Reach = "anywhere" | "relative" | "unknown";
 
@@ -26,12 +26,17 @@ function firstStepTo(survey: Survey, isGoal: (place: string) => boolean): Comman
   const firsts = new Map<string, number | undefined>([[survey.place, undefined]]);
   for (const [place, first] of firsts) {
     if (first !== undefined && isGoal(place)) {
-      // A step that came just before, such as opening a door, may be what the way needs.
-      const [before, move] = [moments[first - 1], moments[first] as Moment];
-      const isNeeded = before?.from === move.from && before.to === move.from && before.isChange;
-      const isDue = isNeeded && !survey.now.some(({ command }) => command === before.command);
-      const ways = isDue ? [before.command, move.command] : [move.command];
-      return ways.find((command) => survey.offers.includes(command));
+      const { command: move } = moments[first] as Moment;
+      // The way may need what was done here before it, such as opening its door.
+      const preparations = moments.flatMap(({ command, from, to, isChange }, at) => {
+        const isHere = from === survey.place && to === from && at < first && command !== move;
+        const isFor = isChange
+          ? clears(command, move) || at === first - 1
+          : clears(command, move) && survey.mayLook(command.verb);
+        const isDone = survey.now.some((each) => each.command === command && each.from === from);
+        return isHere && isFor && !isDone ? command : [];
+      });
+      return [...preparations, move].find((command) => survey.offers.includes(command));
     }
     for (const [at, { from, to }] of moments.entries())
       if (from === place && !firsts.has(to)) firsts.set(to, first ?? at);
@@ -60,6 +65,8 @@ export function wayBackTo(moment: Moment, survey: Survey): Command | undefined {
 export function furtherLook(survey: Survey, looks: readonly Command[]): Command | undefined {
   const last = survey.now.at(-1);
   if (!last || !survey.mayLook(last.command.verb)) return undefined;
+  const openers = wasBlocked(last) ? looks.filter((look) => clears(look, last.command)) : [];
+  if (openers.length === 1 && !survey.isIdle(openers[0] as Command)) return openers[0];
   const own = looks.filter(
     (look) => objectOf(look) === objectOf(last.command) && look.verb !== last.command.verb,
   );
@@ -92,12 +99,19 @@ export function unsearched(
   const reaches = new Map([...survey.moving].map((verb) => [verb, reachOf(verb, survey)]));
   const openAt = (place: string, offers: readonly Command[], doubt: Reach[]): Command[] =>
     offers.filter((command) => {
+      if (!isLook(command)) return false;
       const isLocal = doubt.includes(reaches.get(command.verb) ?? "relative");
       const counts = (moment: Moment): boolean =>
         wasBlocked(moment)
-          ? moment.from === place && isSameOffer(moment.after, offers)
+          ? !moment.isCleared && moment.from === place && isSameOffer(moment.after, offers)
           : !isLocal || moment.from === place;
-      return isLook(command) && !byCommand.get(command)?.some(counts);
+      // What clears a way is done once that way proves blocked.
+      const isOpener = offers.some((way) => clears(command, way) && survey.mayLook(way.verb));
+      return (
+        !isOpener &&
+        !(place === survey.place && survey.isIdle(command)) &&
+        !byCommand.get(command)?.some(counts)
+      );
     });
   const lastOffers = new Map(survey.all.map(({ to, after }) => [to, after]));
   for (const doubt of [["relative"], ["relative", "unknown"]] as Reach[][]) {

@@ -3,7 +3,7 @@ import { type Command, fullName, toCommand } from "../../procedures/command.js";
 import { overlap, paddedWords, wordsOf } from "../../search/terms.js";
 
 /** Two texts that share this much of their words describe the same sort of thing. */
-const LIKE_TEXTS = 0.4;
+const LIKE_TEXTS = 0.5;
 
 /** An observation, and the action that gave it. The first of a trial has none. */
 export interface Seen {
@@ -22,10 +22,14 @@ export interface Moment {
   isChange: boolean;
   /** It told of a thing, and put that on offer for the first time. */
   reveals: boolean;
-  /** It took things off the offer that it did not name. */
+  /** It changed the offers about some things that it did not name for those about others. */
   leaves: boolean;
   /** It put back on offer the step that its verb took last, as leaving a place does. */
   returns: boolean;
+  /** It put back on offer an earlier step with the same things. */
+  undoes: boolean;
+  /** It failed, but a later step dealt with what it names, as opening the door to the east does with going east. */
+  isCleared: boolean;
   /** It reads like the opening or an arrival, and unlike the text before it. */
   isLikeArrival: boolean;
   /** Where it was taken, and where it led. */
@@ -34,6 +38,12 @@ export interface Moment {
 }
 
 export const objectOf = ({ things: [first] }: Command): string => (first ? fullName(first) : "");
+
+export const thingsOf = ({ things }: Command): string => things.map(fullName).join();
+
+/** Whether one command deals with what stands in the way of another. */
+export const clears = (command: Command, blocked: Command): boolean =>
+  blocked.things.length === 1 && command.things.slice(1).map(fullName).includes(objectOf(blocked));
 
 export function isSameOffer(a: readonly Command[], b: readonly Command[]): boolean {
   const inB = new Set(b);
@@ -47,6 +57,8 @@ function placeIn(text: string, command?: Command): string {
     /[\p{L}\d]/u.test(sentence) && !named.some((name) => paddedWords(sentence).includes(name));
   return (text.split(/(?<=[.!?。])\s+|\n/).find(isOwn) ?? text).trim();
 }
+
+const shapeOf = (text: string): string[] => [...new Set(wordsOf(text.replace(/\d+/g, "0")))];
 
 export class Survey {
   /** The steps of each trial, of which the last is under way. */
@@ -62,6 +74,7 @@ export class Survey {
   readonly moving = new Set<string>();
   offers: readonly Command[] = [];
   text = "";
+  opening = "";
 
   /** `lookVerbs` are those with which other tasks searched. */
   constructor(private readonly lookVerbs: ReadonlySet<string> = new Set()) {}
@@ -85,8 +98,9 @@ export class Survey {
     if (action === undefined) {
       this.walks.push([]);
       this.objectsSeen = new Set();
+      this.opening = text;
       this.start = placeIn(text);
-      this.arrivals.push(wordsOf(this.start));
+      this.arrivals.push(shapeOf(this.start));
     } else this.walks.at(-1)?.push(this.momentOf(this.commandOf(action), text, after));
     for (const offer of after) this.objectsSeen.add(objectOf(offer));
     [this.offers, this.text] = [after, text];
@@ -106,7 +120,11 @@ export class Survey {
     const before = this.offers;
     const told = paddedWords(text);
     const [kept, named] = [new Set(after), command.things.map(fullName)];
-    const words = wordsOf(placeIn(text, command));
+    const words = shapeOf(placeIn(text, command));
+    const isOther =
+      (known: Set<Command>) =>
+      (offer: Command): boolean =>
+        !known.has(offer) && !named.includes(objectOf(offer));
     const former = this.now.findLast((each) => each.command.verb === command.verb)?.command;
     const moment = {
       command,
@@ -117,13 +135,28 @@ export class Survey {
       reveals: after
         .map(objectOf)
         .some((name) => name && !this.objectsSeen.has(name) && told.includes(` ${name} `)),
-      leaves: before.some((offer) => !kept.has(offer) && !named.includes(objectOf(offer))),
+      leaves: before.some(isOther(kept)) && after.some(isOther(new Set(before))),
       returns: former !== undefined && kept.has(former) && !before.includes(former),
       isLikeArrival:
         text !== this.text && this.arrivals.some((each) => overlap(each, words) >= LIKE_TEXTS),
+      undoes: this.now.some(
+        (each) =>
+          each.command.verb !== command.verb &&
+          thingsOf(each.command) === thingsOf(command) &&
+          kept.has(each.command) &&
+          !before.includes(each.command),
+      ),
+      isCleared: false,
       from: "",
       to: "",
     };
+    const here = this.now.filter(({ to }) => to === this.place);
+    const last = here.at(-1);
+    if (!here.some((each) => each.command === command))
+      for (const each of this.all.filter(({ to }) => to === this.place))
+        each.isCleared ||= each.from === each.to && !each.isChange && clears(command, each.command);
+    const wasCleared = here.some((each) => each.command === command && each.isCleared);
+    if (last && wasCleared && moment.isChange) this.revealing.add(last.command.verb);
     if (moment.reveals) this.revealing.add(command.verb);
     if (moment.reveals && moment.leaves) this.arrivals.push(words);
     return moment;
@@ -158,12 +191,22 @@ export class Survey {
 
   /** Whether they are, or were for another task. */
   mayLook(verb: string): boolean {
-    return this.searches(verb) || this.lookVerbs.has(verb);
+    return this.searches(verb) || (this.lookVerbs.has(verb) && !this.isFutile(verb));
   }
 
   /** Whether some way is known to look further without moving, as by opening a thing. */
   get canLookInto(): boolean {
-    return [...this.lookVerbs, ...this.revealing].some((verb) => !this.moving.has(verb));
+    return [...this.lookVerbs, ...this.revealing].some(
+      (verb) => !this.moving.has(verb) && this.mayLook(verb),
+    );
+  }
+
+  /** Whether a command acts on something that one goes to. */
+  isPlace(command: Command): boolean {
+    const object = objectOf(command);
+    return [...this.commands.values()].some(
+      (each) => this.moving.has(each.verb) && object !== "" && objectOf(each) === object,
+    );
   }
 
   /** Whether a word is part of the name of something that has been on offer. */
@@ -171,24 +214,31 @@ export class Survey {
     return this.stems.has(stem);
   }
 
-  /** Its steps have been tried, and each changed nothing, or only took back the step before. */
+  /** Its steps have been tried, and each changed nothing, or only took back another. */
   isFutile(verb: string): boolean {
-    const own = this.walks.flatMap((walk) =>
-      walk.flatMap((moment, at) =>
-        moment.command.verb === verb ? { moment, last: walk[at - 1] } : [],
-      ),
+    const own = this.all.filter(({ command }) => command.verb === verb);
+    if (own.length === 0 || this.searches(verb)) return false;
+    if (own.some(({ isChange, undoes }) => isChange && !undoes)) return false;
+    const tried = new Set(own.map(({ command }) => command));
+    const isAllTried = [...this.commands.values()].every(
+      (each) => each.verb !== verb || tried.has(each),
     );
-    const isVain = ({ moment, last }: (typeof own)[number]): boolean =>
-      !moment.isChange || (last !== undefined && isSameOffer(last.before, moment.after));
-    return own.length > 0 && own.every(isVain);
+    // One way that is blocked says nothing of the others, and a procedure's verb may work unseen.
+    return (
+      (isAllTried && own.every(({ command }) => command.things.length < 2 && tried.size === 1)) ||
+      own.some(({ undoes }) => undoes) ||
+      (tried.size > 1 && !this.lookVerbs.has(verb))
+    );
   }
 
   /** It changed nothing when things stood as they do now. */
   isIdle(command: Command): boolean {
-    const own = this.now.filter((each) => each.command === command && each.to === this.place);
+    // A look may have an effect that cannot be seen, which a reset takes back.
+    const moments = this.mayLook(command.verb) ? this.now : this.all;
+    const own = moments.filter((each) => each.command === command && each.to === this.place);
     const idle = own.filter(
-      ({ from, to, isChange, after }) =>
-        from === to && !isChange && isSameOffer(after, this.offers),
+      ({ from, to, isChange, isCleared, after }) =>
+        from === to && !isCleared && !isChange && isSameOffer(after, this.offers),
     );
     // One that answers otherwise each time is doing something that the offers do not show.
     return idle.length === 1 || (idle.length > 1 && idle.at(-1)?.text === idle.at(-2)?.text);
