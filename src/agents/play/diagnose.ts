@@ -158,7 +158,7 @@ function chancesMissed({ goal, survey }: Aftermath, made: readonly Moment[]): Ma
   for (const moment of survey.now) {
     if (made.includes(moment)) before++;
     for (const offer of moment.after) {
-      const isDeed = !survey.searches(offer.verb) && !survey.isFutile(offer.verb);
+      const isDeed = !survey.mayLook(offer.verb);
       const isChance =
         isDeed &&
         !survey.isPlace(offer) &&
@@ -181,11 +181,10 @@ function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
     !offered.some((offer) => goal.namesObjectOf(offer))
   )
     return ofWandering(aftermath);
-  const deeds = survey.now.filter(
-    ({ command, isChange }) =>
-      !survey.searches(command.verb) && (isChange || command.things.length > 1),
+  const deeds = survey.now.filter(({ command }) => !survey.mayLook(command.verb));
+  const strays = deeds.filter(
+    ({ command, isChange }) => isChange && !goal.namesObjectOf(command) && !survey.isPlace(command),
   );
-  const strays = deeds.filter(({ command }) => !goal.namesObjectOf(command));
   const made = advances(
     goal,
     deeds.filter(({ command }) => goal.namesObjectOf(command) && !survey.isPlace(command)),

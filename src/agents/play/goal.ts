@@ -28,10 +28,6 @@ export class Goal {
     return object?.stems.some((stem) => this.terms.has(stem)) ?? false;
   }
 
-  namesVerbOf({ verb }: Command): boolean {
-    return termsOf(verb).some((term) => this.terms.has(term));
-  }
-
   /** The task says "in" one thing of the world, and the command "in" a thing that the task lacks. */
   isContradictedBy(command: Command, survey: Survey): boolean {
     const strangers = command.things

@@ -40,11 +40,8 @@ export class Improviser {
   private readonly isSearch = ({ verb }: Command): boolean => this.survey.mayLook(verb);
 
   /** Something was done to a thing of the task. */
-  private readonly isProgress = ({ command, isChange }: Moment): boolean =>
-    !this.isSearch(command) &&
-    this.goal.namesObjectOf(command) &&
-    !this.survey.isPlace(command) &&
-    (isChange || command.things.length > 1);
+  private readonly isProgress = ({ command }: Moment): boolean =>
+    !this.isSearch(command) && this.goal.namesObjectOf(command) && !this.survey.isPlace(command);
 
   /** What is on offer, less what changed nothing, went in a circle, or was ruled out. */
   private get open(): Command[] {
@@ -73,12 +70,15 @@ export class Improviser {
   private isWorthAsking(offer: Command): boolean {
     const { survey, goal } = this;
     const last = survey.now.at(-1);
-    const mayUndo =
-      last?.isChange &&
-      !survey.moving.has(last.command.verb) &&
-      (this.isSearch(last.command) || offer.things.length > 1);
+    const wasLookedInto =
+      survey.isPlace(offer) &&
+      survey.now.slice(-2).filter(({ command }) => thingsOf(command) === thingsOf(offer)).length ===
+        2;
+    const mayUndo = last?.isChange && (offer.things.length > 1 || wasLookedInto);
     if (mayUndo && thingsOf(offer) === thingsOf(last.command)) return false;
-    if (goal.namesObjectOf(offer) && goal.namesVerbOf(offer)) return true;
+    // What is done to a thing of the task may have an effect that the offers do not show.
+    if (goal.namesObjectOf(offer) && !survey.isPlace(offer))
+      return !survey.now.some(({ command, isChange }) => command === offer && !isChange);
     return !survey.isFutile(offer.verb);
   }
 
@@ -112,7 +112,7 @@ export class Improviser {
     const { survey, open, goal, limits } = this;
     const worthy = open.filter((offer) => this.isSearch(offer) || this.isWorthAsking(offer));
     // Until it is known how one gets about, nothing tells a search from any other step.
-    if (survey.moving.size === 0) return asker.whatNext(worthy.length > 0 ? worthy : open);
+    if (!survey.canLook) return asker.whatNext(worthy.length > 0 ? worthy : open);
 
     const deeds = worthy.filter(
       (offer) => !this.isSearch(offer) && !goal.isContradictedBy(offer, survey),

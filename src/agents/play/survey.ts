@@ -77,7 +77,7 @@ export class Survey {
   opening = "";
 
   /** `lookVerbs` are those with which other tasks searched. */
-  constructor(private readonly lookVerbs: ReadonlySet<string> = new Set()) {}
+  constructor(private readonly lookVerbs = new Set<string>()) {}
 
   /** The steps of this trial. */
   get now(): readonly Moment[] {
@@ -157,6 +157,15 @@ export class Survey {
         each.isCleared ||= each.from === each.to && !each.isChange && clears(command, each.command);
     const wasCleared = here.some((each) => each.command === command && each.isCleared);
     if (last && wasCleared && moment.isChange) this.revealing.add(last.command.verb);
+    // What most of the first commands have in common is how one gets about, or at least looks about.
+    const [opening = moment] = this.now;
+    const siblings = opening.before.filter(({ verb }) => verb === command.verb).length;
+    if (
+      moment.isChange &&
+      siblings > Math.max(3, opening.before.length / 2) &&
+      this.lookVerbs.size === 0
+    )
+      this.lookVerbs.add(command.verb);
     if (moment.reveals) this.revealing.add(command.verb);
     if (moment.reveals && moment.leaves) this.arrivals.push(words);
     return moment;
@@ -194,18 +203,25 @@ export class Survey {
     return this.searches(verb) || (this.lookVerbs.has(verb) && !this.isFutile(verb));
   }
 
-  /** Whether some way is known to look further without moving, as by opening a thing. */
-  get canLookInto(): boolean {
-    return [...this.lookVerbs, ...this.revealing].some(
-      (verb) => !this.moving.has(verb) && this.mayLook(verb),
-    );
+  get canLook(): boolean {
+    return this.moving.size + this.lookVerbs.size > 0;
   }
 
-  /** Whether a command acts on something that one goes to. */
+  /** Whether some way is known to look further without moving, as by opening a thing. */
+  get canLookInto(): boolean {
+    const verbs = [...new Set([...this.lookVerbs, ...this.revealing, ...this.moving])];
+    const looks = verbs.filter((verb) => this.mayLook(verb));
+    return looks.length > 1 && looks.some((verb) => !this.moving.has(verb));
+  }
+
+  /** Whether a command acts on something that one goes to, or looks into. */
   isPlace(command: Command): boolean {
     const object = objectOf(command);
     return [...this.commands.values()].some(
-      (each) => this.moving.has(each.verb) && object !== "" && objectOf(each) === object,
+      (each) =>
+        (this.moving.has(each.verb) || this.lookVerbs.has(each.verb)) &&
+        object !== "" &&
+        objectOf(each) === object,
     );
   }
 
