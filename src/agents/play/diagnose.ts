@@ -175,11 +175,7 @@ function chancesMissed({ goal, survey }: Aftermath, made: readonly Moment[]): Ma
 function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
   const { goal, plan, survey } = aftermath;
   const offered = survey.all.flatMap(({ after }) => after);
-  if (
-    plan.procedure ||
-    survey.moving.size === 0 ||
-    !offered.some((offer) => goal.namesObjectOf(offer))
-  )
+  if (plan.procedure || !survey.canLook || !offered.some((offer) => goal.namesObjectOf(offer)))
     return ofWandering(aftermath);
   const deeds = survey.now.filter(({ command }) => !survey.mayLook(command.verb));
   const strays = deeds.filter(

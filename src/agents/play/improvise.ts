@@ -1,9 +1,10 @@
 // Acting where no procedure says what to do. The model is asked of the task's own things first, then
 // of the others, and last where to go: asked of all at once, a small one handles whatever it sees.
 import type { Command } from "../../procedures/command.js";
+import { paddedWords } from "../../search/terms.js";
 import type { Goal } from "./goal.js";
 import type { Asker } from "./questions.js";
-import { furtherLook, unsearched } from "./search.js";
+import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import { clears, isSameOffer, type Moment, type Survey, thingsOf } from "./survey.js";
 
 /** What a reflection has ruled for a trial. */
@@ -94,6 +95,19 @@ export class Improviser {
       : unsearched(survey, this.isSearch, survey.now.slice(Math.max(deed, 0)));
   }
 
+  /** Toward where an earlier trial was told of a thing of the task that it could do nothing with. */
+  private wayToSighting(): Command | undefined {
+    const { survey, goal } = this;
+    const names = goal.unknownWords(survey).map((word) => ` ${word} `);
+    const sighting = survey.all.find(
+      (moment) =>
+        this.isSearch(moment.command) &&
+        names.some((name) => paddedWords(moment.text).includes(name)) &&
+        !survey.now.some(({ command }) => command === moment.command),
+    );
+    return sighting && wayBackTo(sighting, survey);
+  }
+
   private async deedAmong(
     asker: Asker,
     commands: readonly Command[],
@@ -135,6 +149,8 @@ export class Improviser {
       (await this.deedAmong(asker, deeds.filter(mayOpen), false)) ??
       (await this.deedAmong(asker, others, true));
     if (chosen) return chosen;
+    const back = this.wayToSighting();
+    if (back) return back;
     const looks = this.looks.filter((look) => open.includes(look));
     // With nowhere left to search, to walk about would only use up the steps.
     if (looks.length === 0)

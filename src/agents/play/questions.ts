@@ -62,7 +62,7 @@ export class Asker implements Questions {
     const told = paddedWords(`${this.survey.opening} ${this.survey.text}`);
     const isPlace = (command: Command): boolean =>
       !/\d/.test(this.setting.goal) &&
-      (this.survey.searches(command.verb) ||
+      (this.survey.mayLook(command.verb) ||
         commands.every(
           (each) => each.kind !== command.kind || told.includes(` ${objectOf(each)} `),
         ));
@@ -95,7 +95,7 @@ export class Asker implements Questions {
 
   private get deeds(): Moment[] {
     const { survey } = this;
-    return survey.now.filter(({ command }) => !survey.searches(command.verb));
+    return survey.now.filter(({ command }) => !survey.mayLook(command.verb));
   }
 
   private situation(withSearches: boolean): Prompt {
@@ -104,7 +104,7 @@ export class Asker implements Questions {
     const kept = new Set([...deeds, ...survey.standing]);
     const done = survey.now.filter((each) => kept.has(each) && each !== last);
     const searched = survey.now.flatMap(({ command }) =>
-      withSearches && survey.searches(command.verb) ? objectOf(command) || command.text : [],
+      withSearches && survey.mayLook(command.verb) ? objectOf(command) || command.text : [],
     );
     return [
       { label: "Done so far", text: done.map(told).join("\n") || undefined, elastic: true },
