@@ -7,18 +7,14 @@ const stock = tool({
   description: "Gives how many of an item are in stock.",
   inputSchema: z.object({ item: z.string() }),
   readOnly: true,
-  execute: ({ item }) => (item.includes("lamp") ? 37 : 0),
+  execute: ({ item }) => (/lamp/i.test(item) ? 37 : 0),
 });
 
 const { status, output } = await plan("Say how many lamps are in stock.", {
   model,
   tools: { stock },
-  // A small model can go on for long, so every part has a cap.
-  maxPlanSteps: 2,
-  maxSteps: 3,
+  // A small model can go on for long.
   maxOutputTokens: 200,
-  stepTrials: 1,
-  budget: { trials: 1 },
   critic: ({ output }) => output.includes("37"),
 });
 console.log(`${status}: ${output}`);

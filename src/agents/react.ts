@@ -14,17 +14,28 @@ import { withoutFence } from "../prompts/fenced-answer.js";
 import { briefSections, type Prompt } from "../prompts/prompt.js";
 import type { AgentStep } from "../prompts/trajectory.js";
 import { answerForm } from "../roles/typed-output.js";
+import { procedureSection } from "./advice.js";
 import { callTool } from "./call-tool.js";
 import { callsInText } from "./calls-in-text.js";
 import { type Conversation, converse } from "./conversation.js";
 import { REACT_OPTIONS, type ReactOptions } from "./options.js";
 import { describeTools, readCall, readTurn, writeTurn } from "./text-protocol.js";
 import { checkTools, prepareTools, type ReadyTool, requireStore } from "./tools.js";
-import { asEarlier, earlierWrites, stateAfter, writesAmong, writesSection } from "./writes.js";
+import {
+  asEarlier,
+  earlierWrites,
+  isSameCall,
+  stateAfter,
+  writesAmong,
+  writesSection,
+} from "./writes.js";
 
 /** In prose: a small model copies a template word for word. */
 const TEXT_FORM =
   'You work in turns. In each, write a line that starts with "Thought:", and then a line that starts with "Action:" and calls one tool, by its name and with its input as JSON. You are then given its result. Once you know the answer, write a line that starts with "Answer:" in place of the action.';
+
+const REPEATED =
+  "(You have made this very call before, with the same result. Use that, and go on to another call or the answer.)";
 
 /** What a reply asks for: calls, or the end of the trial. With neither, it is asked again. */
 interface Intent {
@@ -108,6 +119,7 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
     const brief: Prompt = [
       giveUpOffer(input),
       ...briefSections(input),
+      procedureSection(input),
       ...writesSection(earlierWrites(effects, given)),
       ...experience(input),
       schema && answerForm(await validatorFor(schema)),
@@ -192,8 +204,12 @@ export function react<Task = string>(options: ReactOptions): Actor<Task, string>
           ...(await callTool(call, caller, inner)),
         });
         const step = await context.effect(name, [call.name, call.input], perform, "action");
+        const isRepeat = steps.some(
+          (each) =>
+            isSameCall(each, call.name, call.input) && each.observation === step.observation,
+        );
         steps.push(step);
-        observations.push(step.observation);
+        observations.push(isRepeat ? `${step.observation}\n${REPEATED}` : step.observation);
       }
       conversation.turns.push({ reply: kept, observations });
     }

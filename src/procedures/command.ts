@@ -24,11 +24,13 @@ export interface Command {
 
 export const isNumber = (word: string): boolean => /^\d+$/.test(word);
 
-function thingOf(words: readonly string[]): Thing {
+function thingOf(words: readonly string[], text: string): Thing {
   const last = words.at(-1) as string;
-  const label = words.length > 1 && isNumber(last) ? last : undefined;
-  const own = label ? words.slice(0, -1) : words;
-  return { name: own.join(" "), stems: own.map(stemOf), ...(label && { label }) };
+  // In `"amount": 5` the number is a value.
+  const isLabel =
+    words.length > 1 && isNumber(last) && new RegExp(`\\p{L}[ _]${last}\\b`, "u").test(text);
+  const own = isLabel ? words.slice(0, -1) : words;
+  return { name: own.join(" "), stems: own.map(stemOf), ...(isLabel && { label: last }) };
 }
 
 export function toCommand(text: string): Command {
@@ -42,7 +44,7 @@ export function toCommand(text: string): Command {
     if (isName) runs.at(-1)?.push(word);
     if (!isName || isNumber(word)) runs.push([]);
   }
-  const things = runs.filter((run) => run.length > 0).map(thingOf);
+  const things = runs.filter((run) => run.length > 0).map((run) => thingOf(run, text));
   return { text, verb: [first, ...small].join(" "), things, kind: withoutLabels(text, things) };
 }
 

@@ -1,12 +1,13 @@
 // Fills a procedure's gaps with the words of another task, and says how well the two tasks agree.
 import { STOP_WORDS, stemOf, wordsOf } from "../search/terms.js";
-import { type Procedure, rewrite, type Span, type Step, stepsOf } from "./procedure.js";
+import { type Procedure, patternFor, rewrite, type Span, type Step, stepsOf } from "./procedure.js";
 
 /** A task is read up to here. */
 const MAX_WORDS = 200;
 
 export interface Fit {
   procedure: Procedure;
+  task: string;
   /** The new task's words for each gap. */
   fills: readonly (readonly string[])[];
   /** The words of the new task that the procedure does not account for. */
@@ -100,6 +101,7 @@ export function fitTo(task: string, procedure: Procedure): Fit | undefined {
   );
   return {
     procedure,
+    task,
     fills,
     extra: [...new Set(words)].filter((word) => isOwn(word) && !named.has(stemOf(word))),
     missing: [...new Set(frame)].filter((word) => !stems.has(stemOf(word))),
@@ -131,9 +133,12 @@ export function restated(fit: Fit): string {
     .join(" ");
 }
 
-/** With the new task's words, and without labels. */
-export function filledStep(step: Step, { fills }: Fit, text = step.kind): string {
-  return rewrite(text, step, ({ gap }) => (fills[gap] ?? []).join(" "));
+/** With the words of the new task as that spells them, and by default without labels. */
+export function filledStep(step: Step, { fills, task }: Fit, text = step.kind): string {
+  return rewrite(text, step, ({ gap }) => {
+    const words = fills[gap] ?? [];
+    return patternFor([words]).exec(task)?.[0] ?? words.join(" ");
+  });
 }
 
 export const filledSteps = (fit: Fit): string[] =>

@@ -151,13 +151,17 @@ export function labelOf({ thing, words }: Slot): string | undefined {
   return isNumber(words.at(-1) as string) ? undefined : thing.label;
 }
 
+/** Finds any of some runs of words, however they are spelled. Each is a group. */
+export function patternFor(runs: readonly (readonly string[])[]): RegExp {
+  const groups = runs.map((words) => `(${words.map(escapeRegExp).join("[^\\p{L}\\d]+")})`);
+  return new RegExp(`(?<![\\p{L}\\d])(?:${groups.join("|")})(?![\\p{L}\\d])`, "giu");
+}
+
 /** A step's text with `fill`'s words in each slot. */
 export function rewrite(text: string, { slots }: Step, fill: (slot: Slot) => string): string {
   if (slots.length === 0) return text;
-  const patterns = slots.map(({ words }) => `(${words.map(escapeRegExp).join("[^\\p{L}\\d]+")})`);
-  return text.replace(
-    new RegExp(`(?<![\\p{L}\\d])(?:${patterns.join("|")})(?![\\p{L}\\d])`, "giu"),
-    (...groups) => fill(slots[slots.findIndex((_, at) => groups[at + 1])] as Slot),
+  return text.replace(patternFor(slots.map(({ words }) => words)), (...groups) =>
+    fill(slots[slots.findIndex((_, at) => groups[at + 1])] as Slot),
   );
 }
 

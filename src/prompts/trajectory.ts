@@ -40,11 +40,18 @@ export function describeSteps(trace: unknown): string | undefined {
   if (!Array.isArray(trace) || !trace.every(isAgentStep)) return undefined;
   const line = (text: string): string => clip(text, 2 * SHORTEST_PART).replace(/\s+/g, " ");
   return trace
-    .filter(({ error }) => !error)
+    .filter(
+      ({ error }, at) =>
+        !error && !(at > 0 && isSameStep(trace[at - 1] as AgentStep, trace[at] as AgentStep)),
+    )
     .slice(0, MOST_STEPS)
     .map((step, at) => `${at + 1}. ${line(describeAction(step))} → ${line(step.observation)}`)
     .join("\n");
 }
+
+/** The actions in what `describeSteps` gave. */
+export const actionsDescribed = (steps: string): string[] =>
+  Array.from(steps.matchAll(/^\d+\. (.*?) → /gm), ([, action = ""]) => action);
 
 /** The calls in the trace of an agent or of a plan with tools; undefined for any other trace. */
 export function callsIn(trace: unknown): AgentStep[] | undefined {

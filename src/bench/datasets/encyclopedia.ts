@@ -1,38 +1,67 @@
+import type { Encyclopedia } from "../../agents/hops.js";
 import { type Tools, tool } from "../../agents/tools.js";
+import type { JsonSchema } from "../../core/model.js";
 import { Best } from "../../search/ranking.js";
 import { TermIndex } from "../../search/term-index.js";
-import { termsOf, wordsOf } from "../../search/terms.js";
+import { paddedWords, termsOf } from "../../search/terms.js";
 
+/** How many of the best matches are looked at for their titles. */
+const POOL = 30;
 const SUGGESTIONS = 5;
+const MAX_TITLE_WORDS = 12;
 
 export type Page = readonly [title: string, sentences: readonly string[]];
 
-const keyOf = (title: string): string => wordsOf(title).join(" ");
-const textOf = ([title, sentences]: Page): string => `${title}: ${sentences.join("").trim()}`;
-const takes = (field: string): Record<string, unknown> => ({
-  type: "object",
-  properties: { [field]: { type: "string" } },
-  required: [field],
-});
+/** As another text would name it: without a remark in brackets. */
+const nameOf = (title: string): string =>
+  paddedWords(title.replace(/\s*\(.*\)$|&amp;/g, " ")).trim();
 
-/** `search` and `lookup` over pages. Neither keeps state, so a resumed trial finds them as it left them. */
-export function encyclopedia(given: readonly Page[]): Tools {
-  const byTitle = new Map(given.map((page) => [keyOf(page[0]), page]));
-  const pages = [...byTitle.values()];
+export function encyclopedia(given: readonly Page[]): Encyclopedia {
+  const texts = new Map(given.map(([title, sentences]) => [title, sentences.join("").trim()]));
+  const titles = [...texts.keys()];
   const index = new TermIndex();
-  for (const page of pages) index.add(termsOf(textOf(page)));
+  const byName = new Map<string, string[]>();
+  for (const [title, text] of texts) {
+    index.add(termsOf(`${title} ${text}`));
+    byName.set(nameOf(title), [...(byName.get(nameOf(title)) ?? []), title]);
+  }
 
-  const similar = (query: string): Page[] => {
-    const terms = termsOf(query);
-    const best = new Best<Page>(SUGGESTIONS);
-    index.search(terms, (row, { weight }) => {
-      const page = pages[row] as Page;
-      const inTitle = termsOf(page[0]).filter((term) => terms.includes(term)).length;
-      best.offer(page, weight * (1 + inTitle));
-    });
-    return best.items;
+  return {
+    read: (title) => texts.get(title) ?? "",
+    search(query) {
+      const terms = termsOf(query);
+      const best = new Best<string>(POOL);
+      index.search(terms, (row, { weight }) => {
+        const own = termsOf(nameOf(titles[row] as string));
+        const share = own.filter((term) => terms.includes(term)).length / (own.length || 1);
+        best.offer(titles[row] as string, weight * (1 + share / 2));
+      });
+      return best.items;
+    },
+    namedIn(text) {
+      const words = paddedWords(text).trim().split(" ");
+      const named: string[] = [];
+      // The longest name at each place, so that none is found within another.
+      for (let at = 0, end = 0; at < words.length; at++)
+        for (let size = MAX_TITLE_WORDS; size > 0 && at + size > end; size--) {
+          const found =
+            at + size <= words.length && byName.get(words.slice(at, at + size).join(" "));
+          if (!found) continue;
+          named.push(...found);
+          end = at + size;
+        }
+      return [...new Set(named)];
+    },
   };
+}
 
+/** For an agent that makes its own searches. Neither tool keeps state, so a resumed trial finds them as it left them. */
+export function toolsOf(book: Encyclopedia): Tools {
+  const takes = (field: string): JsonSchema => ({
+    type: "object",
+    properties: { [field]: { type: "string" } },
+    required: [field],
+  });
   return {
     search: tool<{ query: string }>({
       description:
@@ -40,11 +69,11 @@ export function encyclopedia(given: readonly Page[]): Tools {
       inputSchema: takes("query"),
       readOnly: true,
       execute({ query }) {
-        const exact = byTitle.get(keyOf(query));
-        if (exact) return textOf(exact);
-        const [nearest, ...others] = similar(query);
+        const found = book.search(query);
+        const exact = found.find((title) => paddedWords(title) === paddedWords(query));
+        const [nearest, ...others] = exact ? [exact] : found.slice(0, SUGGESTIONS);
         if (!nearest) return "No page was found. Try other words.";
-        return `${textOf(nearest)}${others.length > 0 ? `\nOther pages: ${others.map(([title]) => title).join("; ")}` : ""}`;
+        return `${nearest}: ${book.read(nearest)}${others.length > 0 ? `\nOther pages: ${others.join("; ")}` : ""}`;
       },
     }),
     lookup: tool<{ phrase: string }>({
@@ -52,11 +81,12 @@ export function encyclopedia(given: readonly Page[]): Tools {
       inputSchema: takes("phrase"),
       readOnly: true,
       execute({ phrase }) {
-        const wanted = phrase.toLowerCase().trim();
-        const found = similar(phrase).flatMap(([title, sentences]) =>
-          sentences
-            .filter((each) => each.toLowerCase().includes(wanted))
-            .map((each) => textOf([title, [each]])),
+        const found = book.search(phrase).flatMap((title) =>
+          book
+            .read(title)
+            .split(/(?<=[.!?])\s+(?=\p{Lu})/u)
+            .filter((each) => each.toLowerCase().includes(phrase.toLowerCase().trim()))
+            .map((each) => `${title}: ${each}`),
         );
         return (
           found.slice(0, SUGGESTIONS).join("\n") ||

@@ -1,13 +1,14 @@
+import { hops } from "../../agents/hops.js";
 import { react } from "../../agents/react.js";
 import { usageError } from "../../core/errors.js";
-import type { Critic } from "../../core/roles.js";
+import type { Actor, Critic } from "../../core/roles.js";
 import { rubric } from "../../critics/rubric.js";
 import { solve } from "../../solve.js";
 import type { Cells } from "../../system/rows.js";
 import { scoreAnswer } from "../hotpot-score.js";
 import { DATASET_OPTIONS, type DatasetOptions } from "../options.js";
 import { type BenchTask, type Dataset, tasksOf, textField } from "./dataset.js";
-import { encyclopedia, type Page } from "./encyclopedia.js";
+import { encyclopedia, type Page, toolsOf } from "./encyclopedia.js";
 
 /** The paper's cap. */
 const MAX_STEPS = 6;
@@ -28,7 +29,11 @@ function pagesOf({ fields: { context }, where }: Cells): Page[] {
 export function hotpotDataset(rows: readonly Cells[], options: DatasetOptions): Dataset {
   const { oracle, protocol, maxSteps = MAX_STEPS } = options;
   const qaMode = options.qaMode ?? DATASET_OPTIONS.qaMode.default;
-  const tools = qaMode === "react" ? encyclopedia(rows.flatMap(pagesOf)) : undefined;
+  const book = qaMode === "react" ? encyclopedia(rows.flatMap(pagesOf)) : undefined;
+  const actorFor = (instructions?: string): Actor | undefined =>
+    book && protocol === "native"
+      ? react({ tools: toolsOf(book), maxSteps, protocol, instructions })
+      : book && hops(book, maxSteps);
   const byModel = rubric<string, unknown>("The answer is correct");
 
   const tasks = tasksOf<BenchTask>(rows, (row) => {
@@ -53,12 +58,10 @@ export function hotpotDataset(rows: readonly Cells[], options: DatasetOptions): 
       id: textField(row, "_id"),
       content: [question, documents, oracle && gold],
       run: (shared) =>
-        solve(`${question}\n${FORM}`, {
+        solve(book && protocol !== "native" ? question : `${question}\n${FORM}`, {
           ...shared,
           documents,
-          ...(tools
-            ? { actor: react({ tools, maxSteps, protocol, instructions: shared.instructions }) }
-            : { stepByStep: true }),
+          ...(book ? { actor: actorFor(shared.instructions) } : { stepByStep: true }),
           critic: oracle ? byGold : byModel,
         }),
       async truth(output) {

@@ -1,3 +1,4 @@
+import { procedureSection } from "../../agents/advice.js";
 import type { Tools } from "../../agents/tools.js";
 import { earlierWrites, writesSection } from "../../agents/writes.js";
 import { isRecord } from "../../core/codec.js";
@@ -12,8 +13,10 @@ import type { AgentStep } from "../../prompts/trajectory.js";
 
 export interface PlanStep {
   task: string;
-  /** How to tell that it was done well. */
+  /** How to tell that it was done well. Unless it is empty, a model judges the step by it. */
   criterion: string;
+  /** The step is a call of this tool, or several, and their results are its output. */
+  tool?: string;
 }
 
 export interface StepOutcome {
@@ -51,28 +54,47 @@ export interface ExecutorInput extends ActorInput<string, unknown> {
 
 export type Executor = (input: ExecutorInput, context: Context) => Awaitable<StepOutcome>;
 
+const NO_TOOL = "none";
+
 const isWords = (text: unknown): text is string =>
   typeof text === "string" &&
   /\p{L}|\d/u.test(text) &&
   !/^(string|task|criterion)$/i.test(text.trim());
 
-export function readSteps(steps: unknown, maxSteps: number): Reading<PlanStep[]> {
+/** In a plan with tools, a step may name one of them, or none, in place of a criterion. */
+export function readSteps(
+  steps: unknown,
+  maxSteps: number,
+  tools: Tools = {},
+): Reading<PlanStep[]> {
   if (!Array.isArray(steps) || steps.length === 0) return { unreadable: "it had no list of steps" };
   if (steps.length > maxSteps)
     return { unreadable: `it had ${steps.length} steps, and the most is ${maxSteps}` };
-  const lacking = steps.findIndex((step) => !isWords(step?.task) || !isWords(step.criterion));
+  const lacking = steps.findIndex(
+    (step) =>
+      !isWords(step?.task) || !(isWords(step.criterion) || step.criterion === "" || step.tool),
+  );
   if (lacking >= 0)
     return { unreadable: `step ${lacking + 1} lacks its "task" or its "criterion"` };
-  return { value: steps.map(({ task, criterion }) => ({ task, criterion })) };
+  const isKnown = (tool: string): boolean => Object.hasOwn(tools, tool);
+  const strange = steps.find(({ tool }) => tool && tool !== NO_TOOL && !isKnown(tool));
+  if (strange) return { unreadable: `there is no tool "${strange.tool}"` };
+  return {
+    value: steps.map(({ task, criterion = "", tool }) => ({
+      task,
+      criterion,
+      ...(tool && isKnown(tool) && { tool }),
+    })),
+  };
 }
 
-function schemaFor(maxSteps: number): JsonSchema {
+function schemaFor(maxSteps: number, tools: readonly string[]): JsonSchema {
   const text = { type: "string" };
-  const step = {
-    type: "object",
-    properties: { task: text, criterion: text },
-    required: ["task", "criterion"],
-  };
+  const properties =
+    tools.length > 0
+      ? { task: text, tool: { type: "string", enum: [...new Set([...tools, NO_TOOL])] } }
+      : { task: text, criterion: text };
+  const step = { type: "object", properties, required: Object.keys(properties) };
   return {
     type: "object",
     properties: { steps: { type: "array", items: step, minItems: 1, maxItems: maxSteps } },
@@ -80,22 +102,34 @@ function schemaFor(maxSteps: number): JsonSchema {
   };
 }
 
+/** No step comes twice, and what follows the last call is one step, which answers the goal. */
+function shortened(steps: readonly PlanStep[], goal: string): PlanStep[] {
+  if (steps.some(({ criterion, tool }) => criterion && !tool)) return [...steps];
+  const calls = steps.slice(0, steps.findLastIndex(({ tool }) => tool) + 1);
+  const distinct = new Map(calls.map((step) => [`${step.tool} ${step.task}`, step]));
+  return [...distinct.values(), { task: goal, criterion: "" }];
+}
+
 /** `tools` are those that the executor has. */
 export function modelPlanner(tools: Tools): Planner {
   const listed = Object.entries(tools).map(
     ([name, { description = "" }]) => `${name}: ${description}`,
   );
-  return ({ done, failed, maxSteps, ...input }, context) =>
-    ask(context, {
+  return ({ done, failed, maxSteps, ...input }, context) => {
+    // With tools, the last place is kept for the answer.
+    const byCalls = listed.length > 0 && maxSteps > 1;
+    const most = byCalls ? maxSteps - 1 : maxSteps;
+    return ask(context, {
       name: "plan",
-      schema: schemaFor(maxSteps),
+      schema: schemaFor(most, byCalls ? Object.keys(tools) : []),
       prompt: [
         {
-          label: "Tools that each step can use",
+          label: "Tools",
           text: bullets(listed) || undefined,
           elastic: true,
         },
         ...briefSections(input),
+        procedureSection(input),
         ...writesSection(earlierWrites(context.effects, tools)),
         ...experience(input, "Make a better plan."),
         ...done.map(({ task, output }) => ({
@@ -109,7 +143,9 @@ export function modelPlanner(tools: Tools): Planner {
           elastic: true,
         },
         failed && "Find another way than the step that failed, and plan only what remains.",
-        `Do not do the task yet. Split it into as few steps as will do, at most ${plural(maxSteps, "step")}. The last step writes the whole final answer. Reply in JSON: "steps", each with its "task" (an instruction) and its "criterion" (how to tell from its result that it was done well).`,
+        byCalls
+          ? `Do not do the task yet. List the tool calls that it needs, in order, and no others: the answer is written afterwards. Reply in JSON on one line: "steps", at most ${most}, each with its "task" (in a few words) and its "tool".`
+          : `Do not do the task yet. Split it into as few steps as will do, at most ${plural(maxSteps, "step")}. The last step writes the whole final answer. Reply in JSON: "steps", each with its "task" (an instruction) and its "criterion" (how to tell from its result that it was done well).`,
       ],
       read(reply) {
         const defect = defectOf(reply);
@@ -118,7 +154,10 @@ export function modelPlanner(tools: Tools): Planner {
           .map(unwrapToolCall)
           .map((value) => (isRecord(value) ? value.steps : value));
         const steps = lists.findLast((list) => Array.isArray(list) && list.some(isRecord));
-        return readSteps(steps, maxSteps);
+        const reading = readSteps(steps, maxSteps, tools);
+        if (!byCalls || !("value" in reading)) return reading;
+        return readSteps(shortened(reading.value, input.task), maxSteps, tools);
       },
     });
+  };
 }

@@ -20,6 +20,7 @@ import {
   readSteps,
   type StepResult,
 } from "./planner.js";
+import { toolStep } from "./tool-step.js";
 
 export function prepare(
   _goal: string,
@@ -55,14 +56,12 @@ export function prepare(
 
 export const needsModel = (): boolean => true;
 
-/** Takes a step through the loop, with a model judging it by its criterion. */
+/** Takes a step through the loop. A model judges it by its criterion, if it has one. */
 function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor {
   const { tools, protocol, maxSteps, instructions, stepByStep } = options;
   const budget = { trials: options.stepTrials };
   const agent = (schema?: PlanOptions["schema"]): Actor<unknown, unknown> | undefined =>
     tools && react({ tools, protocol, maxSteps, instructions, schema });
-  const early = { actor: agent() };
-  const last = { actor: agent(options.schema), schema: options.schema };
 
   return async ({ task: goal, step, done, isLast, ...input }, parent) => {
     const advice = [
@@ -73,10 +72,14 @@ function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor
     ].flat();
     const documents = [
       ...input.documents,
-      {
-        name: `The goal, of which the task is ${isLast ? "the last" : "only one"} step`,
-        text: goal,
-      },
+      ...(step.task === goal
+        ? []
+        : [
+            {
+              name: `The goal, of which the task is ${isLast ? "the last" : "only one"} step`,
+              text: goal,
+            },
+          ]),
       ...(advice.length > 0
         ? [{ name: "Learned from earlier attempts", text: advice.join("\n") }]
         : []),
@@ -85,7 +88,17 @@ function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor
         text: asText(output),
       })),
     ];
-    const roles = { ...(isLast ? last : early), critic: rubric(step.criterion) };
+    const { tool, criterion } = step;
+    const schema = isLast ? options.schema : undefined;
+    const roles =
+      criterion && !tool
+        ? { actor: agent(schema), schema, critic: rubric(criterion) }
+        : {
+            ...(tool && tools ? { actor: toolStep(tools, tool, done.length === 0) } : { schema }),
+            // The step has failed by itself if a call did, or if its output does not fit the schema.
+            critic: () => true,
+            strategy: "last-attempt" as const,
+          };
     const call = { ...roles, parent, instructions, stepByStep, budget, documents };
     const result = await runJob(solveJob, step.task, call, host);
     const { status, stopReason, output, message, errorCode = "role" } = result;
@@ -112,7 +125,7 @@ function planningActor(
     for (let replans = 0; ; replans++) {
       const makePlan = async (inner: Context): Promise<{ plan: PlanStep[] }> => {
         const request = { ...input, done: done(), failed: trace.at(-1), maxSteps };
-        const reading = readSteps(await planner(request, inner), maxSteps);
+        const reading = readSteps(await planner(request, inner), maxSteps, tools);
         if ("value" in reading) return { plan: reading.value };
         throw new ReflexionError(
           "role",
