@@ -33,7 +33,8 @@ for (const { taskId, runId, strategy } of report.results.filter(
   (each) => each.strategy !== "single",
 )) {
   const { question, answer } = asked.find(({ _id }: { _id: string }) => _id === taskId);
-  const { result } = (await store.runs.get(runId)) ?? {};
+  const end = (await store.runs.get(runId))?.events.at(-1);
+  const result = end?.type === "run-end" ? end.result : undefined;
   const trials = result?.trials.map(
     ({ output, reflection }) => `${output} ${reflection?.split("\n")[1] ?? ""}`,
   );

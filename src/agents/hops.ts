@@ -51,13 +51,12 @@ export function leadsFrom(
   const matches = [...fuse(queries.map((query) => book.search(query))).keys()].filter(
     (title) => !pages.includes(title),
   );
-  const [asked, linked] = [book.namedIn(question), texts.flatMap(book.namedIn)];
+  const names = [question, ...texts].flatMap(book.namedIn);
   // A name of one word may be any word, unless its page matches well too.
-  const isNamed = (title: string, names: string[]): boolean =>
-    names.includes(title) &&
-    (termsOf(title.replace(/\(.*/, "")).length > 1 || matches.indexOf(title) < SHOWN_TITLES);
-  const named = [asked, linked].flatMap((names) =>
-    matches.filter((title) => isNamed(title, names)),
+  const named = matches.filter(
+    (title, rank) =>
+      names.includes(title) &&
+      (termsOf(title.replace(/\(.*/, "")).length > 1 || rank < SHOWN_TITLES),
   );
   return [...new Set([...named, ...matches])];
 }

@@ -23,6 +23,9 @@ export function diagnosisIn<Plan>(state: unknown): Diagnosis<Plan> | undefined {
   return isWhole ? (diagnosis as unknown as Diagnosis<Plan>) : undefined;
 }
 
+/** The first line of what `toReflection` gives. */
+export const OWN_FACTS = /^Facts: .*\n/;
+
 export const toReflection = ({ facts }: Diagnosis, { text }: Change): string =>
   `Facts: ${facts.join(" ")}\nNext time: ${text}`;
 

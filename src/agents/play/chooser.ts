@@ -5,13 +5,15 @@ import { actionsIn } from "../../procedures/command.js";
 import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
 import { type Stage, toProcedure } from "../../procedures/procedure.js";
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
-import { diagnose, type Plan } from "./diagnose.js";
+import { diagnose } from "./diagnose.js";
 import { type Episode, episodeIn, seenIn } from "./episode.js";
+import type { Plan } from "./facts.js";
 import { Follower } from "./follow.js";
 import { Goal } from "./goal.js";
 import { Improviser, isAvoided } from "./improvise.js";
+import type { Seen } from "./moment.js";
 import { Asker, type Setting } from "./questions.js";
-import { type Seen, Survey } from "./survey.js";
+import { Survey } from "./survey.js";
 
 /** The recalled procedures, filled with the task's words, by example and the best first. */
 export function fitsFor({ input, goal }: Setting): Map<string, Fit> {

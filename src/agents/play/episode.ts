@@ -3,7 +3,7 @@ import type { Trial } from "../../core/trial.js";
 import type { Followed } from "../../memory/examples/procedures.js";
 import type { Diagnosis } from "../../prompts/diagnosis.js";
 import { isAgentStep } from "../../prompts/trajectory.js";
-import type { Seen } from "./survey.js";
+import type { Seen } from "./moment.js";
 
 /** A trial's state. */
 export interface Episode {

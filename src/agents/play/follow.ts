@@ -3,8 +3,9 @@ import { type Command, fullName, placeOfRun, type Thing } from "../../procedures
 import { type Fit, filledStep } from "../../procedures/fit.js";
 import { labelOf, type Slot, type Stage, type Step } from "../../procedures/procedure.js";
 import { stemOf, wordsOf } from "../../search/terms.js";
+import { type Moment, objectOf } from "./moment.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
-import { type Moment, objectOf, type Survey } from "./survey.js";
+import type { Survey } from "./survey.js";
 
 /** What the model is asked, when code cannot tell. */
 export interface Questions {

@@ -3,9 +3,10 @@
 import type { Command } from "../../procedures/command.js";
 import { paddedWords } from "../../search/terms.js";
 import type { Goal } from "./goal.js";
+import { clears, isSameOffer, type Moment, thingsOf } from "./moment.js";
 import type { Asker } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
-import { clears, isSameOffer, type Moment, type Survey, thingsOf } from "./survey.js";
+import type { Survey } from "./survey.js";
 
 /** What a reflection has ruled for a trial. */
 export interface Limits {

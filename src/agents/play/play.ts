@@ -9,8 +9,8 @@ import { inputsText } from "../../prompts/chat.js";
 import { type AgentStep, isSameStep } from "../../prompts/trajectory.js";
 import { Chooser } from "./chooser.js";
 import { type Episode, episodeIn, seenIn, toWorld } from "./episode.js";
+import type { Seen } from "./moment.js";
 import { shorten } from "./shorten.js";
-import type { Seen } from "./survey.js";
 import { type Environment, journaled } from "./world.js";
 import { FORM, writeAction } from "./writer.js";
 

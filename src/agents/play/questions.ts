@@ -3,15 +3,17 @@ import type { ActorInput, Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
 import type { Command } from "../../procedures/command.js";
 import type { Fit } from "../../procedures/fit.js";
+import { OWN_FACTS } from "../../prompts/diagnosis.js";
 import { advice } from "../../prompts/experience.js";
 import { briefSections, type Prompt } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
 import { paddedWords } from "../../search/terms.js";
 import type { Questions, Sought } from "./follow.js";
-import { type Moment, objectOf, type Survey } from "./survey.js";
+import { type Moment, objectOf } from "./moment.js";
+import type { Survey } from "./survey.js";
 
 const NONE = "none of these";
-/** A longer list is put in parts, and the parts' choices against each other. */
+/** A longer list is narrowed first. */
 const MAX_OPTIONS = 60;
 const RESULT_CHARS = 400;
 /** After this many empty places of one kind, the other kinds have their turn. */
@@ -46,44 +48,50 @@ export class Asker implements Questions {
     options: readonly string[],
     isListed = false,
   ): Promise<string> {
-    if (options.length > MAX_OPTIONS) {
-      const finalists: string[] = [];
-      for (let at = 0; at < options.length; at += MAX_OPTIONS)
-        finalists.push(await this.choose(prompt, options.slice(at, at + MAX_OPTIONS)));
-      return this.choose(prompt, finalists);
-    }
+    if (options.length > MAX_OPTIONS)
+      return this.choose(prompt, await this.narrowed(prompt, options));
     const { instructions } = this.setting;
     const name = `choice-${++this.count}`;
     return (await choose(this.context, name, { prompt, options, instructions, isListed })).option;
   }
 
-  /** The model is asked for a kind of place. Which of that kind matters only if the task has a number. */
-  private async choosePlace(prompt: Prompt, commands: readonly Command[]): Promise<Command> {
-    const told = paddedWords(`${this.survey.opening} ${this.survey.text}`);
-    const isPlace = (command: Command): boolean =>
-      !/\d/.test(this.setting.goal) &&
-      (this.survey.mayLook(command.verb) ||
-        commands.every(
-          (each) => each.kind !== command.kind || told.includes(` ${objectOf(each)} `),
-        ));
+  /** Those with the verb that the model picks or, if they have only one, its pick from each part of the list. */
+  private async narrowed(prompt: Prompt, options: readonly string[]): Promise<string[]> {
+    const startOf = (option: string): string => `${option.split(" ", 1)[0]} …`;
+    const starts = [...new Set(options.map(startOf))];
+    if (starts.length > 1 && starts.length <= MAX_OPTIONS) {
+      const start = await this.choose(prompt, starts);
+      return options.filter((option) => startOf(option) === start);
+    }
+    const finalists: string[] = [];
+    for (let at = 0; at < options.length; at += MAX_OPTIONS)
+      finalists.push(await this.choose(prompt, options.slice(at, at + MAX_OPTIONS)));
+    return finalists;
+  }
+
+  /** Things of one kind that nothing tells apart are one option, unless the task has a number. */
+  private async chooseKind(prompt: Prompt, commands: readonly Command[]): Promise<Command> {
+    const { survey, setting } = this;
+    const told = paddedWords(`${survey.opening} ${survey.text}`);
+    const isApart = (command: Command): boolean =>
+      /\d/.test(setting.goal) ||
+      !(survey.mayLook(command.verb) || told.includes(` ${objectOf(command)} `));
+    const apart = new Set(commands.filter(isApart).map(({ kind }) => kind));
     const isOneVerb = commands.every(
-      (each) => each.verb === commands[0]?.verb && each.things.length === 1,
+      ({ verb, things }) => verb === commands[0]?.verb && things.length === 1,
     );
-    const nameOf = (command: Command): string =>
-      isPlace(command)
-        ? isOneVerb
-          ? (command.things[0]?.name as string)
-          : command.kind
-        : command.text;
-    const chosen = await this.choose(prompt, [...new Set(commands.map(nameOf))]);
-    return commands.find((command) => nameOf(command) === chosen) as Command;
+    const names = commands.map(({ text, kind, things: [object] }) => {
+      if (apart.has(kind)) return text;
+      return isOneVerb && object ? object.name : kind;
+    });
+    return commands[names.indexOf(await this.choose(prompt, [...new Set(names)]))] as Command;
   }
 
   /** What stays the same through a trial, so that a server reads it once. */
   private get brief(): Prompt {
     const { input, rules, outline } = this.setting;
     // Code keeps to the facts of its own reflections, so the model needs only what is to change.
-    const reflection = input.reflections.at(-1)?.replace(/^Facts: .*\n/, "");
+    const reflection = input.reflections.at(-1)?.replace(OWN_FACTS, "");
     return [
       { label: "Rules", text: rules },
       ...briefSections({ ...input, examples: undefined }),
@@ -152,18 +160,22 @@ export class Asker implements Questions {
     const open = looks.filter((look) => turns(look) === least);
     const again = open.find(({ kind }) => favoured?.purpose === purpose && favoured.kind === kind);
     if (again && !survey.now.some(({ command }) => command === again)) return again;
-    const look = await this.choosePlace(prompt, open);
+    const look = await this.chooseKind(prompt, open);
     this.favoured = { purpose, kind: look.kind };
     return look;
   }
 
   whereToLook(looks: readonly Command[], { step, thing }: Sought): Promise<Command> {
-    const { input, rules } = this.setting;
+    const { input, rules, goal } = this.setting;
     // A numbered place speaks for itself, but a way such as "north" does not.
     const needsView = looks.some(({ things }) => !things[0]?.label);
+    // Shown a task that says nothing of where things are, a small model goes to the places that it names.
+    const maySay =
+      input.documents.length > 0 ||
+      /[.!?]\s+\S/.test(goal) ||
+      input.reflections.some((text) => !OWN_FACTS.test(text));
     return this.search(looks, step, [
-      { label: "Rules", text: rules },
-      ...advice(input),
+      ...(maySay ? this.brief : [{ label: "Rules", text: rules }, ...advice(input)]),
       needsView && { label: "Observation", text: this.survey.text, elastic: true },
       thing
         ? `You are looking for: ${thing}. Where is it most likely to be?`
@@ -207,7 +219,7 @@ export class Asker implements Questions {
 
   whatNext(commands: readonly Command[]): Promise<Command> {
     const prompt = [...this.brief, ...this.situation(true), "Which command is the best next step?"];
-    return this.choosePlace(prompt, commands);
+    return this.chooseKind(prompt, commands);
   }
 
   private async among(

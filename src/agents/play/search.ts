@@ -1,10 +1,10 @@
 // Where there is still something to find, and the way back to what was found.
-import type { Command } from "../../procedures/command.js";
-import { clears, isSameOffer, type Moment, objectOf, type Survey } from "./survey.js";
+import { type Command, fullName } from "../../procedures/command.js";
+import { clears, isSameOffer, type Moment, objectOf, wasBlocked } from "./moment.js";
+import type { Survey } from "./survey.js";
 
+type IsLook = (command: Command) => boolean;
 type Reach = "anywhere" | "relative" | "unknown";
-
-const wasBlocked = ({ from, to, isChange }: Moment): boolean => from === to && !isChange;
 
 /** Whether a verb's commands lead to one place from anywhere, or depend on where they are given. */
 function reachOf(verb: string, survey: Survey): Reach {
@@ -73,73 +73,73 @@ export function furtherLook(survey: Survey, looks: readonly Command[]): Command 
   return own.length === 1 && !last.before.includes(own[0] as Command) ? own[0] : undefined;
 }
 
+/** The steps among `searched` that leave nothing to look into where they led, by command. */
+function thorough(
+  survey: Survey,
+  isLook: IsLook,
+  searched: readonly Moment[],
+): Map<Command, Moment[]> {
+  const given = new Set(survey.all.map(({ command }) => command));
+  const isLeft = (offer: Command, { command }: Moment): boolean =>
+    !given.has(offer) &&
+    isLook(offer) &&
+    !survey.moving.has(offer.verb) &&
+    objectOf(offer) === objectOf(command);
+  const byCommand = new Map<Command, Moment[]>();
+  for (const moment of searched) {
+    const { command, after } = moment;
+    if (survey.moving.has(command.verb) && after.some((offer) => isLeft(offer, moment))) continue;
+    byCommand.set(command, [...(byCommand.get(command) ?? []), moment]);
+  }
+  return byCommand;
+}
+
 /**
  * The commands on offer that would search somewhere that `searched` has not. If there are none here,
  * the first step toward a place that has some.
  */
-export function unsearched(
-  survey: Survey,
-  isLook: (command: Command) => boolean,
-  searched: readonly Moment[],
-): Command[] {
-  const byCommand = new Map<Command, Moment[]>();
-  const given = new Set(survey.all.map(({ command }) => command));
-  // A place is not searched as long as it has something that was never looked into.
-  const isShallow = ({ command, after }: Moment): boolean =>
-    survey.moving.has(command.verb) &&
-    after.some(
-      (offer) =>
-        !given.has(offer) &&
-        isLook(offer) &&
-        !survey.moving.has(offer.verb) &&
-        objectOf(offer) === objectOf(command),
-    );
-  for (const moment of searched.filter((each) => !isShallow(each)))
-    byCommand.set(moment.command, [...(byCommand.get(moment.command) ?? []), moment]);
+export function unsearched(survey: Survey, isLook: IsLook, searched: readonly Moment[]): Command[] {
+  const byCommand = thorough(survey, isLook, searched);
   const reaches = new Map([...survey.moving].map((verb) => [verb, reachOf(verb, survey)]));
-  const openAt = (place: string, offers: readonly Command[], doubt: Reach[]): Command[] =>
-    offers.filter((command) => {
-      if (!isLook(command)) return false;
-      const isLocal = doubt.includes(reaches.get(command.verb) ?? "relative");
-      const counts = (moment: Moment): boolean =>
-        wasBlocked(moment)
-          ? !moment.isCleared && moment.from === place && isSameOffer(moment.after, offers)
-          : !isLocal || moment.from === place;
-      // What clears a way is done once that way proves blocked.
-      const isOpener = offers.some((way) => clears(command, way) && survey.mayLook(way.verb));
-      return (
-        !isOpener &&
+  /** A command whose reach is among `local` may lead somewhere new from each place. */
+  const openAt = (place: string, offers: readonly Command[], local: Reach[]): Command[] => {
+    const ways = new Set(
+      offers
+        .filter(({ verb, things }) => things.length === 1 && survey.mayLook(verb))
+        .map(objectOf),
+    );
+    const isDone = (moment: Moment): boolean =>
+      wasBlocked(moment)
+        ? !moment.isCleared && moment.from === place && isSameOffer(moment.after, offers)
+        : moment.from === place || !local.includes(reaches.get(moment.command.verb) ?? "relative");
+    return offers.filter(
+      (command) =>
+        isLook(command) &&
+        // What clears a way is done once that way proves blocked.
+        !command.things.slice(1).some((thing) => ways.has(fullName(thing))) &&
         !(place === survey.place && survey.isIdle(command)) &&
-        !byCommand.get(command)?.some(counts)
-      );
-    });
+        !byCommand.get(command)?.some(isDone),
+    );
+  };
+  const doubted: Reach[] = ["relative", "unknown"];
+  const sure = openAt(survey.place, survey.offers, ["relative"]);
+  const here = sure.length > 0 ? sure : openAt(survey.place, survey.offers, doubted);
+  if (here.length > 0) return withoutWayBack(here, survey);
   const lastOffers = new Map(survey.all.map(({ to, after }) => [to, after]));
-  for (const doubt of [["relative"], ["relative", "unknown"]] as Reach[][]) {
-    const here = openAt(survey.place, survey.offers, doubt);
-    if (here.length > 0) return withoutWayBack(here, survey);
-    if (doubt.length === 1) continue;
-    const hasMore = (place: string): boolean =>
-      openAt(place, lastOffers.get(place) ?? [], doubt).length > 0;
-    const way = firstStepTo(survey, hasMore);
-    if (way && !survey.isIdle(way)) return [way];
-  }
-  return [];
+  const way = firstStepTo(
+    survey,
+    (place) => openAt(place, lastOffers.get(place) ?? [], doubted).length > 0,
+  );
+  return way && !survey.isIdle(way) ? [way] : [];
 }
 
 /** A move that has once undone the latest one is left for last. */
 function withoutWayBack(open: Command[], survey: Survey): Command[] {
   const moves = survey.all.filter(({ from, to }) => from !== to);
-  const latest = moves.at(-1);
-  const undoes = (command: Command): boolean =>
-    moves.some((a) =>
-      moves.some(
-        (b) =>
-          a.command === latest?.command &&
-          b.command === command &&
-          a.from === b.to &&
-          a.to === b.from,
-      ),
-    );
-  const others = open.filter((command) => !undoes(command));
+  const same = moves.filter(({ command }) => command === moves.at(-1)?.command);
+  const back = moves.filter(({ from, to }) =>
+    same.some((each) => each.from === to && each.to === from),
+  );
+  const others = open.filter((command) => !back.some((each) => each.command === command));
   return others.length > 0 ? others : open;
 }

@@ -1,6 +1,7 @@
 // Finds the steps that mattered in a win, by playing it again without the others.
 import { Goal } from "./goal.js";
-import { type Seen, Survey } from "./survey.js";
+import type { Seen } from "./moment.js";
+import { Survey } from "./survey.js";
 import { type Environment, perform } from "./world.js";
 
 const MAX_REPLAYS = 40;

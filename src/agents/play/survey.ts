@@ -1,77 +1,34 @@
-// The books that are kept of a world: what each step did, told from how the commands on offer changed.
-import { type Command, fullName, toCommand } from "../../procedures/command.js";
-import { overlap, paddedWords, wordsOf } from "../../search/terms.js";
-
-/** Two texts that share this much of their words describe the same sort of thing. */
-const LIKE_TEXTS = 0.5;
-
-/** An observation, and the action that gave it. The first of a trial has none. */
-export interface Seen {
-  action?: string;
-  text: string;
-  actions?: readonly string[];
-}
-
-/** A step that was taken. */
-export interface Moment {
-  command: Command;
-  text: string;
-  before: readonly Command[];
-  after: readonly Command[];
-  /** The commands on offer are others than before. */
-  isChange: boolean;
-  /** It told of a thing, and put that on offer for the first time. */
-  reveals: boolean;
-  /** It changed the offers about some things that it did not name for those about others. */
-  leaves: boolean;
-  /** It put back on offer the step that its verb took last, as leaving a place does. */
-  returns: boolean;
-  /** It put back on offer an earlier step with the same things. */
-  undoes: boolean;
-  /** It failed, but a later step dealt with what it names, as opening the door to the east does with going east. */
-  isCleared: boolean;
-  /** It reads like the opening or an arrival, and unlike the text before it. */
-  isLikeArrival: boolean;
-  /** Where it was taken, and where it led. */
-  from: string;
-  to: string;
-}
-
-export const objectOf = ({ things: [first] }: Command): string => (first ? fullName(first) : "");
-
-export const thingsOf = ({ things }: Command): string => things.map(fullName).join();
-
-/** Whether one command deals with what stands in the way of another. */
-export const clears = (command: Command, blocked: Command): boolean =>
-  blocked.things.length === 1 && command.things.slice(1).map(fullName).includes(objectOf(blocked));
-
-export function isSameOffer(a: readonly Command[], b: readonly Command[]): boolean {
-  const inB = new Set(b);
-  return a.length === b.length && a.every((command) => inB.has(command));
-}
-
-/** A place is known by the first sentence about it that is not about the way there. */
-function placeIn(text: string, command?: Command): string {
-  const named = command?.things.map(({ name }) => ` ${name} `) ?? [];
-  const isOwn = (sentence: string): boolean =>
-    /[\p{L}\d]/u.test(sentence) && !named.some((name) => paddedWords(sentence).includes(name));
-  return (text.split(/(?<=[.!?。])\s+|\n/).find(isOwn) ?? text).trim();
-}
-
-const shapeOf = (text: string): string[] => [...new Set(wordsOf(text.replace(/\d+/g, "0")))];
+// The books that are kept of a world: its places, and what its verbs are good for.
+import { type Command, toCommand } from "../../procedures/command.js";
+import {
+  clears,
+  isSameOffer,
+  type Moment,
+  objectOf,
+  placeIn,
+  type Seen,
+  shapeOf,
+  toMoment,
+  wasBlocked,
+} from "./moment.js";
 
 export class Survey {
   /** The steps of each trial, of which the last is under way. */
   private readonly walks: Moment[][] = [];
   private readonly commands = new Map<string, Command>();
-  private readonly arrivals: string[][] = [];
-  private objectsSeen = new Set<string>();
+  private readonly byVerb = new Map<string, Command[]>();
   private readonly stems = new Set<string>();
+  private readonly arrivals: string[][] = [];
+  private objects = new Set<string>();
+  private places = new Set<string>();
+  private futile = new Set<string>();
   private start = "";
   /** Verbs whose steps have brought things to light. */
   readonly revealing = new Set<string>();
   /** Verbs whose steps go to another place. */
   readonly moving = new Set<string>();
+  /** The steps of all trials. */
+  readonly all: Moment[] = [];
   offers: readonly Command[] = [];
   text = "";
   opening = "";
@@ -84,11 +41,6 @@ export class Survey {
     return this.walks.at(-1) ?? [];
   }
 
-  /** Those of the earlier trials too. */
-  get all(): Moment[] {
-    return this.walks.flat();
-  }
-
   get place(): string {
     return this.now.at(-1)?.to ?? this.start;
   }
@@ -97,13 +49,23 @@ export class Survey {
     const after = actions.map((each) => this.commandOf(each));
     if (action === undefined) {
       this.walks.push([]);
-      this.objectsSeen = new Set();
+      this.objects = new Set();
       this.opening = text;
       this.start = placeIn(text);
       this.arrivals.push(shapeOf(this.start));
-    } else this.walks.at(-1)?.push(this.momentOf(this.commandOf(action), text, after));
-    for (const offer of after) this.objectsSeen.add(objectOf(offer));
+    } else {
+      const { now: walk, offers, objects, arrivals } = this;
+      const past = { walk, offers, text: this.text, objects, arrivals };
+      const moment = toMoment(this.commandOf(action), text, after, past);
+      this.learnFrom(moment);
+      this.walks.at(-1)?.push(moment);
+      this.all.push(moment);
+    }
+    for (const offer of after) this.objects.add(objectOf(offer));
     [this.offers, this.text] = [after, text];
+    this.futile = new Set(
+      this.all.map(({ command }) => command.verb).filter((verb) => this.hasDoneNothing(verb)),
+    );
     this.locate();
   }
 
@@ -112,85 +74,63 @@ export class Survey {
     if (known) return known;
     const command = toCommand(text);
     this.commands.set(text, command);
+    if (!this.byVerb.get(command.verb)?.push(command)) this.byVerb.set(command.verb, [command]);
     for (const stem of command.things.flatMap(({ stems }) => stems)) this.stems.add(stem);
     return command;
   }
 
-  private momentOf(command: Command, text: string, after: readonly Command[]): Moment {
-    const before = this.offers;
-    const told = paddedWords(text);
-    const [kept, named] = [new Set(after), command.things.map(fullName)];
-    const words = shapeOf(placeIn(text, command));
-    const isOther =
-      (known: Set<Command>) =>
-      (offer: Command): boolean =>
-        !known.has(offer) && !named.includes(objectOf(offer));
-    const former = this.now.findLast((each) => each.command.verb === command.verb)?.command;
-    const moment = {
-      command,
-      text,
-      before,
-      after,
-      isChange: !isSameOffer(before, after),
-      reveals: after
-        .map(objectOf)
-        .some((name) => name && !this.objectsSeen.has(name) && told.includes(` ${name} `)),
-      leaves: before.some(isOther(kept)) && after.some(isOther(new Set(before))),
-      returns: former !== undefined && kept.has(former) && !before.includes(former),
-      isLikeArrival:
-        text !== this.text && this.arrivals.some((each) => overlap(each, words) >= LIKE_TEXTS),
-      undoes: this.now.some(
-        (each) =>
-          each.command.verb !== command.verb &&
-          thingsOf(each.command) === thingsOf(command) &&
-          kept.has(each.command) &&
-          !before.includes(each.command),
-      ),
-      isCleared: false,
-      from: "",
-      to: "",
-    };
-    const here = this.now.filter(({ to }) => to === this.place);
-    const last = here.at(-1);
-    if (!here.some((each) => each.command === command))
-      for (const each of this.all.filter(({ to }) => to === this.place))
-        each.isCleared ||= each.from === each.to && !each.isChange && clears(command, each.command);
-    const wasCleared = here.some((each) => each.command === command && each.isCleared);
-    if (last && wasCleared && moment.isChange) this.revealing.add(last.command.verb);
+  private learnFrom(moment: Moment): void {
+    const { command, isChange, reveals, leaves, sign } = moment;
+    const isHere = ({ to }: Moment): boolean => to === this.place;
+    const here = this.now.filter(isHere);
+    const again = here.filter((each) => each.command === command);
+    if (again.length === 0)
+      for (const each of this.all.filter(isHere))
+        each.isCleared ||= wasBlocked(each) && clears(command, each.command);
+    // What made a blocked way passable is a way of searching, although it showed nothing.
+    if (isChange && again.some(({ isCleared }) => isCleared))
+      this.revealing.add((here.at(-1) as Moment).command.verb);
     // What most of the first commands have in common is how one gets about, or at least looks about.
-    const [opening = moment] = this.now;
-    const siblings = opening.before.filter(({ verb }) => verb === command.verb).length;
-    if (
-      moment.isChange &&
-      siblings > Math.max(3, opening.before.length / 2) &&
-      this.lookVerbs.size === 0
-    )
+    const [{ before } = moment] = this.now;
+    const siblings = before.filter(({ verb }) => verb === command.verb).length;
+    if (isChange && siblings > Math.max(3, before.length / 2) && this.lookVerbs.size === 0)
       this.lookVerbs.add(command.verb);
-    if (moment.reveals) this.revealing.add(command.verb);
-    if (moment.reveals && moment.leaves) this.arrivals.push(words);
-    return moment;
+    if (reveals) this.revealing.add(command.verb);
+    if (reveals && leaves) this.arrivals.push(shapeOf(sign));
+  }
+
+  private hasDoneNothing(verb: string): boolean {
+    const own = this.all.filter(({ command }) => command.verb === verb);
+    if (own.some(({ isChange, undoes }) => isChange && !undoes)) return false;
+    const [only, ...others] = this.byVerb.get(verb) ?? [];
+    if (own.some(({ undoes }) => undoes) || (others.length === 0 && (only?.things.length ?? 0) < 2))
+      return true;
+    // One way that is blocked says nothing of the others, and a procedure's verb may work unseen.
+    return new Set(own.map(({ command }) => command)).size > 1 && !this.lookVerbs.has(verb);
   }
 
   /** What is learned of a verb holds for its earlier steps too, so all are placed again. */
   private locate(): void {
-    const places = new Set([this.start]);
-    for (const { command, text, leaves, returns, isLikeArrival } of this.all) {
-      const place = placeIn(text, command);
-      const isElsewhere = isLikeArrival && !places.has(place);
+    const signs = new Set([this.start]);
+    for (const { command, sign, leaves, returns, isLikeArrival } of this.all) {
+      const isElsewhere = isLikeArrival && !signs.has(sign);
       if (isElsewhere || returns || (leaves && this.mayLook(command.verb)))
         this.moving.add(command.verb);
-      if (this.moving.has(command.verb)) places.add(place);
+      if (this.moving.has(command.verb)) signs.add(sign);
     }
     for (const walk of this.walks) {
       let place = this.start;
       for (const moment of walk) {
-        const { command, text, isChange, isLikeArrival } = moment;
+        const { command, sign, isChange, isLikeArrival } = moment;
         moment.from = place;
-        if (this.moving.has(command.verb) && (isChange || isLikeArrival))
-          place = placeIn(text, command);
+        if (this.moving.has(command.verb) && (isChange || isLikeArrival)) place = sign;
         moment.to = place;
       }
     }
+    const looks = [...this.moving, ...this.lookVerbs].flatMap(
+      (verb) => this.byVerb.get(verb) ?? [],
+    );
+    this.places = new Set(looks.map(objectOf).filter(Boolean));
   }
 
   /** Whether a verb's steps are known to be a way of searching. */
@@ -216,13 +156,7 @@ export class Survey {
 
   /** Whether a command acts on something that one goes to, or looks into. */
   isPlace(command: Command): boolean {
-    const object = objectOf(command);
-    return [...this.commands.values()].some(
-      (each) =>
-        (this.moving.has(each.verb) || this.lookVerbs.has(each.verb)) &&
-        object !== "" &&
-        objectOf(each) === object,
-    );
+    return this.places.has(objectOf(command));
   }
 
   /** Whether a word is part of the name of something that has been on offer. */
@@ -232,19 +166,7 @@ export class Survey {
 
   /** Its steps have been tried, and each changed nothing, or only took back another. */
   isFutile(verb: string): boolean {
-    const own = this.all.filter(({ command }) => command.verb === verb);
-    if (own.length === 0 || this.searches(verb)) return false;
-    if (own.some(({ isChange, undoes }) => isChange && !undoes)) return false;
-    const tried = new Set(own.map(({ command }) => command));
-    const isAllTried = [...this.commands.values()].every(
-      (each) => each.verb !== verb || tried.has(each),
-    );
-    // One way that is blocked says nothing of the others, and a procedure's verb may work unseen.
-    return (
-      (isAllTried && own.every(({ command }) => command.things.length < 2 && tried.size === 1)) ||
-      own.some(({ undoes }) => undoes) ||
-      (tried.size > 1 && !this.lookVerbs.has(verb))
-    );
+    return this.futile.has(verb) && !this.searches(verb);
   }
 
   /** It changed nothing when things stood as they do now. */
@@ -253,8 +175,7 @@ export class Survey {
     const moments = this.mayLook(command.verb) ? this.now : this.all;
     const own = moments.filter((each) => each.command === command && each.to === this.place);
     const idle = own.filter(
-      ({ from, to, isChange, isCleared, after }) =>
-        from === to && !isCleared && !isChange && isSameOffer(after, this.offers),
+      (each) => wasBlocked(each) && !each.isCleared && isSameOffer(each.after, this.offers),
     );
     // One that answers otherwise each time is doing something that the offers do not show.
     return idle.length === 1 || (idle.length > 1 && idle.at(-1)?.text === idle.at(-2)?.text);
