@@ -1,4 +1,4 @@
-// An agent on a world's games: play.ts DATA WORLD SPLIT GAMES [--random] [--memory KIND] [--trace]
+// An agent on a world's games: play.ts DATA WORLD SPLIT GAMES [--random] [--memory KIND] [--steps N] [--trace]
 // Its memory holds `demonstrations`, its own `wins`, or `nothing`. Both strategies go on from one first trial.
 import { parseArgs } from "node:util";
 import { play } from "../../src/agents/index.js";
@@ -15,6 +15,7 @@ const { values, positionals } = parseArgs({
     random: { type: "boolean" },
     memory: { type: "string", default: "demonstrations" },
     strategies: { type: "string", default: "reflexion,retry" },
+    steps: { type: "string", default: "30" },
     trace: { type: "boolean" },
   },
 });
@@ -67,7 +68,7 @@ for (const { id, open } of world.games(split as Split).slice(0, Number(count))) 
       seed: 1,
       budget: { trials: 3 },
       lessons: { examples: values.memory === "nothing" ? 0 : 1, learn: values.memory === "wins" },
-      ...play(game),
+      ...play(game, { maxSteps: Number(values.steps) }),
       ...options,
     });
   const single = await run({ strategy: "single" });

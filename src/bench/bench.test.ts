@@ -232,14 +232,15 @@ test("self-tests are written once for all strategies; with none, the attempt is 
 
 test("HotpotQA with tools searches and looks up the dataset's paragraphs", async () => {
   const model = scriptedModel([
-    "Action: Search[the mill builder]",
-    "Action: Lookup[built]",
-    "Action: Finish[Ada L.]",
+    { text: "", toolCalls: [{ id: "1", name: "search", input: { query: "the mill builder" } }] },
+    { text: "", toolCalls: [{ id: "2", name: "lookup", input: { phrase: "built" } }] },
+    "Ada L.",
   ]);
   const path = fileOf("d.json", JSON.stringify([{ ...QUESTION, answer: "Ada" }]));
   const { strategies } = await bench(path, {
     model,
     qaMode: "react",
+    protocol: "native",
     oracle: true,
     strategies: ["single"],
   });

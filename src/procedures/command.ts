@@ -24,6 +24,10 @@ export interface Command {
 
 export const isNumber = (word: string): boolean => /^\d+$/.test(word);
 
+/** The letter of an id such as "A-17" is no small word. */
+export const wordsIn = (text: string): string[] =>
+  wordsOf(text.replace(/(?<=\b\p{L})-(?=\d)/gu, ""));
+
 function thingOf(words: readonly string[], text: string): Thing {
   const last = words.at(-1) as string;
   // In `"amount": 5` the number is a value.
@@ -34,7 +38,7 @@ function thingOf(words: readonly string[], text: string): Thing {
 }
 
 export function toCommand(text: string): Command {
-  const [first = text, ...rest] = wordsOf(text);
+  const [first = text, ...rest] = wordsIn(text);
   const start = rest.findIndex((word) => !STOP_WORDS.has(word));
   const small = rest.slice(0, Math.max(start, 0)).filter((word) => !ARTICLES.has(word));
   const runs: string[][] = [[]];

@@ -1,6 +1,7 @@
 // Fills a procedure's gaps with the words of another task, and says how well the two tasks agree.
-import { STOP_WORDS, stemOf, wordsOf } from "../search/terms.js";
-import { type Procedure, patternFor, rewrite, type Span, type Step, stepsOf } from "./procedure.js";
+import { STOP_WORDS, stemOf } from "../search/terms.js";
+import { wordsIn } from "./command.js";
+import { type Procedure, rewrite, type Span, type Step, spellingOf, stepsOf } from "./procedure.js";
 
 /** A task is read up to here. */
 const MAX_WORDS = 200;
@@ -69,7 +70,7 @@ function align(
 /** Undefined if the task has too few words for the gaps, or none in common with the procedure. */
 export function fitTo(task: string, procedure: Procedure): Fit | undefined {
   const { gaps, words: old } = procedure;
-  const words = wordsOf(task).slice(0, MAX_WORDS);
+  const words = wordsIn(task).slice(0, MAX_WORDS);
   const frame = old
     .slice(0, MAX_WORDS)
     .filter((word, at) => !STOP_WORDS.has(word) && !isWithin(gaps, at));
@@ -137,7 +138,8 @@ export function restated(fit: Fit): string {
 export function filledStep(step: Step, { fills, task }: Fit, text = step.kind): string {
   return rewrite(text, step, ({ gap }) => {
     const words = fills[gap] ?? [];
-    return patternFor([words]).exec(task)?.[0] ?? words.join(" ");
+    const span = spellingOf(words, task);
+    return span ? task.slice(span.start, span.end) : words.join(" ");
   });
 }
 

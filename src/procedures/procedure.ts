@@ -1,7 +1,6 @@
 // A procedure is read from a task and the actions that did it. Nothing else is stored.
-import { escapeRegExp } from "../core/text.js";
-import { STOP_WORDS, stemOf, wordsOf } from "../search/terms.js";
-import { type Command, fullName, isNumber, type Thing, toCommand } from "./command.js";
+import { plainText, STOP_WORDS, stemOf } from "../search/terms.js";
+import { type Command, fullName, isNumber, type Thing, toCommand, wordsIn } from "./command.js";
 
 /** Some neighbouring words of a task: from `start` up to `end`. */
 export interface Span {
@@ -123,7 +122,7 @@ function withoutCoincidences(stages: readonly Stage[]): Stage[] {
 }
 
 export function toProcedure(task: string, actions: readonly string[]): Procedure {
-  const words = wordsOf(task);
+  const words = wordsIn(task);
   const stems = words.map(stemOf);
   const commands = actions.map(toCommand);
   const matches = commands.map(({ things }) => things.flatMap((each) => matchesOf(each, stems)));
@@ -151,18 +150,29 @@ export function labelOf({ thing, words }: Slot): string | undefined {
   return isNumber(words.at(-1) as string) ? undefined : thing.label;
 }
 
-/** Finds any of some runs of words, however they are spelled. Each is a group. */
-export function patternFor(runs: readonly (readonly string[])[]): RegExp {
-  const groups = runs.map((words) => `(${words.map(escapeRegExp).join("[^\\p{L}\\d]+")})`);
-  return new RegExp(`(?<![\\p{L}\\d])(?:${groups.join("|")})(?![\\p{L}\\d])`, "giu");
+/** Where a text has a run of words, however it spells them. */
+export function spellingOf(words: readonly string[], text: string): Span | undefined {
+  const wanted = words.join("");
+  const tokens = [...text.matchAll(/[\p{L}\p{M}\p{N}]+/gu)];
+  for (const [first, { index: start }] of tokens.entries()) {
+    let joined = "";
+    for (let at = first; at < tokens.length && wanted.startsWith(joined); at++) {
+      const { 0: token, index } = tokens[at] as RegExpExecArray;
+      joined += plainText(token);
+      if (joined === wanted) return { start, end: index + token.length };
+    }
+  }
+  return undefined;
 }
 
 /** A step's text with `fill`'s words in each slot. */
 export function rewrite(text: string, { slots }: Step, fill: (slot: Slot) => string): string {
-  if (slots.length === 0) return text;
-  return text.replace(patternFor(slots.map(({ words }) => words)), (...groups) =>
-    fill(slots[slots.findIndex((_, at) => groups[at + 1])] as Slot),
-  );
+  let [done, rest] = ["", text];
+  for (const slot of slots) {
+    const span = spellingOf(slot.words, rest);
+    if (span) [done, rest] = [done + rest.slice(0, span.start) + fill(slot), rest.slice(span.end)];
+  }
+  return done + rest;
 }
 
 export const stepsOf = ({ stages }: Procedure): Step[] =>

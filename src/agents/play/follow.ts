@@ -104,7 +104,11 @@ export class Follower {
     }
 
     if (this.isOpen) return undefined;
-    const tried = new Set(this.searchedNow.map(({ command }) => command));
+    const tried = new Set(
+      this.searchedNow.flatMap(({ command, from, isCleared }) =>
+        !isCleared && (from === survey.place || survey.moving.has(command.verb)) ? command : [],
+      ),
+    );
     const fresh = survey.offers.filter((offer) => !tried.has(offer));
     const near = fresh.filter((offer) => this.isLook(offer) && this.isAbout(stage.step, offer));
     const look = furtherLook(survey, fresh.filter(this.isLook)) ?? near.find(this.isHere);

@@ -1,5 +1,6 @@
 // Where there is still something to find, and the way back to what was found.
 import { type Command, fullName } from "../../procedures/command.js";
+import { paddedWords } from "../../search/terms.js";
 import { clears, isSameOffer, type Moment, objectOf, wasBlocked } from "./moment.js";
 import type { Survey } from "./survey.js";
 
@@ -14,7 +15,10 @@ function reachOf(verb: string, survey: Survey): Reach {
     if (moment.command.verb !== verb || wasBlocked(moment)) continue;
     const earlier = first.get(moment.command) ?? moment;
     first.set(moment.command, earlier);
-    if (earlier.to !== moment.to) return "relative";
+    // A way that is still there at its end, and is not what the place is called, is a direction.
+    const { command, after, text } = moment;
+    const isNamed = command.things.some(({ name }) => paddedWords(text).includes(` ${name} `));
+    if (earlier.to !== moment.to || (after.includes(command) && !isNamed)) return "relative";
     if (earlier.from !== moment.from) reach = "anywhere";
   }
   return reach;
@@ -61,10 +65,17 @@ export function wayBackTo(moment: Moment, survey: Survey): Command | undefined {
   return way && isOffered(way) ? way : undefined;
 }
 
-/** A lone command that looks further into what the last step reached, such as opening it. */
+/** A lone command that looks further into what the last step reached, such as opening it, or that gets past what blocked it. */
 export function furtherLook(survey: Survey, looks: readonly Command[]): Command | undefined {
   const last = survey.now.at(-1);
   if (!last || !survey.mayLook(last.command.verb)) return undefined;
+  const blocked = survey.now.at(-2);
+  if (
+    blocked?.isCleared &&
+    clears(last.command, blocked.command) &&
+    survey.offers.includes(blocked.command)
+  )
+    return blocked.command;
   const openers = wasBlocked(last) ? looks.filter((look) => clears(look, last.command)) : [];
   if (openers.length === 1 && !survey.isIdle(openers[0] as Command)) return openers[0];
   const own = looks.filter(

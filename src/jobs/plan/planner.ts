@@ -2,13 +2,13 @@ import { procedureSection } from "../../agents/advice.js";
 import type { Tools } from "../../agents/tools.js";
 import { earlierWrites, writesSection } from "../../agents/writes.js";
 import { isRecord } from "../../core/codec.js";
-import type { JsonSchema } from "../../core/model.js";
+import type { JsonSchema, Message } from "../../core/model.js";
 import type { ActorInput, Awaitable, Context } from "../../core/roles.js";
-import { asText, plural } from "../../core/text.js";
+import { asText, plural, toJson } from "../../core/text.js";
 import { ask, defectOf, type Reading } from "../../prompts/ask.js";
 import { experience } from "../../prompts/experience.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
-import { briefSections, bullets } from "../../prompts/prompt.js";
+import { briefSections, bullets, toMessages } from "../../prompts/prompt.js";
 import type { AgentStep } from "../../prompts/trajectory.js";
 
 export interface PlanStep {
@@ -55,6 +55,46 @@ export interface ExecutorInput extends ActorInput<string, unknown> {
 export type Executor = (input: ExecutorInput, context: Context) => Awaitable<StepOutcome>;
 
 const NO_TOOL = "none";
+
+const CALLS_FORM =
+  'Do not do the task yet. List the tool calls that it needs, in order, and no others: the answer is written afterwards. Reply in JSON on one line: "steps", each with its "task" (in a few words) and its "tool".';
+
+/** Without them, a small model finds a use for every tool. */
+const EXAMPLE_TURNS = [
+  [
+    "How long are the Nile and the Po?",
+    ["length: Gives a river's length.", "source: Gives a river's source."],
+    [
+      ["Get the Nile's length", "length"],
+      ["Get the Po's length", "length"],
+    ],
+  ],
+  [
+    "Who flies flight KL7?",
+    [
+      "book: Books a seat.",
+      "crew: Gives a crew's members.",
+      "flight: Gives a flight's gate and crew.",
+    ],
+    [
+      ["Get the crew of flight KL7", "flight"],
+      ["Get that crew's pilot", "crew"],
+    ],
+  ],
+].flatMap(([goal, tools, steps]): Message[] => [
+  ...toMessages(
+    undefined,
+    [
+      { label: "Tools", text: bullets(tools as string[]) },
+      { label: "Task", text: goal as string },
+    ],
+    Number.POSITIVE_INFINITY,
+  ),
+  {
+    role: "assistant",
+    content: toJson({ steps: (steps as string[][]).map(([task, tool]) => ({ task, tool })) }),
+  },
+]);
 
 const isWords = (text: unknown): text is string =>
   typeof text === "string" &&
@@ -119,10 +159,16 @@ export function modelPlanner(tools: Tools): Planner {
     // With tools, the last place is kept for the answer.
     const byCalls = listed.length > 0 && maxSteps > 1;
     const most = byCalls ? maxSteps - 1 : maxSteps;
+    const constant = byCalls
+      ? [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }]
+      : [];
     return ask(context, {
       name: "plan",
       schema: schemaFor(most, byCalls ? Object.keys(tools) : []),
+      system: byCalls ? CALLS_FORM : undefined,
+      constant,
       prompt: [
+        ...constant,
         {
           label: "Tools",
           text: bullets(listed) || undefined,
@@ -143,9 +189,8 @@ export function modelPlanner(tools: Tools): Planner {
           elastic: true,
         },
         failed && "Find another way than the step that failed, and plan only what remains.",
-        byCalls
-          ? `Do not do the task yet. List the tool calls that it needs, in order, and no others: the answer is written afterwards. Reply in JSON on one line: "steps", at most ${most}, each with its "task" (in a few words) and its "tool".`
-          : `Do not do the task yet. Split it into as few steps as will do, at most ${plural(maxSteps, "step")}. The last step writes the whole final answer. Reply in JSON: "steps", each with its "task" (an instruction) and its "criterion" (how to tell from its result that it was done well).`,
+        !byCalls &&
+          `Do not do the task yet. Split it into as few steps as will do, at most ${plural(maxSteps, "step")}. The last step writes the whole final answer. Reply in JSON: "steps", each with its "task" (an instruction) and its "criterion" (how to tell from its result that it was done well).`,
       ],
       read(reply) {
         const defect = defectOf(reply);

@@ -9,6 +9,7 @@ import { attempt } from "../../core/trial.js";
 import { rubric } from "../../critics/rubric.js";
 import { callsIn } from "../../prompts/trajectory.js";
 import type { Host, JobOptions, Prepared, Resources } from "../../run/job.js";
+import type { SolveOptions } from "../../run/options.js";
 import { runJob } from "../../run/run-job.js";
 import { solveJob } from "../../run/solve-job.js";
 import type { PLAN_OPTIONS, PlanOptions } from "./options.js";
@@ -70,19 +71,16 @@ function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor
       ...input.reflections,
       input.feedback ?? [],
     ].flat();
-    const documents = [
+    const given = [
       ...input.documents,
-      ...(step.task === goal
-        ? []
-        : [
-            {
-              name: `The goal, of which the task is ${isLast ? "the last" : "only one"} step`,
-              text: goal,
-            },
-          ]),
       ...(advice.length > 0
         ? [{ name: "Learned from earlier attempts", text: advice.join("\n") }]
         : []),
+    ];
+    const name = `The goal, of which the task is ${isLast ? "the last" : "only one"} step`;
+    const documents = [
+      ...given,
+      ...(step.task === goal ? [] : [{ name, text: goal }]),
       ...done.map(({ task, output }) => ({
         name: `Result of the step: ${task}`,
         text: asText(output),
@@ -90,16 +88,23 @@ function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor
     ];
     const { tool, criterion } = step;
     const schema = isLast ? options.schema : undefined;
-    const roles =
-      criterion && !tool
-        ? { actor: agent(schema), schema, critic: rubric(criterion) }
-        : {
-            ...(tool && tools ? { actor: toolStep(tools, tool, done.length === 0) } : { schema }),
-            // The step has failed by itself if a call did, or if its output does not fit the schema.
-            critic: () => true,
-            strategy: "last-attempt" as const,
-          };
-    const call = { ...roles, parent, instructions, stepByStep, budget, documents };
+    // Without a criterion, a step fails only by itself: if a call does, or its output does not fit the schema.
+    let own: SolveOptions<unknown, unknown> = {
+      schema,
+      documents,
+      critic: () => true,
+      strategy: "last-attempt",
+    };
+    if (tool && tools)
+      own = {
+        ...own,
+        schema: undefined,
+        documents: given,
+        actor: toolStep(tools, tool, goal, done),
+      };
+    else if (criterion)
+      own = { schema, documents, actor: agent(schema), critic: rubric(criterion) };
+    const call = { ...own, parent, instructions, stepByStep, budget };
     const result = await runJob(solveJob, step.task, call, host);
     const { status, stopReason, output, message, errorCode = "role" } = result;
     if (status === "passed") return { passed: true, output };

@@ -5,16 +5,72 @@ import { prepareTools, type ReadyTool, type Tools } from "../../agents/tools.js"
 import { earlierWrites, stateAfter, writesSection } from "../../agents/writes.js";
 import { isRecord } from "../../core/codec.js";
 import { hash } from "../../core/hash.js";
-import type { JsonSchema } from "../../core/model.js";
-import type { Actor, Context } from "../../core/roles.js";
-import { toJson } from "../../core/text.js";
+import type { JsonSchema, Message, ToolSpec } from "../../core/model.js";
+import type { Actor, ActorInput, Context } from "../../core/roles.js";
+import { asText, toJson } from "../../core/text.js";
 import { attempt } from "../../core/trial.js";
 import { ask, defectOf } from "../../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
-import { briefSections, type Prompt } from "../../prompts/prompt.js";
+import { documentSections, type Section, toMessages } from "../../prompts/prompt.js";
 import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
 
 const MAX_CALLS = 20;
+
+const INSTRUCTIONS =
+  'Write the input of the tool for this step of the task. Take each value from the task or the results, as it stands there. Reply in JSON on one line, with a list of "calls": mostly one, several if the step is about several things, and none if the results show that the task does not want it.';
+
+interface Situation {
+  goal: string;
+  done: readonly { output: unknown }[];
+  step: string;
+  tool: ToolSpec;
+}
+
+function sectionsOf({ goal, done, step, tool }: Situation): Section[] {
+  const results = done.map(({ output }) => asText(output)).join("\n");
+  const { type: _, additionalProperties: __, ...input } = tool.inputSchema;
+  return [
+    { label: "Task", text: goal },
+    { label: "Results", text: results || undefined, elastic: true },
+    {
+      label: "Step",
+      text: `${step}\nTool "${tool.name}". ${tool.description}\nIts input: ${toJson(input)}`,
+    },
+  ];
+}
+
+const sample = (name: string, description: string, field: string): ToolSpec => ({
+  name,
+  description,
+  inputSchema: { properties: { [field]: { type: "string" } }, required: [field] },
+});
+
+/** A small model keeps to the form of earlier turns far better than to an instruction. */
+const EXAMPLE_TURNS = (
+  [
+    [
+      {
+        goal: "Who flies flight KL7?",
+        done: [{ output: 'flight {"code":"KL7"} gave: {"gate":"D4","crew":"CR-88"}' }],
+        step: "Get the pilot",
+        tool: sample("crew", "Gives a crew's members.", "code"),
+      },
+      '{"calls":[{"code":"CR-88"}]}',
+    ],
+    [
+      {
+        goal: "If the oven is on, turn it off.",
+        done: [{ output: 'state {"device":"oven"} gave: off' }],
+        step: "Turn off the oven",
+        tool: sample("stop", "Turns a device off.", "device"),
+      },
+      '{"calls":[]}',
+    ],
+  ] satisfies [Situation, string][]
+).flatMap(([situation, content]): Message[] => [
+  ...toMessages(undefined, sectionsOf(situation), Number.POSITIVE_INFINITY),
+  { role: "assistant", content },
+]);
 
 function schemaFor({ inputSchema }: ReadyTool, least: number): JsonSchema {
   // A reference starts from the top of the whole schema.
@@ -29,23 +85,28 @@ function schemaFor({ inputSchema }: ReadyTool, least: number): JsonSchema {
   };
 }
 
+/** After other steps, a write may prove needless, and is then not made. */
 async function inputsFor(
   tool: ReadyTool,
-  brief: Prompt,
-  system: string | undefined,
-  mayBeNeedless: boolean,
+  situation: Situation,
+  input: ActorInput<unknown, unknown>,
+  writes: readonly AgentStep[],
   context: Context,
 ): Promise<unknown[]> {
-  const { name, description, inputSchema } = tool;
-  if (!mayBeNeedless && Object.keys(inputSchema.properties ?? {}).length === 0) return [{}];
+  const mayBeNeedless = situation.done.length > 0 && !tool.readOnly;
+  if (!mayBeNeedless && Object.keys(tool.inputSchema.properties ?? {}).length === 0) return [{}];
+  const constant = [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }];
   return ask<unknown[]>(context, {
     name: "input",
-    system,
+    system: [input.instructions, INSTRUCTIONS].filter(Boolean).join("\n\n"),
     schema: schemaFor(tool, Number(!mayBeNeedless)),
+    constant,
     prompt: [
-      ...brief,
-      { label: "Tool", text: `${name}: ${description}\nIts input: ${toJson(inputSchema)}` },
-      `Reply in JSON with "calls": the input of each call of this tool that the task needs, mostly one${mayBeNeedless ? ", or none if the results so far rule it out" : ""}.`,
+      ...constant,
+      ...documentSections(input.documents),
+      ...writesSection(writes),
+      ...sectionsOf(situation),
+      { label: "This failed, so write another input", text: input.feedback, elastic: true },
     ],
     read(reply) {
       const defect = defectOf(reply);
@@ -62,23 +123,18 @@ async function inputsFor(
   });
 }
 
-/** After other steps, a write may prove needless, and is then not made. */
-export function toolStep(tools: Tools, name: string, isFirst: boolean): Actor<unknown, string> {
+export function toolStep(
+  tools: Tools,
+  name: string,
+  goal: string,
+  done: Situation["done"],
+): Actor<unknown, string> {
+  const own = { [name]: tools[name] ?? {} };
   return async (input, context) => {
-    const [tool] = (await prepareTools({ [name]: tools[name] ?? {} })) as [ReadyTool];
+    const [tool] = (await prepareTools(own)) as [ReadyTool];
     const { effects } = context;
-    const brief = [
-      ...briefSections(input),
-      ...writesSection(earlierWrites(effects, { [name]: tools[name] ?? {} })),
-      { label: "What went wrong the last time", text: input.feedback, elastic: true },
-    ];
-    const inputs = await inputsFor(
-      tool,
-      brief,
-      input.instructions,
-      !isFirst && !tool.readOnly,
-      context,
-    );
+    const situation = { goal, done, step: asText(input.task), tool };
+    const inputs = await inputsFor(tool, situation, input, earlierWrites(effects, own), context);
     const steps: AgentStep[] = [];
     const caller = {
       tools: [tool],

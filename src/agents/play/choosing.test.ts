@@ -1,0 +1,309 @@
+import { expect, test } from "vitest";
+import { grid, preferring, workshop } from "../../../test/support/worlds.js";
+import { exampleBook, openStore, solve } from "../../index.js";
+import { optionsOf } from "../../prompts/options.js";
+import { scriptedModel } from "../../testing/index.js";
+import { play } from "../index.js";
+
+const DEMONSTRATIONS = {
+  "leave a cup in the rack": [
+    "walk to crate 1",
+    "pry crate 1",
+    "lift cup 1 off crate 1",
+    "walk to rack 1",
+    "leave cup 1 in rack 1",
+  ],
+  "polish a ring and leave it in the vault": [
+    "walk to bench 1",
+    "lift ring 2 off bench 1",
+    "walk to wheel 1",
+    "polish ring 2 on wheel 1",
+    "walk to vault 1",
+    "leave ring 2 in vault 1",
+  ],
+};
+const promptOf = ({ messages }) => messages.at(-1).content;
+const actionsOf = ({ trace }) => trace.map(({ action }) => action);
+
+async function taught(demonstrations = DEMONSTRATIONS) {
+  const store = await openStore(":memory:");
+  const book = exampleBook(store);
+  for (const [goal, actions] of Object.entries(demonstrations))
+    await book.add(goal, JSON.stringify(actions));
+  const run = (goal, world, model, { maxSteps, ...options } = {}) =>
+    solve(goal, {
+      model,
+      store,
+      lessons: { examples: 1 },
+      strategy: "reflexion",
+      ...play(world, { maxSteps }),
+      ...options,
+    });
+  return { book, run };
+}
+
+test("the procedure of the task's sort is followed with no call, although another shares its things", async () => {
+  const { run, book } = await taught();
+  const world = workshop({ "cup 4": "bench 1", "ring 1": "bench 1" }, ["cup", true, "rack"]);
+  const result = await run("polish a cup and leave it in the rack", world, scriptedModel([]));
+  expect(result).toMatchObject({ status: "passed", usage: { calls: 0 } });
+  expect(result.output).toHaveLength(6);
+  // Only the one that was followed is credited, and the win is not kept as a second copy of it.
+  expect((await book.list()).map(({ uses, passes }) => [uses, passes])).toEqual([
+    [0, 0],
+    [1, 1],
+  ]);
+  expect(world.resets).toBe(1);
+});
+
+test("the model says where to look, and code looks into what is shut", async () => {
+  const { run } = await taught();
+  const model = preferring(/crate/);
+  const { output } = await run(
+    "polish a fork and leave it in the vault",
+    workshop({ "fork 1": "crate 2" }, ["fork", true, "vault"]),
+    model,
+  );
+  expect(output.slice(0, 6)).toEqual([
+    "walk to bench 1",
+    "walk to crate 1",
+    "pry crate 1",
+    "walk to crate 2",
+    "pry crate 2",
+    "lift fork 1 off crate 2",
+  ]);
+  expect(model.calls).toHaveLength(1);
+  expect(promptOf(model.calls[0])).toContain("looking for: fork");
+});
+
+test("a new wording is put to the model as one word, and its win is then known", async () => {
+  const { run, book } = await taught();
+  const model = preferring(/polish/);
+  const world = () => workshop({ "fork 1": "bench 1" }, ["fork", true, "rack"]);
+  expect((await run("leave a shiny fork in the rack", world(), model)).trials).toHaveLength(1);
+  expect(promptOf(model.calls[0])).toContain('"shiny"');
+  expect((await book.list()).at(-1).steps).toContain("polish {fork} 1 on wheel 1");
+  expect(await run("leave a shiny fork in the rack", world(), scriptedModel([]))).toMatchObject({
+    status: "passed",
+  });
+});
+
+test("two of a kind are two things, and the second is fetched from where it was seen", async () => {
+  const one = (n) => [
+    "walk to bench 1",
+    `lift cup ${n} off bench 1`,
+    "walk to rack 1",
+    `leave cup ${n} in rack 1`,
+  ];
+  const { run } = await taught({ "leave two cups in the rack": [...one(1), ...one(2)] });
+  const world = workshop({ "fork 1": "bench 2", "fork 2": "bench 2" }, ["none", false, "vault"]);
+  const { trials } = await run("leave two forks in the vault", world, preferring(/bench/), {
+    strategy: "single",
+    maxSteps: 9,
+  });
+  expect(actionsOf(trials[0]).slice(4)).toEqual([
+    "leave fork 1 in vault 1",
+    "walk to bench 2",
+    "lift fork 2 off bench 2",
+    "walk to vault 1",
+    "leave fork 2 in vault 1",
+  ]);
+});
+
+test("a reflection names what was searched in vain, and the next trial goes elsewhere; a retry does not", async () => {
+  const { run } = await taught();
+  const go = (strategy) =>
+    run(
+      "leave a fork in the vault",
+      workshop({ "fork 1": "wheel 1" }, ["fork", false, "vault"]),
+      preferring(/crate/, /bench/),
+      { strategy, maxSteps: 7, budget: { trials: 3 } },
+    );
+  const { status, trials } = await go("reflexion");
+  expect(status).toBe("passed");
+  expect(trials[0].reflection).toMatch(
+    /"lift fork" never became possible. Searched in vain: crate 1, crate 2, bench 1/,
+  );
+  expect(actionsOf(trials[1])).not.toContain("walk to crate 1");
+  expect((await go("retry")).status).toBe("failed");
+});
+
+test("after a procedure that was done in vain, the next trial follows another, straight to what was found", async () => {
+  const { run } = await taught();
+  const world = workshop({ "fork 1": "bench 2" }, ["fork", true, "vault"]);
+  const { trials, status } = await run(
+    "leave a shiny fork in the vault",
+    world,
+    preferring(/^leave$/, /bench/, /^no$/),
+    { maxSteps: 8 },
+  );
+  expect(trials[0].reflection).toMatch(
+    /Every step was taken.*\nNext time: Follow the procedure for "polish a fork/,
+  );
+  expect([status, actionsOf(trials[1])[0]]).toEqual(["passed", "walk to bench 2"]);
+});
+
+test("with no procedure, a trial improves on the last, and its win leaves only the steps that mattered", async () => {
+  const { run, book } = await taught({});
+  const world = workshop({ "nail 1": "bench 1", "ring 1": "bench 2" }, ["ring", true, "vault"]);
+  const model = preferring(/^yes$/, /lift|polish|leave/, /bench/, /wheel/, /vault/);
+  const { status, trials } = await run("polish a ring and leave it in the vault", world, model, {
+    maxSteps: 12,
+  });
+  expect(trials[0].reflection).toMatch(/other things: "lift nail 1 off bench 1".*Leave alone/s);
+  expect(status).toBe("passed");
+  const [{ output }] = await book.list();
+  expect(JSON.parse(output)).toEqual([
+    "walk to bench 2",
+    "lift ring 1 off bench 2",
+    "walk to wheel 1",
+    "polish ring 1 on wheel 1",
+    "walk to vault 1",
+    "leave ring 1 in vault 1",
+  ]);
+  expect(world.step("whistle").won).toBe(true);
+});
+
+test("without examples, a win is not played again", async () => {
+  const world = workshop({ "ring 1": "bench 1" }, ["ring", false, "vault"]);
+  const store = await openStore(":memory:");
+  const model = preferring(/lift|leave/, /^no$/, /bench/, /vault/);
+  const { status } = await solve("leave a ring in the vault", {
+    model,
+    store,
+    strategy: "single",
+    ...play(world),
+  });
+  expect([status, world.resets]).toEqual(["passed", 1]);
+  // It is told what it holds and where it has been.
+  expect(model.calls.map(promptOf).join()).toMatch(
+    /lift ring 1 off bench 1[^,]*Already searched:\s+"""\s+bench 1/,
+  );
+});
+
+test("a procedure that keeps failing its own sort of task is retired, and not for other sorts", async () => {
+  const { run, book } = await taught({
+    "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+  });
+  const lose = async (goal) => {
+    for (let time = 0; time < 3; time++)
+      await run(goal, workshop({}, ["cup", false, "rack"]), preferring(), {
+        strategy: "single",
+        maxSteps: 3,
+      });
+    return (await book.list())[0].status;
+  };
+  expect(await lose("polish a cup and leave it in the rack")).toBe("active");
+  expect(await lose("leave a fork in the rack")).toBe("retired");
+});
+
+const ROOMS = [
+  ["hall", "study", "attic"],
+  ["yard", "shed", "cellar"],
+];
+
+test.each(ROOMS.flat())(
+  "rooms behind gates are searched until the gem is found in the %s",
+  async (room) => {
+    const { run } = await taught({
+      "Grab the gem": ["raise gate to east", "head east", "grab gem"],
+    });
+    const { trials, status } = await run("Grab the gem", grid(ROOMS, room), preferring(), {
+      strategy: "single",
+    });
+    expect([status, trials.length]).toEqual(["passed", 1]);
+  },
+);
+
+test("a step that changed nothing is not offered again, and one that lost is not taken again", async () => {
+  const actions = ["hum", "jump", "knock", "leave"];
+  const world = {
+    reset: () => ({ text: "A door.", actions }),
+    step: (action) => ({
+      text: "Nothing happens.",
+      actions,
+      done: action === "jump",
+      won: action === "leave",
+    }),
+  };
+  const model = preferring();
+  const { trials } = await solve("Get out", { model, strategy: "reflexion", ...play(world) });
+  expect(trials.map(actionsOf)).toEqual([
+    ["hum", "jump"],
+    ["knock", "leave"],
+  ]);
+  expect(optionsOf(model.calls[1].schema)).toEqual(["jump", "knock", "leave"]);
+});
+
+test("a step that moves on is offered again, although the offers stay the same", async () => {
+  let room = 0;
+  const sight = () => ({
+    text: `You are in room ${room}.`,
+    actions: ["east", "west"],
+    won: room === 4,
+  });
+  const world = {
+    reset() {
+      room = 0;
+      return sight();
+    },
+    step(action) {
+      room += action === "east" ? 1 : -1;
+      return sight();
+    },
+  };
+  const { output } = await solve("Reach room 4", { model: preferring(/east/), ...play(world) });
+  expect(output).toEqual(Array(4).fill("east"));
+});
+
+test("among thousands of commands, no question has more than sixty", async () => {
+  const actions = ["rub", "tap", "wipe"].flatMap((verb) =>
+    Array.from({ length: 700 }, (_, at) => `${verb} tile ${at}`),
+  );
+  const world = {
+    reset: () => ({ text: "Tiles.", actions }),
+    step: (action) => ({ text: "Ok.", actions, won: action === "tap tile 654" }),
+  };
+  const model = preferring(/654/, /^tap/);
+  expect((await solve("Tap tile 654", { model, ...play(world) })).output).toEqual(["tap tile 654"]);
+  expect(Math.max(...model.calls.map(({ schema }) => optionsOf(schema).length))).toBe(60);
+});
+
+test("a resumed trial goes on with the choices that it had made", async () => {
+  const { run } = await taught();
+  const go = (model) =>
+    run(
+      "leave a fork in the vault",
+      workshop({ "fork 1": "wheel 1" }, ["fork", false, "vault"]),
+      model,
+      { runId: "r" },
+    );
+  expect((await go(scriptedModel(["rack", new Error("down")]))).stopReason).toBe("error");
+  const { output } = await go(scriptedModel(["wheel"]));
+  expect(output.slice(2, 5)).toEqual([
+    "walk to rack 1",
+    "walk to wheel 1",
+    "lift fork 1 off wheel 1",
+  ]);
+});
+
+test("where no commands are listed, the procedure is advice", async () => {
+  const { run } = await taught();
+  const model = scriptedModel(["Action: win"]);
+  await run(
+    "leave a fork in the vault",
+    { reset: () => ({ text: "Hi" }), step: () => ({ text: "", won: true }) },
+    model,
+  );
+  expect(promptOf(model.calls[0])).toContain("leave fork in vault");
+});
+
+test("actions that are no list of strings are refused", async () => {
+  const world = {
+    reset: () => ({ text: "Hi", actions: "east, west" }),
+    step: () => ({ text: "" }),
+  };
+  expect((await solve("Go", { model: preferring(), ...play(world) })).message).toMatch(
+    /list of strings/,
+  );
+});
