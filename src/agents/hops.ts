@@ -1,20 +1,16 @@
 // ReAct for a question over pages with titles. Code searches; the model picks what to read, and answers.
-import type { Actor, ActorInput, Context } from "../core/roles.js";
+import type { Actor } from "../core/roles.js";
 import { attempt } from "../core/trial.js";
-import { ask, defectOf } from "../prompts/ask.js";
-import { inputsText } from "../prompts/chat.js";
 import { type Change, changeFor, type Diagnosis } from "../prompts/diagnosis.js";
-import { advice } from "../prompts/experience.js";
-import { examplesSection, type Prompt } from "../prompts/prompt.js";
 import type { AgentStep } from "../prompts/trajectory.js";
 import { choose } from "../roles/choose.js";
 import { fuse } from "../search/ranking.js";
-import { contentWords, paddedWords, stemOf, termsOf } from "../search/terms.js";
-import { candidateAnswers, closedAnswers } from "./short-answers.js";
+import { contentWords, stemOf, termsOf } from "../search/terms.js";
+import { briefOf, closedAnswers, shortAnswer } from "./short-answers.js";
 
 /** Most questions join two facts. A reflection may add more. */
 const FIRST_HOPS = 2;
-const SHOWN_TITLES = 4;
+const SHOWN_TITLES = 3;
 
 export interface Encyclopedia {
   /** Titles, the best match first. */
@@ -35,12 +31,15 @@ function missingFrom(book: Encyclopedia, question: string, pages: readonly strin
   return contentWords(question).filter((word) => !had.has(stemOf(word)));
 }
 
-/** The unread titles, by how well they match the question, what it still lacks, and the pages that were read. */
-export function leadsFrom(
+/**
+ * The unread titles that the question or a page names, and those that only match: the question, what it
+ * still lacks, or the pages that were read. The best come first.
+ */
+function leadsFrom(
   book: Encyclopedia,
   question: string,
   pages: readonly string[],
-): string[] {
+): { named: string[]; matches: string[] } {
   const missing = missingFrom(book, question, pages).join(" ");
   const texts = pages.map(book.read);
   const queries = [
@@ -56,9 +55,9 @@ export function leadsFrom(
   const named = matches.filter(
     (title, rank) =>
       names.includes(title) &&
-      (termsOf(title.replace(/\(.*/, "")).length > 1 || rank < SHOWN_TITLES),
+      (termsOf(title.replace(/\(.*/, "")).length > 1 || rank <= SHOWN_TITLES),
   );
-  return [...new Set([...named, ...matches])];
+  return { named, matches };
 }
 
 function diagnose(
@@ -75,8 +74,9 @@ function diagnose(
       : "The pages have every word of the question.",
     `Wrong: ${wrong.map((answer) => `"${answer}"`).join(", ")}.`,
   ];
-  const reads = leadsFrom(book, question, pages)
-    .slice(0, pages.length < most ? SHOWN_TITLES - 1 : 0)
+  const { named, matches } = leadsFrom(book, question, pages);
+  const reads = (named.length > 0 ? named : matches)
+    .slice(0, pages.length < most ? SHOWN_TITLES : 0)
     .map(
       (title): Change<Plan> => ({
         text: `Read "${title}" too.`,
@@ -84,61 +84,9 @@ function diagnose(
       }),
     );
   const again = { text: "Give another answer from the same pages.", plan: { pages, wrong } };
-  // If the question names what it asks about, and each of those was read, no hop is missing.
-  const isWhole = missing.length === 0 || closedAnswers(question) !== undefined;
+  const isWhole =
+    (missing.length === 0 && named.length === 0) || closedAnswers(question) !== undefined;
   return { facts, changes: isWhole || reads.length === 0 ? [again] : reads };
-}
-
-function briefOf(
-  book: Encyclopedia,
-  input: ActorInput<unknown, unknown>,
-  pages: readonly string[],
-): Prompt {
-  return [
-    ...examplesSection(input.examples),
-    ...advice(input),
-    ...pages.map((title) => ({ label: "Page", text: `${title}: ${book.read(title)}` })),
-    { label: "Question", text: inputsText(input) },
-  ];
-}
-
-async function answerFrom(
-  brief: Prompt,
-  question: string,
-  text: string,
-  wrong: readonly string[],
-  instructions: string | undefined,
-  context: Context,
-): Promise<string> {
-  const isNew = (answer: string): boolean =>
-    !wrong.some((each) => paddedWords(each) === paddedWords(answer));
-  const among = async (options: string[]): Promise<string> =>
-    (
-      await choose(context, "answer-among", {
-        instructions,
-        prompt: [...brief, "Which option answers the question?"],
-        options,
-      })
-    ).option;
-  const closed = closedAnswers(question)?.filter(isNew) ?? [];
-  if (closed.length > 0) return among(closed);
-  const written = await ask<string>(context, {
-    name: "answer",
-    system: instructions,
-    prompt: [
-      ...brief,
-      { label: "Answers that were wrong", text: wrong.join("\n") || undefined },
-      "Reply with the answer alone, in the words of the pages: a name, a date, a number or a short phrase. No sentence.",
-    ],
-    read(reply) {
-      const defect = defectOf(reply);
-      return defect
-        ? { unreadable: defect }
-        : { value: reply.text.trim().replace(/^[*"]+|[*".]+$/g, "") };
-    },
-  });
-  const others = isNew(written) ? [] : candidateAnswers(question, text, wrong).filter(isNew);
-  return others.length > 0 ? among(others) : written;
 }
 
 /** `maxPages` is the most that a trial has before it. */
@@ -148,35 +96,26 @@ export function hops(book: Encyclopedia, maxPages: number): Actor<string, string
     const plan = changeFor<Plan>(input)?.plan;
     const { wrong = [] } = plan ?? {};
     const pages = [...(plan?.pages ?? [])];
-    const trace: AgentStep[] = [];
+    const texts = (): string[] => pages.map((title) => `${title}: ${book.read(title)}`);
     while (!plan && pages.length < Math.min(FIRST_HOPS, maxPages)) {
-      const options = leadsFrom(book, question, pages).slice(0, SHOWN_TITLES);
+      const { named, matches } = leadsFrom(book, question, pages);
+      // A small model picks titles worse than a mention does, so it is asked only where there is none.
+      const options = named.length > 0 ? named.slice(0, 1) : matches.slice(0, SHOWN_TITLES);
       if (options.length === 0) break;
       const prompt = [
-        ...briefOf(book, input, pages),
-        `Which page should be read ${pages.length > 0 ? "next" : "first"}, to answer the question?`,
+        ...briefOf(input, texts()),
+        "Which of these pages tells what is still needed?",
       ];
-      const { option } = await choose(context, `page-${pages.length + 1}`, {
-        instructions,
-        prompt,
-        options,
-      });
-      trace.push({ action: "search", observation: options.join("; ") });
-      pages.push(option);
-      trace.push({ action: `read ${option}`, observation: book.read(option) });
-    }
-    if (plan)
-      trace.push(
-        ...pages.map((title) => ({ action: `read ${title}`, observation: book.read(title) })),
+      pages.push(
+        (await choose(context, `page-${pages.length + 1}`, { instructions, prompt, options }))
+          .option,
       );
-    const text = pages.map((title) => `${title}. ${book.read(title)}`).join("\n");
-    const answer = await answerFrom(
-      briefOf(book, input, pages),
-      question,
-      text,
-      wrong,
-      instructions,
-      context,
+    }
+    const hasNewPage =
+      pages.length > ((input.trials.at(-1)?.trace as unknown[] | undefined)?.length ?? 0);
+    const answer = await shortAnswer(input, texts(), wrong, hasNewPage, context);
+    const trace = pages.map(
+      (title): AgentStep => ({ action: `read ${title}`, observation: book.read(title) }),
     );
     const diagnosis = diagnose(book, question, { pages, wrong: [...wrong, answer] }, maxPages);
     return attempt(answer, { trace, state: { diagnosis } });

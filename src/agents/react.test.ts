@@ -221,3 +221,36 @@ test("a finished call is not repeated on resume, nor by a later trial", async ()
   expect(await run([again, "done"])).toMatchObject({ status: "passed" });
   expect(sent).toBe(2);
 });
+
+test("an agent is told when it repeats a call, and is advised by the calls of a like task", async () => {
+  const store = await openStore(":memory:");
+  const where = tool({
+    description: "Finds an order.",
+    inputSchema: { type: "object", properties: { id: { type: "string" } } },
+    readOnly: true,
+    execute: () => "At sea",
+  });
+  const run = async (id, times) => {
+    const model = scriptedModel([
+      ...Array(times).fill(`Action: where {"id":"${id}"}`),
+      "Answer: At sea",
+    ]);
+    const actor = react({ tools: { where }, protocol: "text" });
+    await solve(`Where is order ${id}?`, {
+      model,
+      store,
+      actor,
+      lessons: { examples: 1 },
+      critic: () => true,
+    });
+    return model.calls.map(({ messages }) => messages.at(-1).content);
+  };
+  expect((await run("A-17", 2)).map((text) => text.includes("this very call before"))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+  expect((await run("ZX-9", 1))[0]).toMatch(
+    /should do this task[^"]*"""\nwhere \{"id":"ZX-9"\}\n"""/,
+  );
+});

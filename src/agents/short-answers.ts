@@ -1,40 +1,103 @@
-// The short answers that a question or a text puts on offer, for a model to choose among.
-import { STOP_WORDS, termsOf } from "../search/terms.js";
+// A short answer to a question from some pages, which differs from those that were wrong.
+import type { ActorInput, Context } from "../core/roles.js";
+import { ask, defectOf } from "../prompts/ask.js";
+import { advice } from "../prompts/experience.js";
+import { examplesSection, type Prompt, toMessages } from "../prompts/prompt.js";
+import { choose } from "../roles/choose.js";
+import { paddedWords, STOP_WORDS, termsOf } from "../search/terms.js";
 
-const MAX_CANDIDATES = 12;
+const MAX_CANDIDATES = 8;
 const ASKS_WHETHER = /^\s*(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)\b/i;
 const ASKS_WHICH = /\b(?:which|what|who|or)\b/i;
 const ASKS_NUMBER = /\b(?:when|year|date|how (?:many|much|long|old)|population)\b/i;
 const NAME = /\p{Lu}[\p{L}\d'’.-]*(?:(?: (?:of|the|and|de|von|van|&))*,? \p{Lu}[\p{L}\d'’.-]*)*/gu;
 const NUMBER = /(?:\d{1,2} )?\p{Lu}\p{Ll}+ (?:\d{1,2}, )?\d{4}|\d[\d,.]*\d|\d/gu;
 
+const FORM =
+  "Answer the question from the pages. Give only what it asks for, in the pages' words: a name, a date, a number or a short phrase, and never a sentence.";
+
+const sectionsOf = (question: string, pages: readonly string[]): Prompt => [
+  ...pages.map((text) => ({ label: "Page", text })),
+  { label: "Question", text: question },
+];
+
+const SAMPLE = [
+  "Ida Voss: Ida Voss (born 3 May 1950) is a Danish potter who founded Orva.",
+  "Orva: Orva is a pottery in Ribe, Denmark. Per Lund (born 1961) runs it.",
+];
+const EXAMPLE_TURNS = [
+  ["The firm that Ida Voss founded is based where?", "Ribe, Denmark"],
+  ["Who is younger, Ida Voss or Per Lund?", "Per Lund"],
+  ["The founder of Orva has what profession?", "potter"],
+].flatMap(([question = "", content = ""], at) => [
+  ...toMessages(undefined, sectionsOf(question, at === 0 ? SAMPLE : []), Number.POSITIVE_INFINITY),
+  { role: "assistant" as const, content },
+]);
+
+export function briefOf(input: ActorInput<string, unknown>, pages: readonly string[]): Prompt {
+  return [...examplesSection(input.examples), ...advice(input), ...sectionsOf(input.task, pages)];
+}
+
 /** Undefined unless the question allows only these. */
 export function closedAnswers(question: string): string[] | undefined {
   return ASKS_WHETHER.test(question) && !ASKS_WHICH.test(question) ? ["yes", "no"] : undefined;
 }
 
-/** The text's names, or its numbers and dates. Those that overlap a wrong answer, or stand among the question's words, come first. */
-export function candidateAnswers(
-  question: string,
-  text: string,
-  wrong: readonly string[],
-): string[] {
+/** The pages' names, or their numbers and dates: first those that stand among the question's words. */
+function candidatesIn(question: string, pages: readonly string[]): string[] {
   const asked = new Set(termsOf(question));
-  const near = new Set(wrong.flatMap(termsOf));
-  const isEither = /\bor\b/.test(question);
-  const scored = text.split(/(?<=[\p{Ll}\d)][.!?])\s+/u).flatMap((sentence) => {
+  const isEither = /\bor\b|^which of\b/i.test(question);
+  const sentences = pages.toReversed().flatMap((page) => page.split(/(?<=[\p{Ll}\d)][.!?])\s+/u));
+  const scored = sentences.flatMap((sentence) => {
     const shared = termsOf(sentence).filter((term) => asked.has(term)).length;
     const found = sentence.match(ASKS_NUMBER.test(question) && !isEither ? NUMBER : NAME) ?? [];
     return found.flatMap((match) => {
-      const answer = match
-        .replace(/[.,]$/, "")
-        .replace(/^\S+ /, (word) => (STOP_WORDS.has(word.trim().toLowerCase()) ? "" : word));
+      const [first = "", ...rest] = match.replace(/[.,]$|['’]s$/, "").split(" ");
+      const answer = (STOP_WORDS.has(first.toLowerCase()) ? rest : [first, ...rest]).join(" ");
       const terms = termsOf(answer);
-      const isAsked = terms.every((term) => asked.has(term));
-      if (terms.length === 0 || isAsked !== isEither) return [];
-      return { answer, score: shared + 3 * Number(terms.some((term) => near.has(term))) };
+      // The question has its answer in it only if it gives a choice.
+      return terms.length > 0 && terms.every((term) => asked.has(term)) === isEither
+        ? { answer, shared }
+        : [];
     });
   });
-  const ranked = scored.sort((a, b) => b.score - a.score).map(({ answer }) => answer);
-  return [...new Set(ranked)].slice(0, MAX_CANDIDATES);
+  return [...new Set(scored.sort((a, b) => b.shared - a.shared).map(({ answer }) => answer))];
+}
+
+export async function shortAnswer(
+  input: ActorInput<string, unknown>,
+  pages: readonly string[],
+  wrong: readonly string[],
+  hasNewPage: boolean,
+  context: Context,
+): Promise<string> {
+  const { task: question, instructions } = input;
+  const constant = [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }];
+  const system = [instructions, FORM].filter(Boolean).join("\n\n");
+  const prompt = [...constant, ...briefOf(input, pages)];
+  const isNew = (answer: string): boolean =>
+    !wrong.some((each) => paddedWords(each) === paddedWords(answer));
+  const among = async (options: string[]): Promise<string> =>
+    (await choose(context, "answer-among", { instructions: system, prompt, options })).option;
+
+  const closed = closedAnswers(question)?.filter(isNew) ?? [];
+  if (closed.length > 0) return among(closed);
+  const written = await ask<string>(context, {
+    name: "answer",
+    system,
+    constant,
+    // A small model copies what it is told is wrong, so a new page is left to speak for itself.
+    prompt: [
+      ...prompt,
+      !hasNewPage && { label: "Answers that were wrong", text: wrong.join("\n") || undefined },
+    ],
+    read(reply) {
+      const defect = defectOf({ ...reply, finish: "stop" });
+      return defect
+        ? { unreadable: defect }
+        : { value: reply.text.trim().replace(/^[*"]+|[*".]+$/g, "") };
+    },
+  });
+  const others = isNew(written) ? [] : candidatesIn(question, pages).filter(isNew);
+  return others.length > 0 ? among(others.slice(0, MAX_CANDIDATES)) : written;
 }

@@ -45,7 +45,7 @@ export function writeTurn(thought: string, action: string): string {
 }
 
 /** The one field that bare text can fill, as in `search[Paris]`. */
-function soleField(tool: ToolSpec | undefined): string | undefined {
+export function soleField(tool: ToolSpec | undefined): string | undefined {
   const { properties = {}, required = [] } = (tool?.inputSchema ?? {}) as {
     properties?: Record<string, { type?: string }>;
     required?: string[];

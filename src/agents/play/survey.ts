@@ -138,9 +138,11 @@ export class Survey {
     return this.revealing.has(verb) || this.moving.has(verb);
   }
 
-  /** Whether they are, or were for another task. */
+  /** Whether they are, or were for another task. If one bare word moves, such as "east", any other may. */
   mayLook(verb: string): boolean {
-    return this.searches(verb) || (this.lookVerbs.has(verb) && !this.isFutile(verb));
+    const isBare = (each: string): boolean => this.byVerb.get(each)?.[0]?.things.length === 0;
+    const isLikely = this.lookVerbs.has(verb) || (isBare(verb) && [...this.moving].some(isBare));
+    return this.searches(verb) || (isLikely && !this.isFutile(verb));
   }
 
   get canLook(): boolean {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plan } from "../../agents/index.js";
+import { plan, tool } from "../../agents/index.js";
 import { openStore } from "../../index.js";
 import { scriptedModel } from "../../testing/index.js";
 
@@ -100,4 +100,84 @@ test("an outage in a step is an error, and no reason to plan again", async () =>
     stopReason: "error",
   });
   model.assertDone();
+});
+
+const takes = (field) => ({
+  type: "object",
+  properties: { [field]: { type: "string" } },
+  required: [field],
+});
+const callsOf = (...pairs) =>
+  JSON.stringify({ steps: pairs.map(([task, tool]) => ({ task, tool })) });
+function shop() {
+  const sent = [];
+  const tools = {
+    order: tool({
+      description: "An order.",
+      inputSchema: takes("id"),
+      readOnly: true,
+      execute: () => ({ buyer: "C-2" }),
+    }),
+    buyer: tool({
+      description: "A buyer.",
+      inputSchema: takes("id"),
+      readOnly: true,
+      execute: ({ id }) => (id === "C-2" ? "Mina" : Promise.reject(new Error("unknown"))),
+    }),
+    send: tool({
+      description: "Sends.",
+      inputSchema: takes("to"),
+      execute: ({ to }) => sent.push(to),
+    }),
+  };
+  return { tools, sent };
+}
+
+test("a step with a tool costs one call for its input, a repeated step is dropped, and one step answers", async () => {
+  const model = scriptedModel([
+    callsOf(["Get it", "order"], ["Get it", "order"], ["Think", "none"], ["Check", "none"]),
+    '{"calls":[{"id":"A-1"},{"id":"A-1"}]}',
+    "C-2",
+  ]);
+  const result = await plan("Who bought A-1?", { model, tools: shop().tools, critic: () => true });
+  expect(result).toMatchObject({ status: "passed", output: "C-2", usage: { calls: 3 } });
+  expect(result.trials[0].trace.map(({ calls }) => calls.length)).toEqual([1, 0]);
+  expect(promptOf(model.calls[2])).toContain('order {"id":"A-1"} gave: {"buyer":"C-2"}');
+});
+
+test("after a failed call, another value is chosen from the results", async () => {
+  const model = scriptedModel([
+    callsOf(["Get it", "order"], ["Get its buyer", "buyer"]),
+    '{"calls":[{"id":"A-1"}]}',
+    '{"calls":[{"id":"A-1"}]}',
+    "C-2",
+    "Mina",
+  ]);
+  const result = await plan("Who bought A-1?", { model, tools: shop().tools, critic: () => true });
+  expect(model.calls[3].schema.enum).toEqual(["C-2", "none of these"]);
+  expect(result.trials[0].trace[1].output).toBe('buyer {"id":"C-2"} gave: Mina');
+});
+
+test("a write that proves needless is not made, and one that was made is not made by the next trial", async () => {
+  const { tools, sent } = shop();
+  const trial = (calls, answer) => [
+    callsOf(["Get it", "order"], ["Tell", "send"]),
+    '{"calls":[{"id":"A-1"}]}',
+    calls,
+    answer,
+  ];
+  const write = '{"calls":[{"to":"Mina"}]}';
+  const model = scriptedModel([
+    ...trial('{"calls":[]}', "a"),
+    ...trial(write, "b"),
+    ...trial(write, "c"),
+  ]);
+  const { trials } = await plan("Tell them", {
+    model,
+    tools,
+    strategy: "retry",
+    critic: ({ output }) => output === "c",
+  });
+  expect(trials[0].trace[1].output).toBe("send was not called.");
+  expect([trials.length, sent]).toEqual([3, ["Mina"]]);
 });

@@ -78,13 +78,17 @@ function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor
         : []),
     ];
     const name = `The goal, of which the task is ${isLast ? "the last" : "only one"} step`;
+    const calls = done.flatMap(({ tool, output }) => (tool ? asText(output) : []));
     const documents = [
       ...given,
       ...(step.task === goal ? [] : [{ name, text: goal }]),
-      ...done.map(({ task, output }) => ({
-        name: `Result of the step: ${task}`,
-        text: asText(output),
-      })),
+      ...done.flatMap(({ task, tool, output }) =>
+        tool ? [] : { name: `Result of the step: ${task}`, text: asText(output) },
+      ),
+      // Without their steps' tasks, which say what was meant, and which a model would report as done.
+      ...(calls.length > 0
+        ? [{ name: "All the calls that were made", text: calls.join("\n") }]
+        : []),
     ];
     const { tool, criterion } = step;
     const schema = isLast ? options.schema : undefined;

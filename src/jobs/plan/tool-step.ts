@@ -1,6 +1,7 @@
 // A step that names its tool. The model writes only the input, and the tool's result is the step's.
 import { callTool } from "../../agents/call-tool.js";
 import { REACT_OPTIONS } from "../../agents/options.js";
+import { soleField } from "../../agents/text-protocol.js";
 import { prepareTools, type ReadyTool, type Tools } from "../../agents/tools.js";
 import { earlierWrites, stateAfter, writesSection } from "../../agents/writes.js";
 import { isRecord } from "../../core/codec.js";
@@ -13,8 +14,11 @@ import { ask, defectOf } from "../../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
 import { documentSections, type Section, toMessages } from "../../prompts/prompt.js";
 import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
+import { choose } from "../../roles/choose.js";
 
 const MAX_CALLS = 20;
+const MAX_VALUES = 30;
+const ANOTHER = "none of these";
 
 const INSTRUCTIONS =
   'Write the input of the tool for this step of the task. Take each value from the task or the results, as it stands there. Reply in JSON on one line, with a list of "calls": mostly one, several if the step is about several things, and none if the results show that the task does not want it.';
@@ -85,6 +89,29 @@ function schemaFor({ inputSchema }: ReadyTool, least: number): JsonSchema {
   };
 }
 
+/** After a failure, a small model writes the same input again. It can still pick another value from the results. */
+async function otherInput(
+  situation: Situation,
+  { feedback }: ActorInput<unknown, unknown>,
+  context: Context,
+): Promise<unknown> {
+  const field = soleField(situation.tool);
+  if (!field || !feedback) return undefined;
+  const results = situation.done.map(({ output }) => asText(output)).join("\n");
+  const values = Array.from(results.matchAll(/:\s?"([^"\\\n]{1,80})"/g), ([, value = ""]) => value);
+  const options = values.filter((value) => value.trim() && !feedback.includes(`"${value}"`));
+  if (options.length === 0) return undefined;
+  const { option } = await choose(context, "value", {
+    prompt: [
+      ...sectionsOf(situation),
+      { label: "This failed", text: feedback, elastic: true },
+      `Which value should "${field}" have?`,
+    ],
+    options: [...new Set(options)].slice(-MAX_VALUES).concat(ANOTHER),
+  });
+  return option === ANOTHER ? undefined : { [field]: option };
+}
+
 /** After other steps, a write may prove needless, and is then not made. */
 async function inputsFor(
   tool: ReadyTool,
@@ -95,6 +122,8 @@ async function inputsFor(
 ): Promise<unknown[]> {
   const mayBeNeedless = situation.done.length > 0 && !tool.readOnly;
   if (!mayBeNeedless && Object.keys(tool.inputSchema.properties ?? {}).length === 0) return [{}];
+  const other = await otherInput(situation, input, context);
+  if (other) return [other];
   const constant = [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }];
   return ask<unknown[]>(context, {
     name: "input",
