@@ -74,6 +74,20 @@ function express(name: string, parameters: string): World {
   };
 }
 
+/** It had no part in development. */
+function treasure(level: number): World {
+  const args = (seed: number): string[] => [script("treasure_bridge.py"), `${level}`, `${seed}`];
+  const plan = (seed: number): { goal: string; actions: string[] } => printed(...args(seed), "plan");
+  return {
+    games: () =>
+      Array.from({ length: 100 }, (_, at) => ({
+        id: `treasure ${at}`,
+        open: async () => ({ goal: plan(100 + at).goal, ...bridge(python, args(100 + at)) }),
+      })),
+    demonstrations: async () => [1, 2, 3].map(plan),
+  };
+}
+
 export const WORLDS: Record<string, World> = {
   alfworld: {
     games: (split) =>
@@ -89,6 +103,7 @@ export const WORLDS: Record<string, World> = {
         })),
       ),
   },
+  treasure: treasure(15),
   coin: express("coin", "numLocations=8,includeDoors=1,numDistractorItems=3"),
   tidying: express("twc", "numLocations=2,numItemsToPutAway=1,includeDoors=0"),
   cooking: express(

@@ -2,7 +2,7 @@
 import type { ActorInput, Context } from "../core/roles.js";
 import { ask, defectOf } from "../prompts/ask.js";
 import { advice } from "../prompts/experience.js";
-import { examplesSection, type Prompt, toMessages } from "../prompts/prompt.js";
+import { examplesSection, type Prompt, shownTurns } from "../prompts/prompt.js";
 import { choose } from "../roles/choose.js";
 import { paddedWords, STOP_WORDS, termsOf } from "../search/terms.js";
 
@@ -25,13 +25,10 @@ const SAMPLE = [
   "Ida Voss: Ida Voss (born 3 May 1950) is a Danish potter who founded Orva.",
   "Orva: Orva is a pottery in Ribe, Denmark. Per Lund (born 1961) runs it.",
 ];
-const EXAMPLE_TURNS = [
-  ["The firm that Ida Voss founded is based where?", "Ribe, Denmark"],
-  ["Who is younger, Ida Voss or Per Lund?", "Per Lund"],
-  ["The founder of Orva has what profession?", "potter"],
-].flatMap(([question = "", content = ""], at) => [
-  ...toMessages(undefined, sectionsOf(question, at === 0 ? SAMPLE : []), Number.POSITIVE_INFINITY),
-  { role: "assistant" as const, content },
+const EXAMPLES = shownTurns([
+  [sectionsOf("The firm that Ida Voss founded is based where?", SAMPLE), "Ribe, Denmark"],
+  [sectionsOf("Who is younger, Ida Voss or Per Lund?", []), "Per Lund"],
+  [sectionsOf("The founder of Orva has what profession?", []), "potter"],
 ]);
 
 export function briefOf(input: ActorInput<string, unknown>, pages: readonly string[]): Prompt {
@@ -72,7 +69,7 @@ export async function shortAnswer(
   context: Context,
 ): Promise<string> {
   const { task: question, instructions } = input;
-  const constant = [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }];
+  const constant = [EXAMPLES];
   const system = [instructions, FORM].filter(Boolean).join("\n\n");
   const prompt = [...constant, ...briefOf(input, pages)];
   const isNew = (answer: string): boolean =>

@@ -52,13 +52,22 @@ export function examplesSection(examples: readonly Example[] = []): Section[] {
   return [{ label: "Similar tasks, with their right answers", text, elastic: true }];
 }
 
-/** The examples as the turns of a chat, whose form a small model keeps to far better than to a list's. */
-export function exampleTurns(examples: readonly Example[]): Section {
-  const turns = examples.toReversed().flatMap(({ task, output }): Message[] => [
-    { role: "user", content: delimit({ label: "Task", text: task }) },
-    { role: "assistant", content: output },
+/** A prompt, and the reply to it. */
+export type Shown = readonly [prompt: Prompt, reply: string];
+
+/** Examples as the turns of a chat, whose form a small model keeps to far better than to a list's. */
+export function shownTurns(examples: readonly Shown[]): Section {
+  const turns = examples.flatMap(([prompt, content]): Message[] => [
+    ...toMessages(undefined, prompt, Number.POSITIVE_INFINITY),
+    { role: "assistant", content },
   ]);
   return { label: "Examples", text: undefined, turns, elastic: true };
+}
+
+export function exampleTurns(examples: readonly Example[]): Section {
+  return shownTurns(
+    examples.toReversed().map(({ task, output }) => [[{ label: "Task", text: task }], output]),
+  );
 }
 
 export function documentSections(documents: readonly Document[]): Section[] {

@@ -53,6 +53,8 @@ export async function alfworldDataset(
         run: (shared) =>
           solve(game.goal, {
             ...shared,
+            // What a game has to teach is its procedure.
+            lessons: shared.lessons && { examples: 1 },
             ...play(game, { maxSteps, instructions: shared.instructions }),
           } as SolveOptions<string, unknown>).finally(game.close),
       });

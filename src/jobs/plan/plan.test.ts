@@ -135,7 +135,7 @@ function shop() {
 
 test("a step with a tool costs one call for its input, a repeated step is dropped, and one step answers", async () => {
   const model = scriptedModel([
-    callsOf(["Get it", "order"], ["Get it", "order"], ["Think", "none"], ["Check", "none"]),
+    callsOf(["Get it", "order"], ["Get it", "order"]),
     '{"calls":[{"id":"A-1"},{"id":"A-1"}]}',
     "C-2",
   ]);
@@ -180,4 +180,20 @@ test("a write that proves needless is not made, and one that was made is not mad
   });
   expect(trials[0].trace[1].output).toBe("send was not called.");
   expect([trials.length, sent]).toEqual([3, ["Mina"]]);
+});
+
+test("a step whose calls cannot be foreseen is done by an agent, and judged", async () => {
+  const model = scriptedModel([
+    callsOf(["Find the buyer", "several tools"]),
+    'Action: order {"id":"A-1"}',
+    "Answer: C-2",
+  ]);
+  const result = await plan("Who bought A-1?", {
+    model,
+    ...helpers(),
+    tools: shop().tools,
+    protocol: "text",
+    critic: () => true,
+  });
+  expect(result).toMatchObject({ status: "passed", output: "C-2", usage: { calls: 4 } });
 });

@@ -1,27 +1,20 @@
-import { react } from "../../agents/react.js";
 import { requireStore, type Tools } from "../../agents/tools.js";
 import { callsAmong, earlierWrites, stateAfter } from "../../agents/writes.js";
 import { ReflexionError, usageError } from "../../core/errors.js";
-import { returnedTrial } from "../../core/result.js";
 import type { Actor, Context } from "../../core/roles.js";
-import { asText } from "../../core/text.js";
 import { attempt } from "../../core/trial.js";
-import { rubric } from "../../critics/rubric.js";
 import { callsIn } from "../../prompts/trajectory.js";
-import type { Host, JobOptions, Prepared, Resources } from "../../run/job.js";
-import type { SolveOptions } from "../../run/options.js";
-import { runJob } from "../../run/run-job.js";
-import { solveJob } from "../../run/solve-job.js";
+import type { JobOptions, Prepared, Resources } from "../../run/job.js";
+import { reflectiveExecutor } from "./executor.js";
+import { modelPlanner } from "./model-planner.js";
 import type { PLAN_OPTIONS, PlanOptions } from "./options.js";
 import {
   type Executor,
-  modelPlanner,
   type Planner,
   type PlanStep,
   readSteps,
   type StepResult,
 } from "./planner.js";
-import { toolStep } from "./tool-step.js";
 
 export function prepare(
   _goal: string,
@@ -56,69 +49,6 @@ export function prepare(
 }
 
 export const needsModel = (): boolean => true;
-
-/** Takes a step through the loop. A model judges it by its criterion, if it has one. */
-function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): Executor {
-  const { tools, protocol, maxSteps, instructions, stepByStep } = options;
-  const budget = { trials: options.stepTrials };
-  const agent = (schema?: PlanOptions["schema"]): Actor<unknown, unknown> | undefined =>
-    tools && react({ tools, protocol, maxSteps, instructions, schema });
-
-  return async ({ task: goal, step, done, isLast, ...input }, parent) => {
-    const advice = [
-      ...input.lessons.map(({ text }) => text),
-      input.instruction ?? [],
-      ...input.reflections,
-      input.feedback ?? [],
-    ].flat();
-    const given = [
-      ...input.documents,
-      ...(advice.length > 0
-        ? [{ name: "Learned from earlier attempts", text: advice.join("\n") }]
-        : []),
-    ];
-    const name = `The goal, of which the task is ${isLast ? "the last" : "only one"} step`;
-    const calls = done.flatMap(({ tool, output }) => (tool ? asText(output) : []));
-    const documents = [
-      ...given,
-      ...(step.task === goal ? [] : [{ name, text: goal }]),
-      ...done.flatMap(({ task, tool, output }) =>
-        tool ? [] : { name: `Result of the step: ${task}`, text: asText(output) },
-      ),
-      // Without their steps' tasks, which say what was meant, and which a model would report as done.
-      ...(calls.length > 0
-        ? [{ name: "All the calls that were made", text: calls.join("\n") }]
-        : []),
-    ];
-    const { tool, criterion } = step;
-    const schema = isLast ? options.schema : undefined;
-    // Without a criterion, a step fails only by itself: if a call does, or its output does not fit the schema.
-    let own: SolveOptions<unknown, unknown> = {
-      schema,
-      documents,
-      critic: () => true,
-      strategy: "last-attempt",
-    };
-    if (tool && tools)
-      own = {
-        ...own,
-        schema: undefined,
-        documents: given,
-        actor: toolStep(tools, tool, goal, done),
-      };
-    else if (criterion)
-      own = { schema, documents, actor: agent(schema), critic: rubric(criterion) };
-    const call = { ...own, parent, instructions, stepByStep, budget };
-    const result = await runJob(solveJob, step.task, call, host);
-    const { status, stopReason, output, message, errorCode = "role" } = result;
-    if (status === "passed") return { passed: true, output };
-    // An outage says nothing about the plan.
-    if (stopReason === "error") throw new ReflexionError(errorCode, message);
-    const verdict = returnedTrial(result)?.verdict;
-    const feedback = verdict?.status === "failed" ? verdict.feedback : message;
-    return { passed: false, output, feedback };
-  };
-}
 
 function planningActor(
   planner: Planner,

@@ -6,13 +6,13 @@ import { prepareTools, type ReadyTool, type Tools } from "../../agents/tools.js"
 import { earlierWrites, stateAfter, writesSection } from "../../agents/writes.js";
 import { isRecord } from "../../core/codec.js";
 import { hash } from "../../core/hash.js";
-import type { JsonSchema, Message, ToolSpec } from "../../core/model.js";
+import type { JsonSchema, ToolSpec } from "../../core/model.js";
 import type { Actor, ActorInput, Context } from "../../core/roles.js";
 import { asText, toJson } from "../../core/text.js";
 import { attempt } from "../../core/trial.js";
 import { ask, defectOf } from "../../prompts/ask.js";
 import { findJson, unwrapToolCall } from "../../prompts/json.js";
-import { documentSections, type Section, toMessages } from "../../prompts/prompt.js";
+import { documentSections, type Section, shownTurns } from "../../prompts/prompt.js";
 import { type AgentStep, describeAction } from "../../prompts/trajectory.js";
 import { choose } from "../../roles/choose.js";
 
@@ -49,31 +49,25 @@ const sample = (name: string, description: string, field: string): ToolSpec => (
   inputSchema: { properties: { [field]: { type: "string" } }, required: [field] },
 });
 
-/** A small model keeps to the form of earlier turns far better than to an instruction. */
-const EXAMPLE_TURNS = (
+const EXAMPLES = shownTurns([
   [
-    [
-      {
-        goal: "Who flies flight KL7?",
-        done: [{ output: 'flight {"code":"KL7"} gave: {"gate":"D4","crew":"CR-88"}' }],
-        step: "Get the pilot",
-        tool: sample("crew", "Gives a crew's members.", "code"),
-      },
-      '{"calls":[{"code":"CR-88"}]}',
-    ],
-    [
-      {
-        goal: "If the oven is on, turn it off.",
-        done: [{ output: 'state {"device":"oven"} gave: off' }],
-        step: "Turn off the oven",
-        tool: sample("stop", "Turns a device off.", "device"),
-      },
-      '{"calls":[]}',
-    ],
-  ] satisfies [Situation, string][]
-).flatMap(([situation, content]): Message[] => [
-  ...toMessages(undefined, sectionsOf(situation), Number.POSITIVE_INFINITY),
-  { role: "assistant", content },
+    sectionsOf({
+      goal: "Who flies flight KL7?",
+      done: [{ output: 'flight {"code":"KL7"} gave: {"gate":"D4","crew":"CR-88"}' }],
+      step: "Get the pilot",
+      tool: sample("crew", "Gives a crew's members.", "code"),
+    }),
+    '{"calls":[{"code":"CR-88"}]}',
+  ],
+  [
+    sectionsOf({
+      goal: "If the oven is on, turn it off.",
+      done: [{ output: 'state {"device":"oven"} gave: off' }],
+      step: "Turn off the oven",
+      tool: sample("stop", "Turns a device off.", "device"),
+    }),
+    '{"calls":[]}',
+  ],
 ]);
 
 function schemaFor({ inputSchema }: ReadyTool, least: number): JsonSchema {
@@ -124,7 +118,7 @@ async function inputsFor(
   if (!mayBeNeedless && Object.keys(tool.inputSchema.properties ?? {}).length === 0) return [{}];
   const other = await otherInput(situation, input, context);
   if (other) return [other];
-  const constant = [{ label: "Examples", text: undefined, turns: EXAMPLE_TURNS, elastic: true }];
+  const constant = [EXAMPLES];
   return ask<unknown[]>(context, {
     name: "input",
     system: [input.instructions, INSTRUCTIONS].filter(Boolean).join("\n\n"),
