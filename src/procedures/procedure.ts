@@ -27,6 +27,8 @@ export interface Step extends Command {
 export interface Stage {
   step: Step;
   approach: readonly Step[];
+  /** `work` is on the task's things. `travel` goes to a place of the task, and `tool` gets a thing that it does not name. */
+  sort: "work" | "travel" | "tool";
 }
 
 export interface Procedure {
@@ -77,18 +79,50 @@ function merged(spans: readonly Span[]): Span[] {
   return gaps;
 }
 
-/** A step leads up to another if it has no word of the task, or acts on a later step's place or tool. */
-function stagesOf(steps: readonly Step[]): Stage[] {
-  const stages: { step: Step; approach: Step[] }[] = [];
+const nameOf = ({ things: [object] }: Step): string => object?.name ?? "";
+
+/** The steps that act on a thing of the task, and not on a later step's place or tool. The last always counts. */
+function mainSteps(steps: readonly Step[]): Set<Step> {
+  const main = new Set<Step>();
   const serving = new Set<string>();
   for (const step of steps.toReversed()) {
-    const [next] = stages;
-    if (next && (step.slots.length === 0 || serving.has(step.things[0]?.name ?? "")))
-      next.approach.unshift(step);
-    else {
-      stages.unshift({ step, approach: [] });
-      for (const { name } of step.things.slice(1)) serving.add(name);
+    if (main.size > 0 && (step.slots.length === 0 || serving.has(nameOf(step)))) continue;
+    main.add(step);
+    for (const { name } of step.things.slice(1)) serving.add(name);
+  }
+  return main;
+}
+
+function stagesOf(steps: readonly Step[]): Stage[] {
+  const main = mainSteps(steps);
+  const leading = new Set(steps.flatMap((step) => (main.has(step) ? [] : step.verb)));
+  const isActedOnLater = (step: Step): boolean =>
+    steps
+      .slice(steps.indexOf(step) + 1)
+      .some((each) => each.verb !== step.verb && nameOf(each) === nameOf(step));
+  const isTravel = (step: Step): boolean =>
+    step !== steps.at(-1) &&
+    leading.has(step.verb) &&
+    step.things.length === 1 &&
+    !isActedOnLater(step);
+  const work = new Set([...main].flatMap((step) => (isTravel(step) ? [] : step.verb)));
+  const stages: Stage[] = [];
+  let approach: Step[] = [];
+  for (const step of steps) {
+    // What is acted on later may be another thing in another task, but a tool is the same.
+    // The first step mostly goes somewhere, so its verb fetches none.
+    const isTool =
+      work.has(step.verb) &&
+      step.verb !== steps[0]?.verb &&
+      step.things.length > 0 &&
+      !isActedOnLater(step);
+    if (!main.has(step) && !isTool) {
+      approach.push(step);
+      continue;
     }
+    const sort = main.has(step) ? (work.has(step.verb) ? "work" : "travel") : "tool";
+    stages.push({ step, approach, sort });
+    approach = [];
   }
   return stages;
 }
@@ -109,7 +143,7 @@ function withoutCoincidences(stages: readonly Stage[]): Stage[] {
   const lastVerbs = new Map(
     stages.flatMap(({ step }) => step.slots.map(({ gap }) => [gap, step.verb] as const)),
   );
-  return stages.map(({ step, approach }) => {
+  return stages.map(({ step, approach, sort }) => {
     const isMeant = ({ gap, thing }: Slot): boolean =>
       thing === step.things[0] || lastVerbs.get(gap) === step.verb;
     const byChance = new Set(step.slots.flatMap((slot) => (isMeant(slot) ? [] : slot.gap)));
@@ -117,7 +151,7 @@ function withoutCoincidences(stages: readonly Stage[]): Stage[] {
       ...each,
       slots: each.slots.filter(({ gap }) => !byChance.has(gap)),
     });
-    return { step: without(step), approach: approach.map(without) };
+    return { step: without(step), approach: approach.map(without), sort };
   });
 }
 
@@ -174,6 +208,9 @@ export function rewrite(text: string, { slots }: Step, fill: (slot: Slot) => str
   }
   return done + rest;
 }
+
+export const workVerbsOf = ({ stages }: Procedure): string[] =>
+  stages.flatMap(({ step, sort }) => (sort === "travel" ? [] : step.verb));
 
 export const stepsOf = ({ stages }: Procedure): Step[] =>
   stages.flatMap(({ approach, step }) => [...approach, step]);

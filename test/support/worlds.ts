@@ -106,3 +106,40 @@ export function grid(rows, gemRoom) {
     },
   };
 }
+
+/** Rooms without numbers, each of which can be visited from any. A thing in a chest has the room "ROOM chest". */
+export function farm(things, [wanted, target]) {
+  const rooms = ["porch", "shed", "barn", "cellar", "loft", "orchard", "meadow"];
+  let [at, held, isOpen] = [];
+  const here = () =>
+    Object.keys(things).filter(
+      (thing) =>
+        !held.includes(thing) && [at, isOpen.has(at) && `${at} chest`].includes(things[thing]),
+    );
+  const sight = (text) => ({
+    text: `${text} You see ${here().join(" and ") || "nothing"}.`,
+    actions: [
+      ...rooms.map((room) => `visit ${room}`),
+      ...(["barn", "loft"].includes(at) && !isOpen.has(at) ? ["unlatch chest"] : []),
+      ...here().map((thing) => `pick up ${thing}`),
+      ...(held.includes("spade")
+        ? held.filter((each) => each !== "spade").map((each) => `sow ${each}`)
+        : []),
+    ],
+  });
+  return {
+    reset() {
+      [at, held, isOpen] = ["porch", [], new Set()];
+      return sight("You are in the porch.");
+    },
+    step(action) {
+      const [, verb, name] = /^(pick up|\w+) (.*)/.exec(action);
+      if (verb === "sow")
+        return { text: "Sown.", done: true, won: name === wanted && at === target };
+      if (verb === "pick up") held.push(name);
+      if (verb === "unlatch") isOpen.add(at);
+      if (verb === "visit") at = name;
+      return sight(verb === "visit" ? `You are in the ${at}.` : "Done.");
+    },
+  };
+}

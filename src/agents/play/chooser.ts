@@ -3,7 +3,7 @@ import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
 import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
-import { type Stage, toProcedure } from "../../procedures/procedure.js";
+import { type Stage, toProcedure, workVerbsOf } from "../../procedures/procedure.js";
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
 import { diagnose } from "./diagnose.js";
 import { type Episode, episodeIn, seenIn } from "./episode.js";
@@ -28,7 +28,7 @@ export function fitsFor({ input, goal }: Setting): Map<string, Fit> {
 /** The verbs that only ever led up to other steps. */
 function lookVerbsOf(examples: readonly Example[]): Set<string> {
   const procedures = examples.map(({ task, output }) => toProcedure(task, actionsIn(output) ?? []));
-  const deeds = new Set(procedures.flatMap(({ stages }) => stages.map(({ step }) => step.verb)));
+  const deeds = new Set(procedures.flatMap(workVerbsOf));
   const leading = procedures.flatMap(({ approachVerbs }) => approachVerbs);
   return new Set(leading.filter((verb) => !deeds.has(verb)));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { grid, preferring, workshop } from "../../../test/support/worlds.js";
+import { farm, grid, preferring, workshop } from "../../../test/support/worlds.js";
 import { exampleBook, openStore, solve } from "../../index.js";
 import { optionsOf } from "../../prompts/options.js";
 import { scriptedModel } from "../../testing/index.js";
@@ -306,4 +306,43 @@ test("actions that are no list of strings are refused", async () => {
   expect((await solve("Go", { model: preferring(), ...play(world) })).message).toMatch(
     /list of strings/,
   );
+});
+
+test.each([
+  [{ "broad bean": "loft chest", spade: "shed", pea: "barn" }, "meadow"],
+  [{ "broad bean": "meadow", spade: "cellar", "green bean": "shed" }, "meadow"],
+  [{ "broad bean": "cellar", spade: "orchard" }, "orchard"],
+  [{ "broad bean": "barn", spade: "barn chest" }, "porch"],
+])("a tool is fetched and a place is reached, where things lie at %j", async (things, target) => {
+  const { run, book } = await taught({
+    "Sow the pea in the orchard": [
+      "visit barn",
+      "unlatch chest",
+      "pick up pea",
+      "visit shed",
+      "pick up spade",
+      "visit orchard",
+      "sow pea",
+    ],
+  });
+  const model = preferring();
+  const { status, output } = await run(
+    `Sow the broad bean in the ${target}`,
+    farm(things, ["broad bean", target]),
+    model,
+    { strategy: "single" },
+  );
+  expect(status).toBe("passed");
+  expect(output.filter((action) => !/^(visit|unlatch)/.test(action))).toEqual([
+    "pick up broad bean",
+    "pick up spade",
+    "sow broad bean",
+  ]);
+  // No room is searched twice for one thing, and the model is asked for nothing but rooms.
+  const search = output
+    .slice(0, output.indexOf("pick up broad bean"))
+    .filter((action) => action.startsWith("visit"));
+  expect(new Set(search).size).toBe(search.length);
+  expect(model.calls.every((call) => promptOf(call).includes("looking for"))).toBe(true);
+  expect((await book.list())[0].passes).toBe(1);
 });

@@ -1,7 +1,13 @@
 // Follows a filled procedure through the commands on offer.
 import { type Command, fullName, placeOfRun, type Thing } from "../../procedures/command.js";
 import { type Fit, filledStep } from "../../procedures/fit.js";
-import { labelOf, type Slot, type Stage, type Step } from "../../procedures/procedure.js";
+import {
+  labelOf,
+  type Slot,
+  type Stage,
+  type Step,
+  workVerbsOf,
+} from "../../procedures/procedure.js";
 import { stemOf, wordsOf } from "../../search/terms.js";
 import { type Moment, objectOf } from "./moment.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
@@ -57,7 +63,8 @@ export class Follower {
     if (!step) return undefined;
     const slot = step.slots.find((each) => each.thing === step.things[0]);
     const isNew = slot && !this.bound.has(keyOf(slot));
-    const thing = isNew ? this.fit.fills[slot.gap]?.join(" ") : undefined;
+    const tool = this.stage?.sort === "tool" ? step.things[0]?.name : undefined;
+    const thing = isNew ? this.fit.fills[slot.gap]?.join(" ") : tool;
     const filled = filledStep(step, this.fit);
     // Where a thing lay in another task says nothing of this one.
     return thing ? { thing, step: `${step.verb} ${thing}` } : { step: filled };
@@ -68,8 +75,11 @@ export class Follower {
   }
 
   private readonly isLook = ({ verb }: Command): boolean =>
-    this.survey.moving.has(verb) ||
-    (this.survey.mayLook(verb) && !this.stages.some(({ step }) => step.verb === verb));
+    this.survey.moving.has(verb) || (this.survey.mayLook(verb) && !this.isWork(verb));
+
+  private isWork(verb: string): boolean {
+    return workVerbsOf(this.fit.procedure).includes(verb);
+  }
 
   /** The searches that are left for the step that is due. */
   get looks(): Command[] {
@@ -82,15 +92,21 @@ export class Follower {
 
   /** The stage that is due has work with things that the task does not name, and so may differ from task to task. */
   get isOpen(): boolean {
-    const { stage, stages } = this;
-    const isWork = ({ verb }: Step): boolean => stages.some(({ step }) => step.verb === verb);
-    return stage !== undefined && (stage.step.slots.length === 0 || stage.approach.some(isWork));
+    const { stage } = this;
+    if (!stage || stage.sort === "tool") return false;
+    return stage.step.slots.length === 0 || stage.approach.some(({ verb }) => this.isWork(verb));
   }
 
   /** Undefined if the procedure has nothing to say: it is done, or has nowhere left to look, or the stage is open. */
   async next(questions: Questions): Promise<Command | undefined> {
     const { stage, sought, survey } = this;
     if (!stage || !sought) return undefined;
+    const arrival = survey.now.findLast(({ command }) => command.verb === stage.step.verb)?.command;
+    if (stage.sort === "travel" && arrival && this.names(stage.step, arrival)) {
+      this.complete(stage.step, arrival);
+      this.since--;
+      return this.next(questions);
+    }
     const ready = this.best(stage.step, survey.offers);
     // A search is needless once its step is on offer, but another step before it may not be.
     const approach = this.dueApproach(stage, ready.length > 0);
@@ -198,9 +214,15 @@ export class Follower {
   /** The commands that would be this step, and share most of its other words; one of each kind. */
   private best(step: Step, offers: readonly Command[]): Command[] {
     const wanted = wordsOf(filledStep(step, this.fit)).map(stemOf);
+    const isTool = this.stage?.sort === "tool" && this.stage.step === step;
     const scored = offers
       .filter((offer) => offer.verb === step.verb && this.thingsFor(step, offer))
-      .filter((offer) => step.slots.length > 0 || offer.kind === step.kind)
+      .filter(
+        (offer) =>
+          step.slots.length > 0 ||
+          offer.kind === step.kind ||
+          (isTool && offer.things[0]?.name === step.things[0]?.name),
+      )
       .map((offer) => {
         const words = wordsOf(offer.kind).map(stemOf);
         const isSame = words.join(" ") === wanted.join(" ");
@@ -251,7 +273,7 @@ export class Follower {
     const { step } = this.stage ?? {};
     if (!step) return [];
     const slot = this.sought?.thing ? step.slots[0] : step.slots[1];
-    const last = step.things.at(-1);
+    const last = step.things.at(this.stage?.sort === "tool" ? 0 : -1);
     const name = slot ? this.fit.fills[slot.gap]?.at(-1) : last?.name.split(" ").at(-1);
     const tellsOf = ({ text, after }: Moment): boolean => {
       if (after.some((offer) => offer.verb === step.verb && this.names(step, offer))) return true;

@@ -4,6 +4,7 @@ import { overlap, paddedWords, wordsOf } from "../../search/terms.js";
 
 /** Two texts that share this much of their words describe the same sort of thing. */
 const LIKE_TEXTS = 0.5;
+const SENTENCE_END = /(?<=[.!?。])\s+|\n/;
 
 /** An observation, and the action that gave it. The first of a trial has none. */
 export interface Seen {
@@ -57,7 +58,14 @@ export function placeIn(text: string, command?: Command): string {
   const named = command?.things.map(({ name }) => ` ${name} `) ?? [];
   const isOwn = (sentence: string): boolean =>
     /[\p{L}\d]/u.test(sentence) && !named.some((name) => paddedWords(sentence).includes(name));
-  return (text.split(/(?<=[.!?。])\s+|\n/).find(isOwn) ?? text).trim();
+  return (text.split(SENTENCE_END).find(isOwn) ?? text).trim();
+}
+
+/** Whether the text begins by speaking of the command's object as a place, and not as a direction. */
+function isNamedPlace(text: string, command: Command): boolean {
+  const [{ name, label } = { name: "" }] = command.things;
+  const first = paddedWords(text.split(SENTENCE_END, 1)[0] ?? "");
+  return first.includes(label ? ` ${name} ${label} ` : ` the ${name} `);
 }
 
 export const shapeOf = (text: string): string[] => [...new Set(wordsOf(text.replace(/\d+/g, "0")))];
@@ -86,7 +94,9 @@ export function toMoment(
   const isBack = (each: Command): boolean => has.has(each) && !had.has(each);
   const named = command.things.map(fullName);
   const isOther = (offer: Command): boolean => !named.includes(objectOf(offer));
-  const [told, sign] = [paddedWords(text), placeIn(text, command)];
+  const told = paddedWords(text);
+  const isNamed = isNamedPlace(text, command);
+  const shape = shapeOf(placeIn(text, isNamed ? undefined : command));
   const former = walk.findLast((each) => each.command.verb === command.verb)?.command;
   return {
     command,
@@ -107,8 +117,8 @@ export function toMoment(
     ),
     isCleared: false,
     isLikeArrival:
-      text !== past.text && arrivals.some((each) => overlap(each, shapeOf(sign)) >= LIKE_TEXTS),
-    sign,
+      text !== past.text && arrivals.some((each) => overlap(each, shape) >= LIKE_TEXTS),
+    sign: isNamed ? objectOf(command) : placeIn(text, command),
     from: "",
     to: "",
   };

@@ -48,20 +48,27 @@ function firstStepTo(survey: Survey, isGoal: (place: string) => boolean): Comman
   return undefined;
 }
 
+/** A command that leads straight to such a place, or else the first on the way to one. */
+function wayTo(survey: Survey, isGoal: (place: string) => boolean): Command | undefined {
+  const direct = survey.all.find(
+    ({ command, from, to }) =>
+      from !== to &&
+      to !== survey.place &&
+      survey.offers.includes(command) &&
+      !survey.isIdle(command) &&
+      (from === survey.place || reachOf(command.verb, survey) !== "relative") &&
+      isGoal(to),
+  );
+  return direct?.command ?? firstStepTo(survey, isGoal);
+}
+
 /** The next command toward seeing again what a step showed; undefined if there is none, or it is seen. */
 export function wayBackTo(moment: Moment, survey: Survey): Command | undefined {
   const isOffered = (command: Command): boolean =>
     survey.offers.includes(command) && !survey.isIdle(command);
   if (moment.to === survey.place)
     return moment.from === moment.to && isOffered(moment.command) ? moment.command : undefined;
-  const direct = survey.all.find(
-    ({ command, from, to }) =>
-      to === moment.to &&
-      from !== to &&
-      isOffered(command) &&
-      (from === survey.place || reachOf(command.verb, survey) !== "relative"),
-  );
-  const way = direct?.command ?? firstStepTo(survey, (place) => place === moment.to);
+  const way = wayTo(survey, (place) => place === moment.to);
   return way && isOffered(way) ? way : undefined;
 }
 
@@ -135,9 +142,15 @@ export function unsearched(survey: Survey, isLook: IsLook, searched: readonly Mo
   const doubted: Reach[] = ["relative", "unknown"];
   const sure = openAt(survey.place, survey.offers, ["relative"]);
   const here = sure.length > 0 ? sure : openAt(survey.place, survey.offers, doubted);
+  // A place is searched through before it is left.
+  const within =
+    survey.moving.size > 0
+      ? here.filter(({ verb, things }) => things.length > 0 && !survey.moving.has(verb))
+      : [];
+  if (within.length > 0) return within;
   if (here.length > 0) return withoutWayBack(here, survey);
   const lastOffers = new Map(survey.all.map(({ to, after }) => [to, after]));
-  const way = firstStepTo(
+  const way = wayTo(
     survey,
     (place) => openAt(place, lastOffers.get(place) ?? [], doubted).length > 0,
   );
