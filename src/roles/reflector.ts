@@ -58,6 +58,10 @@ async function chooseChange(
       "What should the next attempt do?",
     ],
     options: changes.map(({ text }) => text),
+  }).catch((error: unknown) => {
+    if (!hasCode(error, "unreadable")) throw error;
+    context.notice(`${error.message} Going on with the likeliest change.`);
+    return { index: 0 };
   });
   return toReflection(diagnosis, changes[index] as Change);
 }

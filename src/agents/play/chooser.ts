@@ -7,11 +7,11 @@ import { type Stage, toProcedure, workVerbsOf } from "../../procedures/procedure
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
 import { diagnose } from "./diagnose.js";
 import { type Episode, episodeIn, seenIn } from "./episode.js";
-import type { Plan } from "./facts.js";
 import { Follower } from "./follow.js";
 import { Goal } from "./goal.js";
-import { Improviser, isAvoided } from "./improvise.js";
+import { Improviser } from "./improvise.js";
 import type { Seen } from "./moment.js";
+import { isAvoided, type Plan } from "./plan.js";
 import { Asker, type Setting } from "./questions.js";
 import { Survey } from "./survey.js";
 
@@ -33,10 +33,25 @@ function lookVerbsOf(examples: readonly Example[]): Set<string> {
   return new Set(leading.filter((verb) => !deeds.has(verb)));
 }
 
+/** A task may name its place before its thing. The world tells which is which. */
+function inOrder(fit: Fit, survey: Survey): Fit {
+  const both = fit.procedure.stages.findLast(({ step }) => step.slots.length === 2);
+  const [thing, place] = both?.step.slots.map(({ gap }) => gap) ?? [];
+  if (thing === undefined || place === undefined) return fit;
+  const [first = [], second = []] = [fit.fills[thing], fit.fills[place]];
+  const isPlace = (words: readonly string[]): boolean =>
+    survey.offers.some(
+      (offer) => survey.mayLook(offer.verb) && offer.things[0]?.name === words.join(" "),
+    );
+  if (!isPlace(first) || isPlace(second)) return fit;
+  return { ...fit, fills: fit.fills.with(thing, second).with(place, first) };
+}
+
 export class Chooser {
   private readonly survey: Survey;
   private readonly fits: Map<string, Fit>;
   private readonly asker: Asker;
+  private hasBegun = false;
   private plan: Plan | undefined;
   private follower: Follower | undefined;
   private improviser: Improviser | undefined;
@@ -73,12 +88,15 @@ export class Chooser {
     return { procedure: [...this.fits.keys()][all.indexOf(chosen)] };
   }
 
-  private followerFor({ procedure, skipped = [], redo = [] }: Plan): Follower | undefined {
+  private followerFor(plan: Plan): Follower | undefined {
     const { setting, survey, fits } = this;
+    const { procedure, redo = [] } = plan;
     const own = redo.length > 0 ? fitTo(setting.goal, toProcedure(setting.goal, redo)) : undefined;
     const fit = procedure ? fits.get(procedure) : own;
-    if (procedure && fit) setting.outline = filledSteps(fit);
-    return fit && new Follower(fit, skipped, survey);
+    if (!fit) return undefined;
+    const ordered = inOrder(fit, survey);
+    if (procedure) setting.outline = filledSteps(ordered);
+    return new Follower(ordered, plan, survey);
   }
 
   private get isHalted(): boolean {
@@ -86,7 +104,8 @@ export class Chooser {
   }
 
   async next(): Promise<string> {
-    if (this.survey.now.length === 0) {
+    if (!this.hasBegun) {
+      this.hasBegun = true;
       this.plan ??= await this.firstPlan();
       this.follower = this.followerFor(this.plan);
     }

@@ -346,3 +346,33 @@ test.each([
   expect(model.calls.every((call) => promptOf(call).includes("looking for"))).toBe(true);
   expect((await book.list())[0].passes).toBe(1);
 });
+
+test("a task may name its place before its thing", async () => {
+  const { run } = await taught();
+  const world = workshop({ "fork 1": "crate 1" }, ["fork", false, "vault"]);
+  expect((await run("In the vault, leave a fork", world, scriptedModel([]))).output).toHaveLength(
+    5,
+  );
+});
+
+test("where a step is on offer before it can work, the next trial leaves out nothing that leads up to it", async () => {
+  const { run } = await taught({ "Fill the jug": ["visit barn", "visit well", "fill jug"] });
+  let at = "";
+  const sight = () => ({
+    text: `You are in the ${at}.`,
+    actions: ["visit barn", "visit well", ...(at === "porch" ? [] : ["fill pail"])],
+  });
+  const world = {
+    reset() {
+      at = "porch";
+      return sight();
+    },
+    step(action) {
+      if (action === "fill pail") return { ...sight(), text: "Hm.", won: at === "well" };
+      at = action.slice("visit ".length);
+      return sight();
+    },
+  };
+  const { trials } = await run("Fill the pail", world, preferring(), { maxSteps: 3 });
+  expect(trials.map(actionsOf)[1]).toEqual(["visit barn", "visit well", "fill pail"]);
+});

@@ -2,9 +2,10 @@
 import type { Command } from "../../procedures/command.js";
 import type { Change, Diagnosis } from "../../prompts/diagnosis.js";
 import { stemOf } from "../../search/terms.js";
-import { type Aftermath, listed, type Plan, quoted, searchFacts } from "./facts.js";
+import { type Aftermath, listed, quoted, searchFacts } from "./facts.js";
 import type { Goal } from "./goal.js";
 import { type Moment, objectOf } from "./moment.js";
+import type { Plan } from "./plan.js";
 
 const MAX_CHANGES = 4;
 

@@ -2,8 +2,9 @@
 import { type Fit, isExact, outlineOf, restated } from "../../procedures/fit.js";
 import type { Change, Diagnosis } from "../../prompts/diagnosis.js";
 import { ofImprovising } from "./diagnose-improvised.js";
-import { type Aftermath, type Plan, quoted, searchFacts } from "./facts.js";
+import { type Aftermath, quoted, searchFacts } from "./facts.js";
 import type { Follower } from "./follow.js";
+import type { Plan } from "./plan.js";
 
 function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): Diagnosis<Plan> {
   const { fit, stage, sought } = follower;
@@ -19,7 +20,14 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
     plan: { ...plan, procedure: undefined, skipped: [] },
   };
   if (!stage || !sought) {
-    const others = switches(() => true);
+    const thorough = {
+      text: "Keep the procedure, and leave out none of the steps that lead up to the others.",
+      plan: { ...plan, isThorough: true },
+    };
+    const others = [
+      ...(follower.hasCutShort && !plan.isThorough && isExact(fit) ? [thorough] : []),
+      ...switches(() => true),
+    ];
     return {
       facts: [`Every step was taken (${outlineOf(fit)}), and that did not reach the goal.`],
       changes: others.length > 0 ? others : [freely],

@@ -2,21 +2,11 @@
 import type { Fit } from "../../procedures/fit.js";
 import type { Follower } from "./follow.js";
 import type { Goal } from "./goal.js";
-import type { Limits } from "./improvise.js";
 import { type Moment, objectOf } from "./moment.js";
+import type { Plan } from "./plan.js";
 import type { Survey } from "./survey.js";
 
 const MAX_LISTED = 12;
-
-/** How a trial is to go. */
-export interface Plan extends Limits {
-  /** The example whose procedure is followed. */
-  procedure?: string;
-  /** Stages of it to leave out. */
-  skipped?: readonly number[];
-  /** Without one: steps of an earlier trial, to take again before anything else. */
-  redo?: readonly string[];
-}
 
 export interface Aftermath {
   goal: Goal;

@@ -10,6 +10,7 @@ import {
 } from "../../procedures/procedure.js";
 import { stemOf, wordsOf } from "../../search/terms.js";
 import { type Moment, objectOf } from "./moment.js";
+import { isAvoided, type Plan } from "./plan.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
 
@@ -44,13 +45,15 @@ export class Follower {
   private readonly bound = new Map<string, string>();
   private readonly declined = new Set<Command>();
   private readonly stages: readonly Stage[];
+  /** A step was taken as soon as it was on offer, without one of those before it. */
+  hasCutShort = false;
 
   constructor(
     readonly fit: Fit,
-    skipped: readonly number[],
+    private readonly plan: Plan,
     private readonly survey: Survey,
   ) {
-    this.stages = fit.procedure.stages.filter((_, at) => !skipped.includes(at));
+    this.stages = fit.procedure.stages.filter((_, at) => !plan.skipped?.includes(at));
   }
 
   /** The one that is due; undefined once all are done. */
@@ -74,8 +77,12 @@ export class Follower {
     return this.survey.now.slice(this.since);
   }
 
-  private readonly isLook = ({ verb }: Command): boolean =>
-    this.survey.moving.has(verb) || (this.survey.mayLook(verb) && !this.isWork(verb));
+  private readonly isLook = (command: Command): boolean => {
+    const { survey } = this;
+    const { verb } = command;
+    const isSearch = survey.moving.has(verb) || (survey.mayLook(verb) && !this.isWork(verb));
+    return isSearch && !isAvoided(this.plan, command, survey);
+  };
 
   private isWork(verb: string): boolean {
     return workVerbsOf(this.fit.procedure).includes(verb);
@@ -109,10 +116,12 @@ export class Follower {
     }
     const ready = this.best(stage.step, survey.offers);
     // A search is needless once its step is on offer, but another step before it may not be.
-    const approach = this.dueApproach(stage, ready.length > 0);
+    const approach = this.dueApproach(stage, ready.length > 0 && !this.plan.isThorough);
+    this.hasCutShort ||= !approach && this.dueApproach(stage, false) !== undefined;
     const chosen = approach ? undefined : await this.which(questions, ready, false);
     if (chosen) return this.complete(stage.step, chosen);
-    const known = ready.length > 0 ? undefined : this.lookAgain();
+    const known =
+      ready.length > 0 || (approach && this.plan.isThorough) ? undefined : this.lookAgain();
     if (known) return known;
     if (approach) {
       this.approached = approach.at + 1;
@@ -217,6 +226,7 @@ export class Follower {
     const isTool = this.stage?.sort === "tool" && this.stage.step === step;
     const scored = offers
       .filter((offer) => offer.verb === step.verb && this.thingsFor(step, offer))
+      .filter((offer) => !isAvoided(this.plan, offer, this.survey))
       .filter(
         (offer) =>
           step.slots.length > 0 ||
@@ -238,7 +248,7 @@ export class Follower {
     isReady: boolean,
   ): { at: number; command: Command } | undefined {
     const { survey } = this;
-    const open = this.sought?.thing ? new Set(this.looks) : undefined;
+    const open = this.sought?.thing && !this.plan.isThorough ? new Set(this.looks) : undefined;
     for (const [at, step] of stage.approach.entries()) {
       const isSearch = survey.searches(step.verb);
       if (at < this.approached || (isReady && isSearch)) continue;

@@ -4,27 +4,10 @@ import type { Command } from "../../procedures/command.js";
 import { paddedWords } from "../../search/terms.js";
 import type { Goal } from "./goal.js";
 import { clears, isSameOffer, type Moment, thingsOf } from "./moment.js";
+import { isAvoided, type Plan } from "./plan.js";
 import type { Asker } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
-
-/** What a reflection has ruled for a trial. */
-export interface Limits {
-  /** Commands not to give, at a place or anywhere, as long as there is another. */
-  avoid?: readonly { text: string; place?: string }[];
-  /** Commands that wait until something else has been done. */
-  postpone?: readonly string[];
-  /** Only search, or act on what the task names. */
-  keepsToTask?: boolean;
-  /** Words of the task that earlier trials found no use for. */
-  seek?: readonly string[];
-}
-
-export function isAvoided({ avoid = [] }: Limits, command: Command, survey: Survey): boolean {
-  return avoid.some(
-    ({ text, place = survey.place }) => text === command.text && place === survey.place,
-  );
-}
 
 export class Improviser {
   private readonly declined = new Set<Command>();
@@ -33,7 +16,7 @@ export class Improviser {
 
   constructor(
     private readonly goal: Goal,
-    private readonly limits: Limits,
+    private readonly plan: Plan,
     private readonly survey: Survey,
   ) {
     this.since = survey.now.length;
@@ -47,10 +30,10 @@ export class Improviser {
 
   /** What is on offer, less what changed nothing, went in a circle, or was ruled out. */
   private get open(): Command[] {
-    const { survey, limits } = this;
+    const { survey, plan } = this;
     const isDeed = (moment: Moment): boolean =>
-      limits.seek ? this.isProgress(moment) : !this.isSearch(moment.command);
-    const postponed = survey.now.slice(this.since).some(isDeed) ? [] : (limits.postpone ?? []);
+      plan.seek ? this.isProgress(moment) : !this.isSearch(moment.command);
+    const postponed = survey.now.slice(this.since).some(isDeed) ? [] : (plan.postpone ?? []);
     const isCircle = (offer: Command): boolean =>
       !survey.moving.has(offer.verb) &&
       survey.now.some(
@@ -61,7 +44,7 @@ export class Improviser {
           isSameOffer(before, survey.offers),
       );
     return [
-      (offer: Command) => !isAvoided(limits, offer, survey),
+      (offer: Command) => !isAvoided(plan, offer, survey),
       (offer: Command) => !postponed.includes(offer.text),
       (offer: Command) => !survey.isIdle(offer),
       (offer: Command) => !isCircle(offer),
@@ -124,7 +107,7 @@ export class Improviser {
   }
 
   async next(asker: Asker): Promise<Command> {
-    const { survey, open, goal, limits } = this;
+    const { survey, open, goal, plan } = this;
     const worthy = open.filter((offer) => this.isSearch(offer) || this.isWorthAsking(offer));
     // Until it is known how one gets about, nothing tells a search from any other step.
     if (!survey.canLook) return asker.whatNext(worthy.length > 0 ? worthy : open);
@@ -137,13 +120,13 @@ export class Improviser {
     const isOwn = (offer: Command): boolean =>
       goal.namesObjectOf(offer) &&
       !survey.isPlace(offer) &&
-      (Boolean(limits.seek?.length) || goal.wordsBeyond([...done, offer]).length < left);
+      (Boolean(plan.seek?.length) || goal.wordsBeyond([...done, offer]).length < left);
     const last = survey.now.at(-1);
     const mayOpen = (offer: Command): boolean =>
       !survey.canLookInto &&
       last !== undefined &&
       (last.isChange ? survey.isPlace(offer) && !last.reveals : clears(offer, last.command));
-    const others = deeds.filter((offer) => !limits.keepsToTask || goal.namesObjectOf(offer));
+    const others = deeds.filter((offer) => !plan.keepsToTask || goal.namesObjectOf(offer));
     const chosen =
       (await this.deedAmong(asker, deeds.filter(isOwn), false)) ??
       furtherLook(survey, open.filter(this.isSearch)) ??
@@ -159,6 +142,6 @@ export class Improviser {
     const unseen = goal.unknownWords(survey).join(" ");
     return done.length === 0 && unseen && survey.offers.some((offer) => goal.namesObjectOf(offer))
       ? asker.whereToLook(looks, { step: unseen, thing: unseen })
-      : asker.whereNext(looks, limits.seek);
+      : asker.whereNext(looks, plan.seek);
   }
 }

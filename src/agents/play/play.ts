@@ -98,7 +98,7 @@ export function play<Task = string>(
         ? ""
         : (ending ?? `The trial was lost: ${clip(trace.at(-1)?.observation ?? opening.text, 400)}`),
       digest: hash(trace.map(({ observation }) => observation)),
-      ...(opening.actions && {
+      ...(seen.some(({ actions }) => actions) && {
         world: toWorld(seen),
         ...(followed && { followed }),
         ...(!won && { diagnosis: chooser.diagnosis(done) }),
