@@ -58,3 +58,20 @@ test("a wrong answer that comes again gives way to another of the pages", async 
 test("of yes and no, the one that was wrong is not given again", async () => {
   expect((await ask("Was Ada Roe the builder of Tarn Mill?", "yes", ["no"])).output).toBe("yes");
 });
+
+test("a sentence is cut down to what the question asks for", async () => {
+  const { trials } = await ask(QUESTION, "1802", [
+    "The place where the builder of Tarn Mill trained opened in 1802.",
+  ]);
+  expect(trials.map(({ output }) => output)).toEqual(["1802"]);
+});
+
+test("an answer that a further page does not change is cut down", async () => {
+  const replies = ["Eastwick in Kent", "Eastwick in Kent", "Eastwick"];
+  const { output, model } = await ask(
+    "Where was the builder of Tarn Mill from?",
+    "Eastwick",
+    replies,
+  );
+  expect([output, model.calls[2].schema.enum]).toEqual(["Eastwick", ["Eastwick", "Kent"]]);
+});

@@ -111,9 +111,7 @@ export function hops(book: Encyclopedia, maxPages: number): Actor<string, string
           .option,
       );
     }
-    const hasNewPage =
-      pages.length > ((input.trials.at(-1)?.trace as unknown[] | undefined)?.length ?? 0);
-    const answer = await shortAnswer(input, texts(), wrong, hasNewPage, context);
+    const answer = await shortAnswer(input, texts(), wrong, context);
     const trace = pages.map(
       (title): AgentStep => ({ action: `read ${title}`, observation: book.read(title) }),
     );

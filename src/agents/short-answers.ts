@@ -4,9 +4,11 @@ import { ask, defectOf } from "../prompts/ask.js";
 import { advice } from "../prompts/experience.js";
 import { examplesSection, type Prompt, shownTurns } from "../prompts/prompt.js";
 import { choose } from "../roles/choose.js";
-import { paddedWords, STOP_WORDS, termsOf } from "../search/terms.js";
+import { paddedWords, STOP_WORDS, termsOf, wordsOf } from "../search/terms.js";
 
 const MAX_CANDIDATES = 8;
+/** A longer answer is a sentence. */
+const MAX_WORDS = 7;
 const ASKS_WHETHER = /^\s*(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)\b/i;
 const ASKS_WHICH = /\b(?:which|what|who|or)\b/i;
 const ASKS_NUMBER = /\b(?:when|year|date|how (?:many|much|long|old)|population)\b/i;
@@ -61,11 +63,21 @@ function candidatesIn(question: string, pages: readonly string[]): string[] {
   return [...new Set(scored.sort((a, b) => b.shared - a.shared).map(({ answer }) => answer))];
 }
 
+/** The stretches of an answer between its marks, its small words and the question's words. */
+function partsOf(answer: string, asked: readonly string[]): string[] {
+  const marked = answer.replace(/[\p{L}\d'’-]+/gu, (word) =>
+    termsOf(word).every((term) => asked.includes(term)) ? "," : word,
+  );
+  return marked
+    .split(/[,;()]/)
+    .map((part) => part.trim())
+    .filter((part) => termsOf(part).length > 0);
+}
+
 export async function shortAnswer(
   input: ActorInput<string, unknown>,
   pages: readonly string[],
   wrong: readonly string[],
-  hasNewPage: boolean,
   context: Context,
 ): Promise<string> {
   const { task: question, instructions } = input;
@@ -79,15 +91,12 @@ export async function shortAnswer(
 
   const closed = closedAnswers(question)?.filter(isNew) ?? [];
   if (closed.length > 0) return among(closed);
+  // It is not told what was wrong, which a small model would copy. Code refuses the repeats.
   const written = await ask<string>(context, {
     name: "answer",
     system,
     constant,
-    // A small model copies what it is told is wrong, so a new page is left to speak for itself.
-    prompt: [
-      ...prompt,
-      !hasNewPage && { label: "Answers that were wrong", text: wrong.join("\n") || undefined },
-    ],
+    prompt,
     read(reply) {
       const defect = defectOf({ ...reply, finish: "stop" });
       return defect
@@ -95,6 +104,19 @@ export async function shortAnswer(
         : { value: reply.text.trim().replace(/^[*"]+|[*".]+$/g, "") };
     },
   });
-  const others = isNew(written) ? [] : candidatesIn(question, pages).filter(isNew);
-  return others.length > 0 ? among(others.slice(0, MAX_CANDIDATES)) : written;
+  const [asked, terms] = [termsOf(question), termsOf(written)];
+  const isSentence =
+    wordsOf(written).length > MAX_WORDS || terms.filter((term) => asked.includes(term)).length > 2;
+  // An answer that the model holds to, whatever it reads, may be right and say too much.
+  const isHeldTo = wrong
+    .map(termsOf)
+    .some((own) => own.length > 1 && own.every((term) => terms.includes(term)));
+  const others = [
+    isSentence ? candidatesIn(question, [written]) : [],
+    isHeldTo ? partsOf(written, asked) : [],
+    isNew(written) ? [] : candidatesIn(question, pages),
+  ]
+    .map((answers) => answers.filter(isNew))
+    .find((answers) => answers.length > 0);
+  return others ? among(others.slice(0, MAX_CANDIDATES)) : written;
 }

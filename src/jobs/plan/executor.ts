@@ -15,6 +15,9 @@ import { toolStep } from "./tool-step.js";
 /** Without a criterion, a step fails only by itself: if a call does, or its output does not fit the schema. */
 const UNJUDGED = { critic: () => true, strategy: "last-attempt" } as const;
 
+const FROM_RESULTS =
+  "Tools have been called for the task. Rely on their results, and give the answer itself, without retelling the calls or your reasoning.";
+
 /** The run's own documents, and what it has learned. */
 function givenTo(input: ExecutorInput): Document[] {
   const { documents, lessons, instruction, reflections, feedback } = input;
@@ -57,13 +60,15 @@ export function reflectiveExecutor(options: PlanOptions<unknown>, host: Host): E
       return { ...UNJUDGED, documents: givenTo(input), actor: toolStep(tools, tool, goal, done) };
     const schema = isLast ? options.schema : undefined;
     const documents = [...givenTo(input), ...progressOf(input)];
-    if (!criterion) return { ...UNJUDGED, schema, documents };
+    const told = [instructions, done.some((each) => each.tool) && FROM_RESULTS].filter(Boolean);
+    if (!criterion)
+      return { ...UNJUDGED, schema, documents, instructions: told.join("\n\n") || undefined };
     const actor = tools && react<unknown>({ tools, protocol, maxSteps, instructions, schema });
     return { schema, documents, actor, critic: rubric(criterion) };
   };
 
   return async (input, parent) => {
-    const call = { ...rolesFor(input), parent, instructions, stepByStep, budget };
+    const call = { instructions, ...rolesFor(input), parent, stepByStep, budget };
     const result = await runJob(solveJob, input.step.task, call, host);
     const { status, stopReason, output, message, errorCode = "role" } = result;
     if (status === "passed") return { passed: true, output };
