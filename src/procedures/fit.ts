@@ -19,6 +19,12 @@ export interface Fit {
 
 export const isExact = ({ extra, missing }: Fit): boolean => extra.length + missing.length === 0;
 
+/** The two tasks differ in so much that the fills are guesses. */
+export function isFar({ extra, missing, procedure }: Fit): boolean {
+  const substance = procedure.words.filter((word) => !STOP_WORDS.has(word)).length;
+  return extra.length + missing.length > Math.max(5, substance / 2);
+}
+
 const sizeOf = ({ start, end }: Span): number => end - start;
 const isWithin = (spans: readonly Span[], at: number): boolean =>
   spans.some(({ start, end }) => at >= start && at < end);

@@ -2,7 +2,15 @@
 import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
-import { byFit, type Fit, filledSteps, fitTo, isExact, outlineOf } from "../../procedures/fit.js";
+import {
+  byFit,
+  type Fit,
+  filledSteps,
+  fitTo,
+  isExact,
+  isFar,
+  outlineOf,
+} from "../../procedures/fit.js";
 import { type Stage, toProcedure, workVerbsOf } from "../../procedures/procedure.js";
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
 import { diagnose } from "./diagnose.js";
@@ -20,7 +28,7 @@ export function fitsFor({ input, goal }: Setting): Map<string, Fit> {
   const fits = (input.examples ?? []).flatMap(({ id, task, output }) => {
     const actions = actionsIn(output);
     const fit = actions && fitTo(goal, toProcedure(task, actions));
-    return fit ? [[id, fit] as const] : [];
+    return fit && !isFar(fit) ? [[id, fit] as const] : [];
   });
   return new Map(fits.sort(([, a], [, b]) => byFit(a, b)));
 }

@@ -376,3 +376,12 @@ test("where a step is on offer before it can work, the next trial leaves out not
   const { trials } = await run("Fill the pail", world, preferring(), { maxSteps: 3 });
   expect(trials.map(actionsOf)[1]).toEqual(["visit barn", "visit well", "fill pail"]);
 });
+
+test("a procedure for a task of quite other words is not followed", async () => {
+  const { run } = await taught();
+  const goal =
+    "Good morning, apprentice! Today the foreman wants somebody to leave that fork inside our vault";
+  const world = workshop({ "fork 1": "bench 1" }, ["fork", false, "vault"]);
+  const { trials } = await run(goal, world, preferring(/lift|leave/, /^no$/, /bench/, /vault/));
+  expect(trials.map(({ state }) => [state.won, state.followed])).toEqual([[true, undefined]]);
+});

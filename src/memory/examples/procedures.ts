@@ -3,7 +3,7 @@ import { isRecord } from "../../core/codec.js";
 import type { RecalledExample } from "../../core/examples.js";
 import type { Trial } from "../../core/trial.js";
 import { actionsIn } from "../../procedures/command.js";
-import { byFit, fitTo, outlineOf } from "../../procedures/fit.js";
+import { byFit, fitTo, isFar, outlineOf } from "../../procedures/fit.js";
 import { type Procedure, toProcedure } from "../../procedures/procedure.js";
 import type { MemoryUse, StoredExample } from "../../store/lesson-store.js";
 import type { ExampleTask } from "./example.js";
@@ -52,7 +52,7 @@ export function nearestProcedures(
   const fitted = [...index.given, ...index.all].flatMap((entry) => {
     const procedure = isFor(task, entry) && !isHidden(entry.item) ? procedureOf(entry) : undefined;
     const fit = procedure && fitTo(goal, procedure);
-    return fit ? { entry, fit } : [];
+    return fit && !isFar(fit) ? { entry, fit } : [];
   });
   const isOwn = ({ item }: ExampleEntry): number => Number(item.task === task.task);
   fitted.sort(
