@@ -77,7 +77,8 @@ function express(name: string, parameters: string): World {
 /** It had no part in development. */
 function treasure(level: number): World {
   const args = (seed: number): string[] => [script("treasure_bridge.py"), `${level}`, `${seed}`];
-  const plan = (seed: number): { goal: string; actions: string[] } => printed(...args(seed), "plan");
+  const plan = (seed: number): { goal: string; actions: string[] } =>
+    printed(...args(seed), "plan");
   return {
     games: () =>
       Array.from({ length: 100 }, (_, at) => ({

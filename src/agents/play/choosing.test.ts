@@ -168,7 +168,7 @@ test("without examples, a win is not played again", async () => {
   const world = workshop({ "ring 1": "bench 1" }, ["ring", false, "vault"]);
   const store = await openStore(":memory:");
   const model = preferring(/lift|leave/, /^no$/, /bench/, /vault/);
-  const { status } = await solve("leave a ring in the vault", {
+  const { status } = await solve("leave a shiny ring in the vault", {
     model,
     store,
     strategy: "single",
@@ -384,4 +384,21 @@ test("a procedure for a task of quite other words is not followed", async () => 
   const world = workshop({ "fork 1": "bench 1" }, ["fork", false, "vault"]);
   const { trials } = await run(goal, world, preferring(/lift|leave/, /^no$/, /bench/, /vault/));
   expect(trials.map(({ state }) => [state.won, state.followed])).toEqual([[true, undefined]]);
+});
+
+test("after the only procedure has proved to be of another sort, what it got done is kept", async () => {
+  const { run } = await taught({
+    "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+  });
+  const world = workshop({ "fork 1": "bench 2" }, ["fork", true, "vault"]);
+  const model = preferring(/^no$/, /polish|leave/, /wheel/, /bench/);
+  const { trials } = await run("leave a shiny fork in the vault", world, model, { maxSteps: 8 });
+  expect(actionsOf(trials[1])).toEqual([
+    "walk to bench 2",
+    "lift fork 1 off bench 2",
+    "walk to wheel 1",
+    "polish fork 1 on wheel 1",
+    "walk to vault 1",
+    "leave fork 1 in vault 1",
+  ]);
 });

@@ -121,7 +121,6 @@ export function ofImprovising(aftermath: Aftermath): Diagnosis<Plan> {
       redo,
       keepsToTask,
       postpone: later ? [later] : [],
-      seek: redo.length > 0 ? seek : [],
     },
   });
   if (chances.length > 0)

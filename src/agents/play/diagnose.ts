@@ -6,7 +6,8 @@ import { type Aftermath, quoted, searchFacts } from "./facts.js";
 import type { Follower } from "./follow.js";
 import type { Plan } from "./plan.js";
 
-function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): Diagnosis<Plan> {
+function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> {
+  const { plan, survey, untried } = aftermath;
   const { fit, stage, sought } = follower;
   const switches = (isOther: (other: Fit) => boolean): Change<Plan>[] =>
     [...untried]
@@ -15,10 +16,12 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
         text: `Follow the procedure for "${restated(other)}".`,
         plan: { ...plan, procedure, skipped: [] },
       }));
-  const freely = {
-    text: "Follow no procedure.",
-    plan: { ...plan, procedure: undefined, skipped: [] },
-  };
+  // What the procedure got done with the task's own words is kept.
+  const own = { avoid: plan.avoid, keepsToTask: true };
+  const freely = ofImprovising({ ...aftermath, plan: own }).changes.map((change) => ({
+    ...change,
+    text: `Follow no procedure. ${change.text}`,
+  }));
   if (!stage || !sought) {
     const thorough = {
       text: "Keep the procedure, and leave out none of the steps that lead up to the others.",
@@ -30,7 +33,7 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
     ];
     return {
       facts: [`Every step was taken (${outlineOf(fit)}), and that did not reach the goal.`],
-      changes: others.length > 0 ? others : [freely],
+      changes: others.length > 0 ? others : freely,
     };
   }
   const { sightings, looks } = follower;
@@ -58,7 +61,7 @@ function ofProcedure({ plan, survey, untried }: Aftermath, follower: Follower): 
   const isLast = (plan.skipped?.length ?? 0) + 1 >= fit.procedure.stages.length;
   return {
     facts,
-    changes: [...others, ...(looks.length > 0 ? [goOn] : []), ...(isLast ? [] : [skip]), freely],
+    changes: [...others, ...(looks.length > 0 ? [goOn] : []), ...(isLast ? [] : [skip]), ...freely],
   };
 }
 

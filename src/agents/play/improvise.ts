@@ -1,7 +1,7 @@
 // Acting where no procedure says what to do. The model is asked of the task's own things first, then
 // of the others, and last where to go: asked of all at once, a small one handles whatever it sees.
 import type { Command } from "../../procedures/command.js";
-import { paddedWords } from "../../search/terms.js";
+import { paddedWords, stemOf, termsOf } from "../../search/terms.js";
 import type { Goal } from "./goal.js";
 import { clears, isSameOffer, type Moment, thingsOf } from "./moment.js";
 import { isAvoided, type Plan } from "./plan.js";
@@ -9,7 +9,12 @@ import type { Asker } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
 
+/** After this many, the next word of the task has its turn. */
+const MAX_SEARCHES = 4;
+
 export class Improviser {
+  /** In how many places a use for each word of the task has been looked for. */
+  private readonly sought = new Map<string, number>();
   private readonly declined = new Set<Command>();
   /** How many steps the trial had when this took over. */
   private readonly since: number;
@@ -28,11 +33,29 @@ export class Improviser {
   private readonly isProgress = ({ command }: Moment): boolean =>
     !this.isSearch(command) && this.goal.namesObjectOf(command) && !this.survey.isPlace(command);
 
+  private get done(): Command[] {
+    return this.survey.now.flatMap((each) => (this.isProgress(each) ? each.command : []));
+  }
+
+  /** The task's words that are still to be dealt with, other than the verbs that are on offer anyway. */
+  private get wordsLeft(): string[] {
+    const verbs = new Set(this.survey.offers.flatMap(({ verb }) => termsOf(verb)));
+    return this.goal
+      .wordsBeyond(this.done)
+      .filter((word) => !verbs.has(stemOf(word)) && (this.sought.get(word) ?? 0) < MAX_SEARCHES);
+  }
+
+  private placesCalled(word: string): Command[] {
+    return this.survey.offers.filter(
+      (offer) => this.isSearch(offer) && offer.things[0]?.stems.at(-1) === stemOf(word),
+    );
+  }
+
   /** What is on offer, less what changed nothing, went in a circle, or was ruled out. */
   private get open(): Command[] {
     const { survey, plan } = this;
     const isDeed = (moment: Moment): boolean =>
-      plan.seek ? this.isProgress(moment) : !this.isSearch(moment.command);
+      plan.redo?.length ? this.isProgress(moment) : !this.isSearch(moment.command);
     const postponed = survey.now.slice(this.since).some(isDeed) ? [] : (plan.postpone ?? []);
     const isCircle = (offer: Command): boolean =>
       !survey.moving.has(offer.verb) &&
@@ -81,8 +104,10 @@ export class Improviser {
 
   /** Toward where an earlier trial was told of a thing of the task that it could do nothing with. */
   private wayToSighting(): Command | undefined {
-    const { survey, goal } = this;
-    const names = goal.unknownWords(survey).map((word) => ` ${word} `);
+    const { survey } = this;
+    const names = this.wordsLeft.flatMap((word) =>
+      this.placesCalled(word).length > 0 ? [] : ` ${word} `,
+    );
     const sighting = survey.all.find(
       (moment) =>
         this.isSearch(moment.command) &&
@@ -115,12 +140,16 @@ export class Improviser {
     const deeds = worthy.filter(
       (offer) => !this.isSearch(offer) && !goal.isContradictedBy(offer, survey),
     );
-    const done = survey.now.flatMap((each) => (this.isProgress(each) ? each.command : []));
+    const { done } = this;
     const left = goal.wordsBeyond(done).length;
+    const [word] = done.length > 0 ? this.wordsLeft : [];
+    // A word that the world does not have, such as "hot", may be done by any step with the task's thing.
+    const isForeign = word !== undefined && this.sought.has(word) && !survey.knows(stemOf(word));
+    const advances = (offer: Command): boolean => goal.wordsBeyond([...done, offer]).length < left;
     const isOwn = (offer: Command): boolean =>
       goal.namesObjectOf(offer) &&
       !survey.isPlace(offer) &&
-      (Boolean(plan.seek?.length) || goal.wordsBeyond([...done, offer]).length < left);
+      (advances(offer) || (isForeign && offer.things.length > 1));
     const last = survey.now.at(-1);
     const mayOpen = (offer: Command): boolean =>
       !survey.canLookInto &&
@@ -132,6 +161,8 @@ export class Improviser {
       furtherLook(survey, open.filter(this.isSearch)) ??
       (await this.deedAmong(asker, deeds.filter(mayOpen), false)) ??
       (await this.deedAmong(asker, others, true));
+    if (chosen && isForeign && isOwn(chosen) && !advances(chosen))
+      this.sought.set(word, MAX_SEARCHES);
     if (chosen) return chosen;
     const back = this.wayToSighting();
     if (back) return back;
@@ -139,9 +170,15 @@ export class Improviser {
     // With nowhere left to search, to walk about would only use up the steps.
     if (looks.length === 0)
       return asker.whatNext([deeds, worthy, open].find((each) => each.length > 0) ?? []);
+    if (word) {
+      const named = this.placesCalled(word).find((place) => looks.includes(place));
+      if (named) return named;
+      this.sought.set(word, (this.sought.get(word) ?? 0) + 1);
+      return asker.whereNext(looks, word);
+    }
     const unseen = goal.unknownWords(survey).join(" ");
     return done.length === 0 && unseen && survey.offers.some((offer) => goal.namesObjectOf(offer))
       ? asker.whereToLook(looks, { step: unseen, thing: unseen })
-      : asker.whereNext(looks, plan.seek);
+      : asker.whereNext(looks);
   }
 }

@@ -17,8 +17,6 @@ export interface Plan {
   postpone?: readonly string[];
   /** Only search, or act on what the task names. */
   keepsToTask?: boolean;
-  /** Words of the task that earlier trials found no use for. */
-  seek?: readonly string[];
 }
 
 export function isAvoided({ avoid = [] }: Plan, command: Command, survey: Survey): boolean {

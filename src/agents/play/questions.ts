@@ -183,13 +183,10 @@ export class Asker implements Questions {
     ]);
   }
 
-  whereNext(looks: readonly Command[], seek: readonly string[] = []): Promise<Command> {
-    const question =
-      seek.length > 0
-        ? `Where can you do this part of it: ${seek.join(", ")}?`
-        : "Where should you go next?";
-    const prompt = [...this.brief, ...this.situation(true), question];
-    return this.search(looks, `${this.deeds.length}`, prompt);
+  /** `word` is the part of the task that is due. */
+  whereNext(looks: readonly Command[], word?: string): Promise<Command> {
+    const question = word ? `Where can you do the part "${word}"?` : "Where should you go next?";
+    return this.chooseKind([...this.brief, ...this.situation(true), question], looks);
   }
 
   whichDoes(
