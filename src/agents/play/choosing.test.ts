@@ -175,10 +175,6 @@ test("without examples, a win is not played again", async () => {
     ...play(world),
   });
   expect([status, world.resets]).toEqual(["passed", 1]);
-  // It is told what it holds and where it has been.
-  expect(model.calls.map(promptOf).join()).toMatch(
-    /lift ring 1 off bench 1[^,]*Already searched:\s+"""\s+bench 1/,
-  );
 });
 
 test("a procedure that keeps failing its own sort of task is retired, and not for other sorts", async () => {
@@ -401,4 +397,13 @@ test("after the only procedure has proved to be of another sort, what it got don
     "walk to vault 1",
     "leave fork 1 in vault 1",
   ]);
+});
+
+test("the model is told what it holds and where it has been", async () => {
+  const world = workshop({ "ring 1": "bench 1" }, ["ring", false, "vault"]);
+  const model = preferring(/lift/, /^no$/, /bench/);
+  await solve("lift a ring", { model, strategy: "single", ...play(world, { maxSteps: 4 }) });
+  expect(model.calls.map(promptOf).join()).toMatch(
+    /You lift ring 1 off bench 1[^,]*Already searched:\s+"""\s+bench 1/,
+  );
 });

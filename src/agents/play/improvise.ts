@@ -9,12 +9,9 @@ import type { Asker } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
 
-/** After this many, the next word of the task has its turn. */
-const MAX_SEARCHES = 4;
-
 export class Improviser {
-  /** In how many places a use for each word of the task has been looked for. */
-  private readonly sought = new Map<string, number>();
+  /** How the search for a use of each word of the task stands. */
+  private readonly sought = new Map<string, "going" | "over">();
   private readonly declined = new Set<Command>();
   /** How many steps the trial had when this took over. */
   private readonly since: number;
@@ -42,7 +39,7 @@ export class Improviser {
     const verbs = new Set(this.survey.offers.flatMap(({ verb }) => termsOf(verb)));
     return this.goal
       .wordsBeyond(this.done)
-      .filter((word) => !verbs.has(stemOf(word)) && (this.sought.get(word) ?? 0) < MAX_SEARCHES);
+      .filter((word) => !verbs.has(stemOf(word)) && this.sought.get(word) !== "over");
   }
 
   private placesCalled(word: string): Command[] {
@@ -161,8 +158,7 @@ export class Improviser {
       furtherLook(survey, open.filter(this.isSearch)) ??
       (await this.deedAmong(asker, deeds.filter(mayOpen), false)) ??
       (await this.deedAmong(asker, others, true));
-    if (chosen && isForeign && isOwn(chosen) && !advances(chosen))
-      this.sought.set(word, MAX_SEARCHES);
+    if (chosen && isForeign && isOwn(chosen) && !advances(chosen)) this.sought.set(word, "over");
     if (chosen) return chosen;
     const back = this.wayToSighting();
     if (back) return back;
@@ -173,8 +169,15 @@ export class Improviser {
     if (word) {
       const named = this.placesCalled(word).find((place) => looks.includes(place));
       if (named) return named;
-      this.sought.set(word, (this.sought.get(word) ?? 0) + 1);
-      return asker.whereNext(looks, word);
+      const since = survey.now.slice(survey.now.findLastIndex(this.isProgress));
+      // What can be done at one place of a kind can be done at any.
+      const kinds = new Set(
+        since.flatMap(({ command }) => (command.things[0]?.label ? command.kind : [])),
+      );
+      const untried = looks.filter(({ kind }) => !kinds.has(kind));
+      this.sought.set(word, untried.length > 0 ? "going" : "over");
+      if (untried.length === 0) return this.next(asker);
+      return asker.whereToLook(untried, { step: `${word} ${done[0]?.things[0]?.name}` });
     }
     const unseen = goal.unknownWords(survey).join(" ");
     return done.length === 0 && unseen && survey.offers.some((offer) => goal.namesObjectOf(offer))

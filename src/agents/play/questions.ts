@@ -183,10 +183,9 @@ export class Asker implements Questions {
     ]);
   }
 
-  /** `word` is the part of the task that is due. */
-  whereNext(looks: readonly Command[], word?: string): Promise<Command> {
-    const question = word ? `Where can you do the part "${word}"?` : "Where should you go next?";
-    return this.chooseKind([...this.brief, ...this.situation(true), question], looks);
+  whereNext(looks: readonly Command[]): Promise<Command> {
+    const prompt = [...this.brief, ...this.situation(true), "Where should you go next?"];
+    return this.chooseKind(prompt, looks);
   }
 
   whichDoes(
