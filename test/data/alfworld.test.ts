@@ -31,7 +31,7 @@ test.each(["pick_and_place", "pick_clean", "pick_heat", "pick_cool", "look_at", 
       const store = await openStore(":memory:");
       await exampleBook(store).add((await alfworld(files[0])).goal, JSON.stringify(demonstration));
       const { trials } = await solve(game.goal, {
-        model: preferring(/^no$/, /^none/),
+        model: preferring(/^open/, /^no$/, /^none/),
         store,
         lessons: { examples: 1, learn: false },
         strategy: "single",
