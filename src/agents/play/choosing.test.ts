@@ -407,3 +407,10 @@ test("the model is told what it holds and where it has been", async () => {
     /You lift ring 1 off bench 1[^,]*Already searched:\s+"""\s+bench 1/,
   );
 });
+
+test("a verb of the task that was searched for is used once it is on offer, whatever the model would say", async () => {
+  const world = workshop({ "ring 1": "bench 1" }, ["ring", true, "vault"]);
+  const model = preferring(/^no$/, /lift|leave/, /^none/, /bench/, /wheel/);
+  const goal = "leave a polished ring in the vault";
+  expect((await solve(goal, { model, strategy: "single", ...play(world) })).status).toBe("passed");
+});

@@ -49,7 +49,14 @@ export class Goal {
 
   /** Its words that none of the commands has. */
   wordsBeyond(commands: readonly Command[]): string[] {
-    const used = new Set(commands.flatMap(({ text }) => termsOf(text)));
+    // With a verb that the task lacks, a place or a tool is the task's only by chance.
+    const isOwn = ({ verb }: Command): boolean =>
+      termsOf(verb).some((term) => this.terms.has(term));
+    const used = new Set(
+      commands.flatMap((each) =>
+        isOwn(each) ? termsOf(each.text) : (each.things[0]?.stems ?? []),
+      ),
+    );
     const isBeyond = (word: string): boolean => !STOP_WORDS.has(word) && !used.has(stemOf(word));
     return [...new Set(wordsOf(this.text))].filter(isBeyond);
   }

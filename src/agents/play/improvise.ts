@@ -153,7 +153,13 @@ export class Improviser {
       last !== undefined &&
       (last.isChange ? survey.isPlace(offer) && !last.reveals : clears(offer, last.command));
     const others = deeds.filter((offer) => !plan.keepsToTask || goal.namesObjectOf(offer));
+    // It is the very verb that the search was for.
+    const isDue = (offer: Command): boolean =>
+      isOwn(offer) &&
+      advances(offer) &&
+      [...this.sought.keys()].some((each) => stemOf(each) === termsOf(offer.verb)[0]);
     const chosen =
+      deeds.find(isDue) ??
       (await this.deedAmong(asker, deeds.filter(isOwn), false)) ??
       furtherLook(survey, open.filter(this.isSearch)) ??
       (await this.deedAmong(asker, deeds.filter(mayOpen), false)) ??
