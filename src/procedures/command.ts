@@ -59,6 +59,9 @@ function withoutLabels(text: string, things: readonly Thing[]): string {
 
 export const fullName = ({ name, label }: Thing): string => (label ? `${name} ${label}` : name);
 
+/** What a command acts on; empty if it names nothing. */
+export const objectOf = ({ things: [first] }: Command): string => (first ? fullName(first) : "");
+
 /** Where `part` stands in `whole`, or -1. */
 export function placeOfRun(whole: readonly string[], part: readonly string[], from = 0): number {
   for (let at = from; at + part.length <= whole.length; at++)
@@ -66,9 +69,9 @@ export function placeOfRun(whole: readonly string[], part: readonly string[], fr
   return -1;
 }
 
-/** Undefined unless the value, or the JSON that it holds, is a list of one or more actions. */
-export function actionsIn(value: unknown): string[] | undefined {
-  const list = typeof value === "string" && value.startsWith("[") ? parseJson(value) : value;
+/** Undefined unless the output is JSON for a list of one or more actions. */
+export function actionsIn(output: string): string[] | undefined {
+  const list = output.startsWith("[") ? parseJson(output) : undefined;
   const isAction = (each: unknown): boolean => typeof each === "string" && each.trim() !== "";
   return Array.isArray(list) && list.length > 0 && list.every(isAction) ? list : undefined;
 }

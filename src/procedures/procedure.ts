@@ -1,6 +1,14 @@
 // A procedure is read from a task and the actions that did it. Nothing else is stored.
 import { plainText, STOP_WORDS, stemOf } from "../search/terms.js";
-import { type Command, fullName, isNumber, type Thing, toCommand, wordsIn } from "./command.js";
+import {
+  type Command,
+  fullName,
+  isNumber,
+  objectOf,
+  type Thing,
+  toCommand,
+  wordsIn,
+} from "./command.js";
 
 /** Some neighbouring words of a task: from `start` up to `end`. */
 export interface Span {
@@ -127,12 +135,10 @@ function stagesOf(steps: readonly Step[]): Stage[] {
   return stages;
 }
 
-const objectOf = ({ things: [first] }: Command): string | undefined => first && fullName(first);
-
 /** Of several places that were tried in the same way, only the one that the step names mattered. */
 function withoutDetours({ step, approach }: Stage): Step[] {
   const named = step.things.slice(1).map(fullName);
-  const isNamed = (each: Step): boolean => named.includes(objectOf(each) ?? "");
+  const isNamed = (each: Step): boolean => named.includes(objectOf(each));
   const verbs = new Set(approach.filter(isNamed).map(({ verb }) => verb));
   const passed = new Set(approach.filter(({ verb }) => verbs.has(verb)).map(objectOf));
   return approach.filter((each) => isNamed(each) || !passed.has(objectOf(each)));

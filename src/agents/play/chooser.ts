@@ -24,7 +24,7 @@ import { Asker, type Setting } from "./questions.js";
 import { Survey } from "./survey.js";
 
 /** The recalled procedures, filled with the task's words, by example and the best first. */
-export function fitsFor({ input, goal }: Setting): Map<string, Fit> {
+function fitsFor({ input, goal }: Setting): Map<string, Fit> {
   const fits = (input.examples ?? []).flatMap(({ id, task, output }) => {
     const actions = actionsIn(output);
     const fit = actions && fitTo(goal, toProcedure(task, actions));
@@ -77,6 +77,10 @@ export class Chooser {
     if (this.plan) for (const seen of input.trials.flatMap(seenIn)) this.survey.add(seen);
     this.fits = fitsFor(setting);
     this.asker = new Asker(setting, this.survey, context);
+  }
+
+  get nearest(): Fit | undefined {
+    return this.fits.values().next().value;
   }
 
   see(seen: Seen): void {

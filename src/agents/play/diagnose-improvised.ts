@@ -1,10 +1,10 @@
 // The diagnosis of a trial in which the model chose what to do.
-import type { Command } from "../../procedures/command.js";
+import { type Command, objectOf } from "../../procedures/command.js";
 import type { Change, Diagnosis } from "../../prompts/diagnosis.js";
 import { stemOf } from "../../search/terms.js";
 import { type Aftermath, listed, quoted, searchFacts } from "./facts.js";
 import type { Goal } from "./goal.js";
-import { type Moment, objectOf } from "./moment.js";
+import type { Moment } from "./moment.js";
 import type { Plan } from "./plan.js";
 
 const MAX_CHANGES = 4;

@@ -1,8 +1,9 @@
 // What a diagnosis starts from and gives, and the words for its facts.
+import { objectOf } from "../../procedures/command.js";
 import type { Fit } from "../../procedures/fit.js";
 import type { Follower } from "./follow.js";
 import type { Goal } from "./goal.js";
-import { type Moment, objectOf } from "./moment.js";
+import type { Moment } from "./moment.js";
 import type { Plan } from "./plan.js";
 import type { Survey } from "./survey.js";
 

@@ -1,5 +1,12 @@
 // Follows a filled procedure through the commands on offer.
-import { type Command, fullName, placeOfRun, type Thing } from "../../procedures/command.js";
+import {
+  type Command,
+  fullName,
+  isNumber,
+  objectOf,
+  placeOfRun,
+  type Thing,
+} from "../../procedures/command.js";
 import { type Fit, filledStep } from "../../procedures/fit.js";
 import {
   labelOf,
@@ -9,7 +16,7 @@ import {
   workVerbsOf,
 } from "../../procedures/procedure.js";
 import { stemOf, wordsOf } from "../../search/terms.js";
-import { type Moment, objectOf } from "./moment.js";
+import type { Moment } from "./moment.js";
 import { isAvoided, type Plan } from "./plan.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
@@ -45,6 +52,7 @@ export class Follower {
   private readonly bound = new Map<string, string>();
   private readonly declined = new Set<Command>();
   private readonly stages: readonly Stage[];
+  private readonly workVerbs: ReadonlySet<string>;
   /** A step was taken as soon as it was on offer, without one of those before it. */
   hasCutShort = false;
 
@@ -54,6 +62,7 @@ export class Follower {
     private readonly survey: Survey,
   ) {
     this.stages = fit.procedure.stages.filter((_, at) => !plan.skipped?.includes(at));
+    this.workVerbs = new Set(workVerbsOf(fit.procedure));
   }
 
   /** The one that is due; undefined once all are done. */
@@ -80,13 +89,9 @@ export class Follower {
   private readonly isLook = (command: Command): boolean => {
     const { survey } = this;
     const { verb } = command;
-    const isSearch = survey.moving.has(verb) || (survey.mayLook(verb) && !this.isWork(verb));
+    const isSearch = survey.moving.has(verb) || (survey.mayLook(verb) && !this.workVerbs.has(verb));
     return isSearch && !isAvoided(this.plan, command, survey);
   };
-
-  private isWork(verb: string): boolean {
-    return workVerbsOf(this.fit.procedure).includes(verb);
-  }
 
   /** The searches that are left for the step that is due. */
   get looks(): Command[] {
@@ -101,7 +106,9 @@ export class Follower {
   get isOpen(): boolean {
     const { stage } = this;
     if (!stage || stage.sort === "tool") return false;
-    return stage.step.slots.length === 0 || stage.approach.some(({ verb }) => this.isWork(verb));
+    return (
+      stage.step.slots.length === 0 || stage.approach.some(({ verb }) => this.workVerbs.has(verb))
+    );
   }
 
   /** Undefined if the procedure has nothing to say: it is done, or has nowhere left to look, or the stage is open. */
@@ -116,8 +123,9 @@ export class Follower {
     }
     const ready = this.best(stage.step, survey.offers);
     // A search is needless once its step is on offer, but another step before it may not be.
-    const approach = this.dueApproach(stage, ready.length > 0 && !this.plan.isThorough);
-    this.hasCutShort ||= !approach && this.dueApproach(stage, false) !== undefined;
+    const mayCutShort = ready.length > 0 && !this.plan.isThorough;
+    const approach = this.dueApproach(stage, mayCutShort);
+    this.hasCutShort ||= mayCutShort && !approach && this.dueApproach(stage, false) !== undefined;
     const chosen = approach ? undefined : await this.which(questions, ready, false);
     if (chosen) return this.complete(stage.step, chosen);
     const known =
@@ -290,7 +298,7 @@ export class Follower {
       const words = wordsOf(text);
       return words.some((word, at) => {
         if (stemOf(word) !== stemOf(name ?? "")) return false;
-        const label = /^\d+$/.test(words[at + 1] ?? "") ? words[at + 1] : undefined;
+        const label = isNumber(words[at + 1] ?? "") ? words[at + 1] : undefined;
         return !slot || this.fills(slot, { name: word, stems: [stemOf(word)], label });
       });
     };

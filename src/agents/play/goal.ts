@@ -18,7 +18,7 @@ export class Goal {
   private readonly terms: ReadonlySet<string>;
   private readonly leads: [string, string][];
 
-  constructor(readonly text: string) {
+  constructor(private readonly text: string) {
     this.terms = new Set(termsOf(text));
     this.leads = leadsIn(text);
   }

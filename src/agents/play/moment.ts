@@ -1,5 +1,5 @@
 // What one step did, told from its text and from how the commands on offer changed.
-import { type Command, fullName } from "../../procedures/command.js";
+import { type Command, fullName, objectOf } from "../../procedures/command.js";
 import { overlap, paddedWords, wordsOf } from "../../search/terms.js";
 
 /** Two texts that share this much of their words describe the same sort of thing. */
@@ -39,8 +39,6 @@ export interface Moment {
   from: string;
   to: string;
 }
-
-export const objectOf = ({ things: [first] }: Command): string => (first ? fullName(first) : "");
 
 export const thingsOf = ({ things }: Command): string => things.map(fullName).join();
 

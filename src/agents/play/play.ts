@@ -76,7 +76,7 @@ export function play<Task = string>(
     while (!done && !ending) {
       const { thought, action } = offered
         ? { thought: "", action: await chooser.next() }
-        : await writeAction(setting, opening.text, trace, context);
+        : await writeAction(setting, chooser.nearest, opening.text, trace, context);
       let step: AgentStep = { thought, action: NO_ACTION, observation: FORM, error: true };
       if (action) {
         ({

@@ -1,7 +1,7 @@
 // All that a model is asked in a world that lists its commands. Each question is a choice.
 import type { ActorInput, Context } from "../../core/roles.js";
 import { clip } from "../../core/text.js";
-import type { Command } from "../../procedures/command.js";
+import { type Command, objectOf } from "../../procedures/command.js";
 import type { Fit } from "../../procedures/fit.js";
 import { OWN_FACTS } from "../../prompts/diagnosis.js";
 import { advice } from "../../prompts/experience.js";
@@ -9,7 +9,7 @@ import { briefSections, type Prompt } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
 import { paddedWords } from "../../search/terms.js";
 import type { Questions, Sought } from "./follow.js";
-import { type Moment, objectOf } from "./moment.js";
+import type { Moment } from "./moment.js";
 import type { Survey } from "./survey.js";
 
 const NONE = "none of these";

@@ -1,7 +1,7 @@
 // Where there is still something to find, and the way back to what was found.
-import { type Command, fullName } from "../../procedures/command.js";
+import { type Command, fullName, objectOf } from "../../procedures/command.js";
 import { paddedWords } from "../../search/terms.js";
-import { clears, isSameOffer, type Moment, objectOf, wasBlocked } from "./moment.js";
+import { clears, isSameOffer, type Moment, wasBlocked } from "./moment.js";
 import type { Survey } from "./survey.js";
 
 type IsLook = (command: Command) => boolean;

@@ -1,10 +1,9 @@
 // The books that are kept of a world: its places, and what its verbs are good for.
-import { type Command, toCommand } from "../../procedures/command.js";
+import { type Command, objectOf, toCommand } from "../../procedures/command.js";
 import {
   clears,
   isSameOffer,
   type Moment,
-  objectOf,
   placeIn,
   type Seen,
   shapeOf,

@@ -1,12 +1,11 @@
 // Acting in a world that lists no commands: the model writes each one, as in ReAct.
 import type { Context } from "../../core/roles.js";
-import { filledSteps } from "../../procedures/fit.js";
+import { type Fit, filledSteps } from "../../procedures/fit.js";
 import { experience } from "../../prompts/experience.js";
 import { briefSections } from "../../prompts/prompt.js";
 import type { AgentStep } from "../../prompts/trajectory.js";
 import { converse } from "../conversation.js";
 import { readTurn, writeTurn } from "../text-protocol.js";
-import { fitsFor } from "./chooser.js";
 import type { Setting } from "./questions.js";
 
 export const FORM =
@@ -15,13 +14,13 @@ export const FORM =
 /** The next action, which is empty if the reply has none. */
 export async function writeAction(
   setting: Setting,
+  nearest: Fit | undefined,
   opening: string,
   trace: readonly AgentStep[],
   context: Context,
 ): Promise<{ thought: string; action: string }> {
   const { input, instructions, rules } = setting;
   const lastAttempt = (input.lastAttempt as string[] | undefined)?.join("\n");
-  const [nearest] = fitsFor(setting).values();
   const { text } = await converse(context, `step-${trace.length + 1}`, {
     system: instructions,
     opening: [
