@@ -6,7 +6,7 @@ import { alfworld, play } from "../../src/agents/index.js";
 import { exampleBook, openStore, solve } from "../../src/index.js";
 import { folderWith } from "../support/cli.js";
 import { dataPath } from "../support/data.js";
-import { preferring } from "../support/worlds.js";
+import { preferring } from "../support/text-worlds.js";
 
 /** The engine's own winning plan. Here it is a demonstration for another game. */
 const WALKTHROUGH = `import json, sys, textworld

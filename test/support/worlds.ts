@@ -1,145 +1,84 @@
-import { optionsOf } from "../../src/prompts/options.js";
+// Simulated models, in each of which another move pays. They measure the strategy, and no real model.
+import { equals, openStore, solve } from "../../src/index.js";
 import { scriptedModel } from "../../src/testing/index.js";
 
-/** A model that gives the first option that a pattern matches, the patterns in order, and else the first of all. */
-export const preferring = (...patterns) =>
-  scriptedModel(({ schema }) => {
-    const options = optionsOf(schema);
-    return (
-      patterns.flatMap((pattern) => options.filter((each) => pattern.test(each)))[0] ?? options[0]
-    );
-  });
+const FIRST = 0.3;
 
-/** Stations to walk to, of which crates are shut. `goal` is a thing, whether it is to be polished, and its station. */
-export function workshop(things, [wanted, isPolished, target]) {
-  const stations = [
-    "bench 1",
-    "bench 2",
-    "crate 1",
-    "crate 2",
-    "crate 3",
-    "rack 1",
-    "vault 1",
-    "wheel 1",
-  ];
-  let [at, held, where, pried, polished] = [];
-  const isShut = () => at?.startsWith("crate") && !pried.has(at);
-  const here = () => Object.keys(where).filter((thing) => where[thing] === at);
-  const view = () =>
-    isShut() ? `The ${at} is shut.` : `The ${at} has ${here().join(", ") || "nothing"}.`;
-  const sight = (text) => ({
-    text,
-    actions: [
-      "whistle",
-      ...stations.filter((each) => each !== at).map((each) => `walk to ${each}`),
-      ...(isShut() ? [`pry ${at}`] : []),
-      ...(at && !isShut()
-        ? held
-          ? [`leave ${held} in ${at}`]
-          : here().map((each) => `lift ${each} off ${at}`)
-        : []),
-      ...(held && at === "wheel 1" ? [`polish ${held} on wheel 1`] : []),
-    ],
-    won: Object.keys(where).some(
-      (thing) =>
-        thing.startsWith(wanted) &&
-        where[thing]?.startsWith(target) &&
-        (!isPolished || polished.has(thing)),
-    ),
-  });
-  const world = {
-    resets: 0,
-    reset() {
-      world.resets++;
-      [at, held, where, pried, polished] = [
-        undefined,
-        undefined,
-        { ...things },
-        new Set(),
-        new Set(),
-      ];
-      return sight(`A workshop, with ${stations.join(", ")}.`);
-    },
-    step(action) {
-      const [verb, name, number] = action.replace("walk to", "walk").split(" ");
-      const thing = `${name} ${number}`;
-      if (verb === "walk") at = thing;
-      if (verb === "pry") pried.add(thing);
-      if (verb === "polish") polished.add(thing);
-      if (verb === "lift") [held, where[thing]] = [thing, undefined];
-      if (verb === "leave") [held, where[thing]] = [undefined, at];
-      return sight(/walk|pry/.test(verb) ? view() : `You ${action}.`);
-    },
-  };
-  return world;
+/** A retry's chance of a pass, from what its prompt shows. */
+export const WORLDS = {
+  "a draft misleads": ({ draft, reflection }) => (draft ? 0.02 : reflection ? 0.1 : FIRST),
+  "any feedback misleads": ({ feedback, reflection }) => (feedback || reflection ? 0.03 : FIRST),
+  "nothing helps": () => FIRST,
+  "a revision pays": ({ draft }) => (draft ? 0.7 : 0.1),
+  "a reflection pays": ({ reflection }) => (reflection ? 0.7 : 0.08),
+  "a reflection pays without the draft": ({ draft, reflection }) =>
+    reflection && !draft ? 0.7 : 0.08,
+  "a reflection pays with the draft": ({ draft, reflection }) => (reflection && draft ? 0.7 : 0.08),
+  "revisions pay, and then mislead": ({ draft }, late) =>
+    draft ? (late ? 0.02 : 0.7) : late ? 0.4 : 0.1,
+};
+
+export const FIXED = ["retry", "last-attempt", "reflexion", "last-attempt-and-reflexion"];
+
+/** The same luck for each strategy: a number from 0 to 1 for a task's trial. */
+function luck(seed, task, trial) {
+  let bits =
+    Math.imul(seed + 1, 0x9e3779b1) ^
+    Math.imul(task + 1, 0x85ebca6b) ^
+    Math.imul(trial, 0xc2b2ae35);
+  for (const factor of [0x7feb352d, 0x846ca68b]) bits = Math.imul(bits ^ (bits >>> 15), factor);
+  return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
 }
 
-/** Rooms in a grid, by rows. Each way east has a gate that must be raised, which the offers do not show. */
-export function grid(rows, gemRoom) {
-  const ways = { north: [-1, 0], south: [1, 0], east: [0, 1], west: [0, -1] };
-  let [y, x, raised] = [];
-  const beyond = (way) => rows[y + ways[way][0]]?.[x + ways[way][1]];
-  const sight = (
-    text = `You stand in the ${rows[y][x]}.${rows[y][x] === gemRoom ? " A gem is here." : ""}`,
-  ) => ({
-    text,
-    actions: [
-      ...Object.keys(ways)
-        .filter(beyond)
-        .map((way) => `head ${way}`),
-      ...(beyond("east") ? ["raise gate to east"] : []),
-      ...(rows[y][x] === gemRoom ? ["grab gem"] : []),
-    ],
-  });
-  return {
-    reset() {
-      [y, x, raised] = [0, 0, new Set()];
-      return sight();
-    },
-    step(action) {
-      const way = action.split(" ").at(-1);
-      if (action === "grab gem") return { text: "Got it.", won: true };
-      if (action.startsWith("raise")) return raised.add(rows[y][x]) && sight("Up it goes.");
-      if (way === "east" && !raised.has(rows[y][x])) return sight("Bars block that.");
-      [y, x] = [y + ways[way][0], x + ways[way][1]];
-      return sight();
-    },
-  };
+/** With `strong`, the chance of a second model that costs ten times as much. */
+export async function simulate(
+  world,
+  strategy,
+  { seed = 1, tasks = 300, strong = 0, ...options } = {},
+) {
+  const store = strategy === "auto" ? await openStore(":memory:") : undefined;
+  const total = { passes: 0, cost: 0 };
+  for (let task = 0; task < tasks; task++) {
+    let trial = 0;
+    const modelOf = (id, price, chanceOf) =>
+      scriptedModel(
+        ({ messages }) => {
+          const prompt = messages.at(-1).content;
+          const counts = { inputTokens: 60 + Math.round(prompt.length / 4), outputTokens: 40 };
+          if (prompt.includes("Reflect on why")) return { text: `Insight ${trial}`, ...counts };
+          const [draft, feedback, reflection] = [
+            "Failed attempt:",
+            "Feedback:",
+            "Reflections:",
+          ].map((label) => prompt.includes(label));
+          const chance = chanceOf({ draft, feedback, reflection }, ++trial);
+          return { text: luck(seed, task, trial) < chance ? "right" : `wrong ${trial}`, ...counts };
+        },
+        { id, price: { input: price, output: price } },
+      );
+    const { status, usage } = await solve(`Task ${task}`, {
+      model: modelOf("scripted:cheap", 1, (shown, at) =>
+        at === 1 ? FIRST : world(shown, task >= tasks / 2),
+      ),
+      ...(strong && { escalateTo: modelOf("scripted:strong", 10, () => strong) }),
+      ...(store && { store, lessons: false, trackRecord: "world" }),
+      critic: equals("right"),
+      strategy,
+      seed,
+      ...options,
+    });
+    total.passes += Number(status === "passed");
+    total.cost += usage.usd;
+  }
+  await store?.close();
+  return { ...total, each: total.cost / total.passes };
 }
 
-/** Rooms without numbers, each of which can be visited from any. A thing in a chest has the room "ROOM chest". */
-export function farm(things, [wanted, target]) {
-  const rooms = ["porch", "shed", "barn", "cellar", "loft", "orchard", "meadow"];
-  let [at, held, isOpen] = [];
-  const here = () =>
-    Object.keys(things).filter(
-      (thing) =>
-        !held.includes(thing) && [at, isOpen.has(at) && `${at} chest`].includes(things[thing]),
-    );
-  const sight = (text) => ({
-    text: `${text} You see ${here().join(" and ") || "nothing"}.`,
-    actions: [
-      ...rooms.map((room) => `visit ${room}`),
-      ...(["barn", "loft"].includes(at) && !isOpen.has(at) ? ["unlatch chest"] : []),
-      ...here().map((thing) => `pick up ${thing}`),
-      ...(held.includes("spade")
-        ? held.filter((each) => each !== "spade").map((each) => `sow ${each}`)
-        : []),
-    ],
-  });
-  return {
-    reset() {
-      [at, held, isOpen] = ["porch", [], new Set()];
-      return sight("You are in the porch.");
-    },
-    step(action) {
-      const [, verb, name] = /^(pick up|\w+) (.*)/.exec(action);
-      if (verb === "sow")
-        return { text: "Sown.", done: true, won: name === wanted && at === target };
-      if (verb === "pick up") held.push(name);
-      if (verb === "unlatch") isOpen.add(at);
-      if (verb === "visit") at = name;
-      return sight(verb === "visit" ? `You are in the ${at}.` : "Done.");
-    },
-  };
+/** `auto` beside the fixed strategy that passes most, or a cheaper one that passes as many. */
+export async function againstBest(world, seed) {
+  const fixed = [];
+  for (const strategy of FIXED) fixed.push(await simulate(world, strategy, { seed }));
+  const [best] = fixed.sort((a, b) => b.passes - a.passes || a.each - b.each);
+  const auto = await simulate(world, "auto", { seed });
+  return { passes: auto.passes / best.passes, cost: auto.each / best.each };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { farm, grid, preferring, workshop } from "../../../test/support/worlds.js";
+import { farm, grid, preferring, workshop } from "../../../test/support/text-worlds.js";
 import { exampleBook, openStore, solve } from "../../index.js";
 import { optionsOf } from "../../prompts/options.js";
 import { scriptedModel } from "../../testing/index.js";
