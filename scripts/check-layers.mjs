@@ -10,13 +10,13 @@ const ENTRY_POINTS = "index";
 
 /** The folders and top-level files of src/. Each imports only itself and those before it. */
 const LAYERS =
-  `core strategies measure prompts system models store search procedures sandbox critics roles documents memory
+  `core strategies measure prompts system models store search procedures sandbox critics confidence roles documents memory
   run host solve review forget edge repo gate coding-agents agents ${JOB_FOLDERS} jobs present tasks batch eval bench learn program
   viewer integrations testing ${ENTRY_POINTS} cli`.split(/\s+/);
 
 /** These, and all that they load, import nothing from `node:`. */
 const WITHOUT_NODE =
-  /^(core|strategies|measure|prompts|roles|run|edge)\/|^critics\/(?!command|human)/;
+  /^(core|strategies|measure|prompts|confidence|roles|run|edge)\/|^critics\/(?!command|human)/;
 
 const source = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 

@@ -16,6 +16,8 @@ export type { LessonOptions } from "./memory/options.js";
 export { detectModel } from "./models/detect.js";
 export { type Program, type ProgramDefinition, program } from "./program/program.js";
 export type { ReviewOptions } from "./review/decision.js";
+export { type Reviewing, type WaitingOptions, type WaitingTask, waiting } from "./review/list.js";
+export { type Period, type ReviewReport, reviewReport } from "./review/report.js";
 export { type Review, review } from "./review/review.js";
 export * from "./run/exports.js";
 export type { Embedder, EmbedderLike } from "./search/embedder.js";

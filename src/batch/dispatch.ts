@@ -71,7 +71,7 @@ export async function* dispatch<Settings>(
     if (before.state !== "missing" && differences(before.payload.settings).length > 0) continue;
     const isDue =
       before.state === "done"
-        ? isResumable(before.outcome.stopReason) ||
+        ? (isResumable(before.outcome.stopReason) && !reviewed.has(runId)) ||
           (checkVersion !== undefined && checkVersion !== before.payload.checkVersion)
         : before.state === "waiting" && hash(before.payload.settings) !== hash(settings);
     if (isDue) await queue.forget(runId);

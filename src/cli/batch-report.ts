@@ -26,23 +26,28 @@ export async function reportBatch(
   { quiet, events, json }: Flags,
 ): Promise<number> {
   const tally = new Tally(quiet);
-  const counts = { passed: 0, failed: 0, unjudged: 0 };
+  const counts = { passed: 0, failed: 0, unjudged: 0, waiting: 0 };
   const summary = (): string =>
     Object.entries(counts)
+      .filter(([name, count]) => count > 0 || name !== "waiting")
       .map(([name, count]) => ` · ${count} ${name}`)
       .join("");
   const errors = new Set<string>();
+  let unearned: string | undefined;
   let [done, stopped, status, usage] = [0, 0, 0, NO_USAGE];
   let [replayed, starved, answered, right] = [0, 0, 0, 0];
   try {
     tally.show({ done, total });
     for await (const outcome of outcomes) {
       const result = toBatchResult(outcome, { compare });
+      const state = result.stopReason === "waiting" ? "waiting" : result.status;
+      const { confidence } = result;
       file?.add(
         { id: result.id, ...("fields" in outcome.row && outcome.row.fields) },
         spread("output", result.bestTrial === null ? undefined : result.output),
         result.right === undefined ? {} : { right: result.right },
-        { status: result.status, why: result.message, trials: result.trials.length },
+        confidence === undefined ? {} : { confidence: Number(confidence.toFixed(3)) },
+        { status: state, why: result.message, trials: result.trials.length },
         { tokens: tokensOf(result.usage), usd: result.usage.usd, runId: result.runId },
       );
       answered += Number(result.right !== undefined);
@@ -50,8 +55,11 @@ export async function reportBatch(
       if (!events && (json || !file)) tally.above(() => print(toJson(result)));
       if (process.stdout.writableNeedDrain && !process.stdout.destroyed)
         await once(process.stdout, "drain").catch(() => {});
-      counts[result.status]++;
-      stopped += Number(isResumable(result.stopReason) && result.errorCode !== "usage");
+      counts[state]++;
+      if (state === "waiting" && /more reviews?\.$/.test(result.message)) unearned = result.message;
+      stopped += Number(
+        isResumable(result.stopReason) && result.errorCode !== "usage" && state !== "waiting",
+      );
       starved += Number(result.stopReason === "budget" && result.trials.length === 0);
       if (outcome.isReplayed) replayed++;
       else usage = addUsage(usage, result.usage);
@@ -77,6 +85,12 @@ export async function reportBatch(
     ...(starved > 0
       ? [
           `${plural(starved, "task")} did not start, as the budget is spent. It counts all that these rows have cost, also in earlier runs: raise it.`,
+        ]
+      : []),
+    ...(unearned ? [unearned] : []),
+    ...(counts.waiting > 0
+      ? [
+          `To answer what waits: \`reflexion view\`, or \`reflexion review --list --out review.csv\`. This command then collects the results.`,
         ]
       : []),
     ...(unfinished > 0

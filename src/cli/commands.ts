@@ -26,7 +26,7 @@ const without = (flags: Flag[], ...names: FlagName[]): Flag[] =>
   flags.filter(({ name }) => !names.includes(name as FlagName));
 
 const FOR_ROWS = [...TAKEN.tools, ...flagsNamed("check", "rubric", "agree", "agreeBy", "quiet")];
-const BATCH_FLAGS = [...flagsIn(BATCH_OPTIONS), ...FOR_ROWS];
+const BATCH_FLAGS = [...flagsIn(BATCH_OPTIONS), ...FOR_ROWS, ...flagsNamed("approval")];
 const resultsFlag = {
   ...(TAKEN.out[0] as Flag),
   help: "write each row's result to this .csv file",
@@ -255,13 +255,17 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/remove.js")).forget,
   },
   {
-    usage: "review <id>",
-    summary: "Accept, reject or correct a run: one that waits goes on, and a finished one teaches",
+    usage: "review [id]",
+    summary:
+      "Accept, correct or reject runs, one or many; alone, report how much still needs a person",
     flags: [
-      ...flagsNamed("accept", "reject", "correct", "trial", "call"),
+      ...flagsNamed("accept", "reject", "correct", "trial", "call", "list", "from"),
+      ...flagsNamed("limit", "batch", "program").map((flag) => ({ ...flag, heading: "Many runs" })),
       ...flagsNamed("scope", "store", "out", "json", "events", "quiet"),
     ],
     examples: [
+      "review --list --out review.csv   # fill it in, and then:",
+      "review --from review.csv",
       "review 3f9c2a71b0de --correct @right.sql",
       'review 3f9c2a71b0de --reject "Amounts are in cents"',
     ],

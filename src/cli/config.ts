@@ -24,6 +24,8 @@ const FLAG_ONLY = [
   "correct",
   "trial",
   "call",
+  "list",
+  "from",
 ];
 
 /** What a command was given. */

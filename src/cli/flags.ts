@@ -69,6 +69,8 @@ export const COMMAND_FLAGS = {
       rule: FLAG,
       flag: "--approval",
       help: "stop after the other critics, and wait for `reflexion review`",
+      identity: ["batch"],
+      portable: true,
     },
   }),
   ...under("Tools", {
@@ -107,6 +109,18 @@ export const COMMAND_FLAGS = {
     },
     call: { rule: TEXT, flag: "--call KEY", help: "the tool's call that you saw, likewise" },
     correct: { rule: TEXT, flag: "--correct TEXT", help: "the right output: text, @file or -" },
+  }),
+  ...under("Many runs", {
+    list: {
+      rule: FLAG,
+      flag: "--list",
+      help: "list what waits, the most useful first; with --out, as a sheet to fill in",
+    },
+    from: {
+      rule: TEXT,
+      flag: "--from FILE",
+      help: "take the decisions of rows with a runId, and an answer, accept or reject",
+    },
   }),
   ...under("Editing", {
     pattern: { rule: TEXT, flag: "--pattern TEXT", help: "the error that the lesson answers" },

@@ -1,6 +1,6 @@
 import { toJson } from "../core/text.js";
 import type { Verdict } from "../core/verdict.js";
-import { isUndecided } from "../core/votes.js";
+import { isDoubted, isUndecided } from "../core/votes.js";
 import { formatScore } from "../present/words.js";
 import type { Isolation } from "../sandbox/isolation.js";
 import { printable } from "../system/terminal.js";
@@ -95,7 +95,7 @@ export const SANDBOX_WORDS: Record<Isolation, string> = {
 
 export function formatVerdict(verdict: Verdict, paint: Palette, repeatOf?: number): string {
   if (verdict.status === "unjudged") return paint.yellow("? unjudged");
-  if (isUndecided(verdict)) return paint.dim("○ counted");
+  if (isUndecided(verdict)) return paint.dim(isDoubted(verdict) ? "○ doubted" : "○ counted");
   const score = `${formatScore(verdict.score)}/10`;
   const repeat = repeatOf ? paint.dim(` · the same as trial ${repeatOf}`) : "";
   const word = verdict.status === "failed" ? paint.red("✗ failed") : paint.green("✓ passed");

@@ -1,3 +1,4 @@
+import { percent } from "../confidence/wording.js";
 import { type Result, returnedTrial } from "../core/result.js";
 import { asText } from "../core/text.js";
 import type { Vote } from "../core/verdict.js";
@@ -53,8 +54,9 @@ function outcomeOf(result: Result<unknown>, elapsedMs: number, paint: Palette): 
     return [(status === "passed" ? paint.green : paint.red)(printable(message)) + cost];
   if (bestTrial === null && status !== "unjudged") return [printable(message)];
   if (status === "passed") {
+    const sureness = result.basis === "confidence" ? ` of ${percent(result.confidence ?? 0)}` : "";
     const headline = paint.green(`✓ Passed on trial ${bestTrial}`);
-    return [...why, `${headline}, judged ${BASIS_WORDS[result.basis]}${cost}`];
+    return [...why, `${headline}, judged ${BASIS_WORDS[result.basis]}${sureness}${cost}`];
   }
   if (status === "failed") {
     const best = result.votes

@@ -21,6 +21,7 @@ export interface RunSetUp {
   inputs?: unknown;
   draft?: unknown;
   schema?: JsonSchema;
+  maxError?: number;
 }
 
 export type EventBody<Output = unknown> =

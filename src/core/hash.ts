@@ -44,3 +44,7 @@ export function fingerprint(value: unknown): string | undefined {
     return undefined; // circular
   }
 }
+
+/** From 0 up to 1, and always the same for the same value. */
+export const drawFrom = (value: unknown): number =>
+  Number.parseInt(hash(value).slice(0, 8), 16) / 2 ** 32;

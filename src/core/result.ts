@@ -37,6 +37,8 @@ interface Account<Output> extends Ending {
   examples?: Example[];
   /** Set if agreement was sought: each answer with its count, the most frequent first. */
   votes?: Vote[];
+  /** Set under `maxError`: the chance that the output is right, fitted on people's verdicts. */
+  confidence?: number;
   /** Set if a person reviewed the run after its end. The rest of the result then follows their word. */
   review?: "accept" | "reject" | "correct";
   usage: Usage;

@@ -12,6 +12,10 @@ export interface Request {
   call?: { tool: string; key: string };
   /** The attempt has more than its output, such as a patched tree, so no text can take its place. */
   hasState: boolean;
+  /** Set if it waits under `maxError`: why. No critic comes after the person then. */
+  doubt?: string;
+  /** With `doubt`: no trial is left. */
+  isLast?: boolean;
 }
 
 /** Their answer. Part of the store's format. */
@@ -75,6 +79,8 @@ export function reviewedResult(result: Result<unknown>, review: Decision): Resul
       ? ({ stopReason: "max-trials", message: `A reviewer rejected it: ${review.reason}` } as const)
       : ({ stopReason: "passed", message: `A reviewer ${review.decision}ed it.` } as const);
   const { errorCode: _, ...kept } = result;
+  // It was that of the draft.
+  if (review.decision === "correct") delete kept.confidence;
   const account = { trials, lessons, ...(examples && { examples }), usage };
   return { ...kept, ...toResult(runId, ending, account, returned), review: review.decision };
 }

@@ -1,7 +1,7 @@
 import type { Asked, Brief } from "./brief.js";
 import type { Usage } from "./budget.js";
 import type { EventOf } from "./events.js";
-import type { Example, RecalledExample } from "./examples.js";
+import type { Example, Guess, RecalledExample } from "./examples.js";
 import type { Lesson, RecalledLesson } from "./lessons.js";
 import type { Model, ModelControls, ModelLike, ModelRequest, Reply } from "./model.js";
 import type { Nesting } from "./run-frame.js";
@@ -15,6 +15,8 @@ export interface ActorInput<Task, Output> extends Brief<Task> {
   lessons: readonly Lesson[];
   /** Like tasks with their right outputs, nearest first. Set if there are any. */
   examples?: readonly Example[];
+  /** @internal The values of an enum among which memory expects the right one. */
+  shortlist?: readonly string[];
   /** What `learn` added to the user's instructions. */
   instruction?: string;
   /** The sliding window, oldest first. */
@@ -47,6 +49,8 @@ export type Shorten = (
 export interface Submission<Task, Output> extends Brief<Task>, Attempt<Output> {
   /** The earlier trials. */
   trials: readonly Trial<unknown>[];
+  /** @internal */
+  recallPrecedents?: Memory<Task>["recallPrecedents"];
 }
 
 /** Judges an output. A throw makes the trial unjudged. */
@@ -97,6 +101,16 @@ export interface Outcome<Task> extends Asked<Task> {
   shorten?: Shorten;
 }
 
+/** @internal */
+export interface GuessingRun {
+  /** The outputs that its schema allows, if it lists them. */
+  labels?: readonly string[];
+  /** It is held to `maxError`, so that only a person teaches. */
+  isGated?: boolean;
+  /** Its own example is hidden from it. */
+  isLabelled?: boolean;
+}
+
 /** Lessons and examples across runs. If a method throws, the run says so in a notice and goes on. */
 export interface Memory<Task = string> {
   /** Whose memory it is. A run that is given it has that scope, and one of another scope refuses it. */
@@ -107,6 +121,17 @@ export interface Memory<Task = string> {
   recallExamples?(brief: Brief<Task>, context: Context): Awaitable<readonly RecalledExample[]>;
   /** @internal In its place, for an actor that follows procedures. */
   recallProcedures?: Memory<Task>["recallExamples"];
+  /** @internal For a model critic: like outputs, with people's verdicts on them. */
+  recallPrecedents?(
+    judged: Asked<Task> & { output: unknown; criteria: string },
+    context: Context,
+  ): Promise<readonly Example[]>;
+  /** @internal The same memory for one run, with `guess`. */
+  guessing?(run: GuessingRun): Memory<Task>;
+  /** @internal */
+  guess?(asked: Asked<Task>, context: Pick<Context, "notice" | "controls">): Promise<Guess>;
+  /** @internal The lead at which it answers by itself, if `learn` has found one. */
+  readonly sure?: number;
   /**
    * The lessons for the next trial: before the first, and with `feedback` after each failure.
    * They take the place of `recalled`, those of the trial before; an empty answer keeps those.

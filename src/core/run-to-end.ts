@@ -1,3 +1,4 @@
+import { ASSESSMENT, type Assessment } from "./assessment.js";
 import type { Brief } from "./brief.js";
 import { messageOf, ReflexionError, RunStopped } from "./errors.js";
 import { hash } from "./hash.js";
@@ -76,6 +77,10 @@ export async function runToEnd<Task, Output>(
   const { trials } = run;
   const usage = { ...frame.meter.usage };
   const result = toResult(settings.runId, ending, { trials, ...run.memory.shown, usage }, given);
+  const assessed = journal
+    .effectsBeside(settings.runId)
+    .findLast(({ key }) => key === `${path}${result.bestTrial}/critic/${ASSESSMENT}`);
+  if (assessed) result.confidence = (assessed.value as Assessment).confidence;
   if (hooks.after) {
     const { report, error } = await hooks.after(result);
     Object.assign(result, { report }, error && endingOf(new Error(error)));

@@ -14,7 +14,7 @@ import type { MoveMade, Stop, StrategyRole } from "./strategy.js";
 import { asText, estimateTokens } from "./text.js";
 import { type Attempt, type JudgedTrial, type Trial, toAct } from "./trial.js";
 import { toVerdict, unjudged, type Verdict } from "./verdict.js";
-import { latestVotes, leadIn, votesIn } from "./votes.js";
+import { isDoubted, latestVotes, leadIn, votesIn } from "./votes.js";
 import { fitReflections, type Summariser } from "./window.js";
 
 export const CUT_OFF =
@@ -191,7 +191,7 @@ export class Run<Task, Output> {
     if (print === undefined) return undefined;
     const original = this.trialByFingerprint.get(print);
     // To give a counted answer again is a further vote, and so needs a new verdict.
-    if (original && !votesIn(original.verdict)) return original;
+    if (original && !votesIn(original.verdict) && !isDoubted(original.verdict)) return original;
     this.trialByFingerprint.set(print, trial);
     return undefined;
   }

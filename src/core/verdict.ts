@@ -7,6 +7,7 @@ export const BASES = [
   "check",
   "examples",
   "human",
+  "confidence",
   "self-tests",
   "agreement",
   "model",
@@ -159,7 +160,7 @@ export function listIssues(issues: readonly Issue[]): string {
     .join("\n");
 }
 
-/** A model's opinion, tests that it wrote itself, its votes and a schema confirm nothing. */
+/** A model's opinion, tests that it wrote itself, its votes, a confidence and a schema confirm nothing. */
 export function isConfirmed(verdict: Verdict): boolean {
   return (
     verdict.status === "passed" &&

@@ -5,9 +5,14 @@ export function votesIn(verdict: Verdict): Vote[] | undefined {
   return verdict.status === "unjudged" ? undefined : verdict.votes;
 }
 
-/** The output was counted as a vote, and no answer leads by enough yet. Nothing is known to be wrong with it. */
+/** Its confidence was too low, and another answer was asked for. */
+export function isDoubted(verdict: Verdict): boolean {
+  return verdict.status === "failed" && verdict.basis === "confidence";
+}
+
+/** The output was doubted, or counted as a vote while none leads by enough. Nothing is known to be wrong with it. */
 export function isUndecided(verdict: Verdict): boolean {
-  return verdict.status === "failed" && verdict.votes !== undefined;
+  return isDoubted(verdict) || (verdict.status === "failed" && verdict.votes !== undefined);
 }
 
 /** Undefined if no trial has voted. */

@@ -67,6 +67,9 @@ export function rubric<Task = unknown, Output = unknown>(
         verdict.status === "failed" && verdict.basis === "model" ? verdict.feedback : [],
       )
       .slice(-EARLIER_CRITIQUES);
+    const judged = { ...submission, criteria: rubricText };
+    const precedents = (await submission.recallPrecedents?.(judged, context)) ?? [];
+    const cases = precedents.map(({ task, output }) => `Task: ${task}\nVerdict: ${output}`);
     return [
       instructionsSection(submission),
       ...briefSections(submission),
@@ -80,6 +83,11 @@ export function rubric<Task = unknown, Output = unknown>(
       {
         label: "Critiques of earlier outputs",
         text: earlier.join("\n") || undefined,
+        elastic: true,
+      },
+      {
+        label: "How people judged other outputs",
+        text: cases.toReversed().join("\n\n") || undefined,
         elastic: true,
       },
       { label: "Output", text: asText(submission.output) },

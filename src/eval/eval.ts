@@ -29,12 +29,15 @@ import type { BatchSource } from "../tasks/options.js";
 import { allRows } from "../tasks/read.js";
 import type { Row } from "../tasks/row.js";
 import { checkAnswers, type FieldScore, scoreFields, truthOf } from "../tasks/score.js";
+import { scoreMemoryAlone } from "./memory-alone.js";
 import { type Baseline, EVAL_OPTIONS, type EvalOptions } from "./options.js";
 import {
   againstBaseline,
+  type Count,
   countOf,
   type EvalReport,
   fieldCounts,
+  judgingIn,
   mistakesIn,
   type ScoredRow,
 } from "./report.js";
@@ -55,6 +58,7 @@ async function readBaseline(given: Baseline | string): Promise<Baseline> {
 
 function requireTruth(row: Row, options: EvalOptions<unknown>): void {
   const critic = visibleCritic(row, options);
+  if (row.verdict !== undefined) return;
   if (truthOf(row) !== undefined || row.hiddenCheck || (critic && !onlyReads(critic))) return;
   throw usageError(
     `${row.where} has no answer to score by. Its fields are: ${Object.keys(row.fields).join(", ")}. Name the answer's column with --answer-column, or give a check.`,
@@ -80,14 +84,14 @@ async function isRemembered(
 }
 
 function outcomeInWords(
-  { right, total, share, baseline }: Omit<EvalReport, "message" | "passed">,
+  { right, total, share, baseline, judging }: Omit<EvalReport, "message" | "passed">,
   min = 0,
 ): string {
   const changes =
     baseline &&
     `${plural(baseline.worse.length, "row")} got worse, and ${baseline.better.length} better`;
   return [
-    `${right} of ${total} right: ${formatShare(share.value)} (95% interval ${formatShare(share.low)} to ${formatShare(share.high)}).`,
+    `${right} of ${total} ${judging ? "verdicts agree with people's" : "right"}: ${formatShare(share.value)} (95% interval ${formatShare(share.low)} to ${formatShare(share.high)}).`,
     share.value < min && `That is below the minimum of ${Number((100 * min).toFixed(2))}%.`,
     baseline &&
       `${baseline.isBelow ? "That is clearly below the baseline's" : "The baseline had"} ${baseline.right} of ${baseline.total}${baseline.worse.length + baseline.better.length > 0 ? `: ${changes}` : ""}.`,
@@ -122,6 +126,7 @@ export async function scoreRows(
   const rows: ScoredRow[] = [];
   const scores: FieldScore[][] = [];
   let [usage, remembered] = [NO_USAGE, 0];
+  let alone: Count | undefined;
   await withResources(NODE_HOST, async ({ useStore }) => {
     const store = options.store === undefined ? undefined : await useStore(options.store);
     const measuring = {
@@ -132,6 +137,11 @@ export async function scoreRows(
     };
     const plan = {
       runIdOf: (row: Row) => runIdOf(evalId, row.id, contentOf(row)),
+      // A draft with a person's verdict measures the critics, so it is only judged.
+      optionsFor: (row: Row) => ({
+        critic: visibleCritic(row, options),
+        ...(row.verdict !== undefined && { strategy: "single" as const }),
+      }),
       sharedBudget: sharedBudgetOf(`${evalId}/${options.scope ?? ""}`, options.budget),
     };
     onProgress?.({ done: 0, total: all.length });
@@ -139,14 +149,16 @@ export async function scoreRows(
       requireFair(row, result);
       if (result.stopReason === "budget" || result.stopReason === "aborted") break;
       const { status, runId, output } = result;
-      const answer = truthOf(row);
+      const answer = row.verdict === undefined ? truthOf(row) : undefined;
       const fields = answer === undefined ? undefined : scoreFields(output, answer, row, compare);
       const wrongFields = fields?.filter(({ right }) => !right) ?? [];
       const verdict = returnedTrial(result)?.verdict;
       const right =
-        fields || row.hiddenCheck
-          ? wrongFields.length === 0 && (await passesHiddenChecks(row, output, options.signal))
-          : verdict !== undefined && isConfirmed(verdict);
+        row.verdict !== undefined
+          ? row.verdict === (status === "passed")
+          : fields || row.hiddenCheck
+            ? wrongFields.length === 0 && (await passesHiddenChecks(row, output, options.signal))
+            : verdict !== undefined && isConfirmed(verdict);
       const key = hash([row.task, row.documents]).slice(0, 12);
       rows.push({
         id: row.id,
@@ -158,12 +170,14 @@ export async function scoreRows(
         output,
         answer,
         wrongFields,
+        ...(row.verdict !== undefined && { verdict: row.verdict }),
       });
       if (fields) scores.push(fields);
       usage = addUsage(usage, result.usage);
       remembered += Number(await isRemembered(row, result, options));
       onProgress?.({ done: rows.length, total: all.length });
     }
+    if (rows.length === all.length) alone = await scoreMemoryAlone(all, options, store);
   });
   options.signal?.throwIfAborted();
   if (rows.length < all.length)
@@ -177,7 +191,10 @@ export async function scoreRows(
     ...countOf(rows.filter(({ right }) => right).length, rows.length),
     ...fieldCounts(scores),
     wrongPasses: rows.filter(({ right, status }) => !right && status === "passed").length,
+    passes: rows.filter(({ status }) => status === "passed").length,
     remembered,
+    ...(alone && { memoryAlone: alone }),
+    ...judgingIn(rows),
     ...mistakesIn(rows),
     ...(baseline && { baseline: againstBaseline(rows, baseline) }),
     usage,

@@ -29,6 +29,8 @@ export interface ScoredRow {
   output: unknown;
   answer?: unknown;
   wrongFields: FieldScore[];
+  /** A person's, on the row's draft. The row is then `right` if the critics agree. */
+  verdict?: boolean;
 }
 
 export interface EvalReport extends Count {
@@ -41,10 +43,21 @@ export interface EvalReport extends Count {
   fields: Record<string, Count & { filled: Count }>;
   /** Of all the fields that the answers fill. */
   filled: Count;
-  /** The rows that the program's own critics passed, and that are wrong. */
+  /** The rows that the program's own critics passed, and those of them that are wrong. */
+  passes: number;
   wrongPasses: number;
   /** The rows that were shown their own task as an example. They flatter the score. */
   remembered: number;
+  /** What the examples answer with no model, if the outputs come from a set. */
+  memoryAlone?: Count;
+  /** Set if rows have a draft and a person's verdict on it. */
+  judging?: {
+    /** The drafts that people accepted, and those of them that the critics failed. */
+    accepted: number;
+    wrongFails: number;
+    /** The baseline: always giving people's commoner verdict. */
+    constant: Count;
+  };
   /** The commonest first. */
   confusions: { field: string; answer: unknown; output: unknown; count: number }[];
   /** The ids of the rows with the most wrong fields. */
@@ -85,6 +98,14 @@ export function fieldCounts(
     return [name, { ...countOf(scores.length - wrong, scores.length), filled: filledIn(some) }];
   });
   return { fields: Object.fromEntries(fields), filled: filledIn([...byName.values()].flat()) };
+}
+
+export function judgingIn(rows: readonly ScoredRow[]): Pick<EvalReport, "judging"> {
+  const { length: total } = rows.filter(({ verdict }) => verdict !== undefined);
+  const good = rows.filter(({ verdict }) => verdict);
+  const constant = countOf(Math.max(good.length, total - good.length), total);
+  const wrongFails = good.filter(({ right }) => !right).length;
+  return total > 0 ? { judging: { accepted: good.length, wrongFails, constant } } : {};
 }
 
 export function mistakesIn(rows: readonly ScoredRow[]): Pick<EvalReport, "confusions" | "worst"> {

@@ -43,13 +43,13 @@ export async function memoryInUse(
   const whose = { ...owner, scope: owner.scope === DEFAULT_SCOPE ? undefined : owner.scope };
   const owned: MemoryInUse["owned"] = (lines) =>
     lines.map(({ kind, ...line }) => ({ kind, ...whose, ...line }) as MemoryLine);
-  const named = typeof embedder === "string" ? embedder : "own";
+  const named = typeof embedder === "object" ? "own" : (embedder ?? "none");
   return {
     version: hash([contentOf(learnedIn(inFile, owner)), stored, examples, exampleTokens, named]),
     owned,
     with(lines) {
       const hasExamples = lines.some(({ kind }) => kind === "example");
-      const chosen = hasExamples ? { examples, ...(embedder !== "none" && { embedder }) } : {};
+      const chosen = hasExamples ? { examples, ...(embedder && { embedder }) } : {};
       return memoryOf(
         store,
         { ...owner, ...chosen, exampleTokens, learn: false },

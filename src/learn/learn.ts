@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { NO_USAGE } from "../core/budget.js";
+import { addUsage } from "../core/budget.js";
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
+import type { SharedBudget } from "../core/meter.js";
 import { withDefaults } from "../core/options.js";
 import { DEFAULT_SCOPE, type Owner, ownerOf } from "../core/scope.js";
 import { NODE_HOST } from "../host.js";
@@ -18,9 +19,10 @@ import { checkAnswers } from "../tasks/score.js";
 import { memoryInUse } from "./in-use.js";
 import { journalRows } from "./journal.js";
 import { LEARN_OPTIONS, type LearnOptions } from "./options.js";
-import { type LearnReport, outcomeInWords } from "./report.js";
+import { emptyReport, type LearnReport, outcomeInWords } from "./report.js";
 import { LearnStopped, Runner } from "./runner.js";
 import { search } from "./search.js";
+import { supplyReviews } from "./supply.js";
 import { type LearnRow, type LearnTask, split, toTask } from "./tasks.js";
 
 const MAX_ID_CHARS = 60;
@@ -75,7 +77,10 @@ export async function learn<Output = string>(
   given: LearnOptions<Output>,
 ): Promise<LearnReport> {
   checkOptions(given, LEARN_OPTIONS);
-  const options = given as LearnOptions<unknown>;
+  // Memories are compared on every output, so none of those runs is held to a threshold.
+  const { maxError, ...options } = given as LearnOptions<unknown>;
+  if (maxError !== undefined && !options.store)
+    throw usageError("Reviews need somewhere to be kept. Pass a `store`, or leave out `maxError`.");
   const settings = withDefaults(options, LEARN_OPTIONS);
   const { file, methods, cap, onProgress } = settings;
   const owner = ownerOf({ ...options, scope: options.scope ?? DEFAULT_SCOPE });
@@ -94,10 +99,37 @@ export async function learn<Output = string>(
       ? await journalRows(journal as Store, owner, options)
       : await allRows(source, options);
     checkAnswers(rows, options.compare);
+    const store = options.store === undefined ? undefined : await useStore(options.store);
+    const report = emptyReport(learnId);
+    const isLocal = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id.startsWith(
+      "local:",
+    );
+    const concurrency = options.concurrency ?? (isLocal ? 1 : undefined);
+    const deadline = deadlineOf(options.budget);
+    const supply = async (sharedBudget: SharedBudget | undefined): Promise<void> => {
+      if (maxError === undefined || !store || isJournal) return;
+      const how = { learnId, store, owner, file, sharedBudget, deadline };
+      const supplied = await supplyReviews(rows, { ...options, maxError, concurrency }, how);
+      report.reviews = supplied.report;
+      report.usage = supplied.usage;
+      report.message = `${report.message} ${supplied.report?.message ?? ""}`.trim();
+    };
+    const stopped = (error: unknown): void => {
+      if (!(error instanceof LearnStopped)) throw error;
+      report.stopReason = error.reason;
+      report.message = report.adopted
+        ? `${report.message} ${error.message}`
+        : `${error.message} Nothing was written.`;
+    };
+    // Verdicts on drafts teach a judge, which has no memory to choose.
+    if (maxError !== undefined && rows.every(({ verdict }) => verdict !== undefined)) {
+      await supply(sharedBudgetOf(learnId, options.budget)).catch(stopped);
+      return report;
+    }
+
     const all: LearnTask[] = [];
     for (const row of rows) all.push(await toTask(row, options));
     const tasks = split(all, options);
-    const store = options.store === undefined ? undefined : await useStore(options.store);
     const inUse = await memoryInUse(store ?? journal, { ...settings, ...owner }, [
       ...tasks.heldOut,
       ...tasks.setAside,
@@ -110,37 +142,17 @@ export async function learn<Output = string>(
       cap,
       inUse.version,
     ]);
-    const isLocal = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id.startsWith(
-      "local:",
-    );
+    const sharedBudget = sharedBudgetOf(`${learnId}/${content}`, options.budget);
     const runner = new Runner({
       learnId,
-      options: {
-        ...options,
-        concurrency: options.concurrency ?? (isLocal ? 1 : undefined),
-        store,
-        isMeasurement: true,
-      },
-      sharedBudget: sharedBudgetOf(`${learnId}/${content}`, options.budget),
-      deadline: deadlineOf(options.budget),
+      options: { ...options, concurrency, store, isMeasurement: true },
+      sharedBudget,
+      deadline,
       memoryFile: file,
       memoryVersion: inUse.version,
       onProgress,
     });
-    const report: LearnReport = {
-      learnId,
-      adopted: false,
-      chosen: null,
-      file: null,
-      message: "",
-      training: tasks.training.length,
-      heldOut: tasks.heldOut.length,
-      judgedBy: null,
-      baseline: null,
-      candidates: [],
-      learned: { examples: 0, lessons: [], instruction: null },
-      usage: NO_USAGE,
-    };
+    Object.assign(report, { training: tasks.training.length, heldOut: tasks.heldOut.length });
     try {
       const lines = await search(
         { runner, owner, memoryWith: inUse.with },
@@ -153,14 +165,11 @@ export async function learn<Output = string>(
         Object.assign(report, { adopted: true, file });
       }
       report.message = outcomeInWords(report);
+      await supply(sharedBudget);
     } catch (error) {
-      if (!(error instanceof LearnStopped)) throw error;
-      Object.assign(report, {
-        stopReason: error.reason,
-        message: `${error.message} Nothing was written.`,
-      });
+      stopped(error);
     }
-    report.usage = runner.usage;
+    report.usage = addUsage(report.usage, runner.usage);
     const about = { id: learnId, scope: owner.scope, content, title: `Learn · ${name}` };
     return (await store?.benches.save(about, (id) => ({ ...report, learnId: id }))) ?? report;
   });

@@ -68,7 +68,10 @@ export const LEARN_OPTIONS = {
     onProgress: { rule: FUNCTION },
     check: DATASET_OPTIONS.check,
     rubric: DATASET_OPTIONS.rubric,
-    embedder: LESSON_OPTIONS.embedder,
+    embedder: {
+      ...omit(LESSON_OPTIONS.embedder, "default"),
+      help: "match examples by meaning: local, ollama:NAME or none (default: local, where it helps)",
+    },
     exampleTokens: LESSON_OPTIONS.exampleTokens,
     cap: LESSON_OPTIONS.cap,
   }),

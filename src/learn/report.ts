@@ -1,5 +1,6 @@
-import type { Usage } from "../core/budget.js";
+import { NO_USAGE, type Usage } from "../core/budget.js";
 import { plural } from "../core/text.js";
+import type { ReviewReport } from "../review/report.js";
 import type { Candidate, HeldOutScore } from "./choice.js";
 
 export interface LearnReport {
@@ -23,10 +24,36 @@ export interface LearnReport {
   /** A method that had nothing to offer is left out. */
   candidates: Candidate[];
   /** What was tried, adopted or not. */
-  learned: { examples: number; lessons: string[]; instruction: string | null };
+  learned: {
+    examples: number;
+    lessons: string[];
+    instruction: string | null;
+    /** The lead from which memory answers with no model, if it does, and the embedder that it uses. */
+    sure?: number;
+    embedder?: string;
+  };
+  /** The held-out tasks that the examples get right with no model, if the outputs come from a set. */
+  memoryAlone?: number;
+  /** Under `maxError`: where the program stands, now that the rows count as reviews. */
+  reviews?: ReviewReport;
   /** What learning took, what an earlier call left in the store included. */
   usage: Usage;
 }
+
+export const emptyReport = (learnId: string): LearnReport => ({
+  learnId,
+  adopted: false,
+  chosen: null,
+  file: null,
+  message: "",
+  training: 0,
+  heldOut: 0,
+  judgedBy: null,
+  baseline: null,
+  candidates: [],
+  learned: { examples: 0, lessons: [], instruction: null },
+  usage: NO_USAGE,
+});
 
 export function outcomeInWords({
   candidates,

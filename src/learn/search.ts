@@ -2,7 +2,11 @@ import type { WithDefaults } from "../core/options.js";
 import type { Result } from "../core/result.js";
 import { learnedIn } from "../memory/file.js";
 import type { MemoryLine } from "../memory/lines.js";
+import { CAPS } from "../memory/options.js";
+import { memoryAnswers } from "../tasks/memory-alone.js";
+import { truthOf } from "../tasks/score.js";
 import { provenLessons, worded } from "./advice.js";
+import { answeringFor, rightOf } from "./answering.js";
 import { type Candidate, choose, compare, scoreOf } from "./choice.js";
 import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
 import type { LearnReport } from "./report.js";
@@ -17,7 +21,7 @@ export async function search(
   settings: WithDefaults<LearnOptions<unknown>, typeof LEARN_OPTIONS> & { standingTokens?: number },
   report: LearnReport,
 ): Promise<MemoryLine[] | undefined> {
-  const { methods, embedder, cap } = settings;
+  const { methods, embedder, cap = CAPS.examples } = settings;
   const lab = { ...given, checksDecide: await canChecksDecide(given.runner, training) };
   if (training.some(({ answer, visible, truth }) => answer !== undefined && visible && !truth))
     report.judgedBy = lab.checksDecide ? "checks" : "answers";
@@ -48,11 +52,16 @@ export async function search(
   if (memories.size === 0) return undefined;
   if (memories.size > 1) memories.set("union", all);
 
-  const named = typeof embedder === "string" && embedder !== "none" ? embedder : undefined;
+  const answering = await answeringFor(lab, training, examples, settings);
+  let { sure } = answering;
+  const named = typeof embedder === "string" && embedder !== "none" ? embedder : answering.embedder;
   const withSettings = (lines: MemoryLine[]): MemoryLine[] => {
     if (!lines.some(({ kind }) => kind === "example")) return lines;
     const standing = standingCount(lines, settings.standingTokens);
-    return [{ kind: "settings", examples: settings.examples, standing, embedder: named }, ...lines];
+    return [
+      { kind: "settings", examples: settings.examples, standing, embedder: named, sure },
+      ...lines,
+    ];
   };
   const tryOut = (name: string, words: string, lines: MemoryLine[]): Promise<Result<unknown>[]> =>
     firstTrials(lab, { name, words: `Held-out tasks with ${words}` }, heldOut, withSettings(lines));
@@ -61,7 +70,16 @@ export async function search(
   const results = new Map<Candidate["name"], Result<unknown>[]>();
   for (const [name, lines] of memories) results.set(name, await tryOut(name, name, lines));
   report.candidates = compare(baseline, results);
-  report.chosen = choose(report.candidates)?.name ?? null;
+  const chosen = choose(report.candidates);
+  report.chosen = chosen?.name ?? null;
+  const isAnswered = examples.length > 0 && heldOut.every((task) => truthOf(task) !== undefined);
+  const alone = isAnswered
+    ? await memoryAnswers(lab.memoryWith(withSettings(examples)), heldOut, settings)
+    : undefined;
+  if (alone) report.memoryAlone = rightOf(alone.answers);
+  // A model that gets no more right is not worth its calls.
+  if (sure !== undefined && chosen && rightOf(alone?.answers) >= chosen.passes) sure = 0;
+  Object.assign(report.learned, { sure, embedder: named });
   if (!report.chosen) return undefined;
 
   const lines = memories.get(report.chosen) as MemoryLine[];

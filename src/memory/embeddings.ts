@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.js";
+import { hash } from "../core/hash.js";
 import type { ModelControls } from "../core/model.js";
 import type { Context } from "../core/roles.js";
 import { clip } from "../core/text.js";
@@ -56,7 +57,97 @@ export function byMeaning<Item extends MemoryItem>(
   };
 }
 
-/** Items that this embedder has not seen are embedded now. */
+export function embedTexts(
+  embedder: Embedder,
+  texts: readonly string[],
+  controls: ModelControls,
+): Promise<Float32Array[]> {
+  return embedAll(
+    embedder,
+    texts.map((text) => clip(text, MAX_EMBEDDED_CHARS)),
+    controls,
+  );
+}
+
+/** Vectors are kept under it. `sample` is one that the embedder has just made. */
+export const spaceOf = (embedder: Embedder, sample: Float32Array, kind: string): string =>
+  `${embedder.id} ${sample.length} ${kind}`;
+
+/** The cosine of unrelated texts. */
+export async function baselineOf(embedder: Embedder, controls: ModelControls): Promise<number> {
+  if (!baselines.has(embedder.id))
+    baselines.set(embedder.id, meanSimilarity(await embedTexts(embedder, UNRELATED, controls)));
+  return baselines.get(embedder.id) as number;
+}
+
+/** By table. Runs side by side take turns, so that no item is embedded twice. */
+const loading = new WeakMap<object, Promise<unknown>>();
+
+/** Gives each entry its vector. Items that this embedder has not seen are embedded now, and kept. */
+export async function loadVectors<Item extends MemoryItem>(
+  table: MemoryTable<Item>,
+  entries: readonly Entry<Item>[],
+  { space, textOf }: { space: string; textOf(item: Item): string },
+  embedder: Embedder,
+  controls: ModelControls,
+): Promise<void> {
+  const isUnloaded = (entry: Entry<Item>): boolean => !entry.vectors?.[space];
+  const load = async <Key>(
+    own: readonly Entry<Item>[],
+    keyOf: (entry: Entry<Item>) => Key,
+    read: (keys: Key[]) => Promise<Map<Key, Uint8Array>>,
+    save: (fresh: Map<Key, Uint8Array>) => Promise<void>,
+  ): Promise<void> => {
+    for (let start = 0; start < own.length; start += ROWS_AT_ONCE) {
+      const batch = own
+        .slice(start, start + ROWS_AT_ONCE)
+        .map((entry) => ({ entry, key: keyOf(entry) }));
+      const stored = await read(batch.map(({ key }) => key));
+      const missing = batch.filter(({ key }) => !stored.has(key));
+      if (missing.length > 0) {
+        const made = await embedTexts(
+          embedder,
+          missing.map(({ entry }) => textOf(entry.item)),
+          controls,
+        );
+        const fresh = new Map(
+          missing.map(({ key }, at) => [key, toBytes(made[at] as Float32Array)]),
+        );
+        await save(fresh);
+        for (const [key, bytes] of fresh) stored.set(key, bytes);
+      }
+      for (const { entry, key } of batch) {
+        entry.vectors ??= {};
+        entry.vectors[space] = fromBytes(stored.get(key) as Uint8Array);
+      }
+    }
+  };
+  const work = async (): Promise<void> => {
+    const unloaded = entries.filter(isUnloaded);
+    const scope = unloaded[0]?.item.scope as string;
+    await load(
+      unloaded.filter(({ row }) => row > 0),
+      ({ row }) => row,
+      (rows) => table.vectors(space, rows),
+      (fresh) => table.saveVectors(space, fresh),
+    );
+    // A memory file's items have no rows, and go by their text.
+    await load(
+      unloaded.filter(({ row }) => row < 0),
+      ({ item }) => hash([space, textOf(item)]).slice(0, 20),
+      (keys) => table.fileVectors(scope, keys),
+      (fresh) => table.saveFileVectors(scope, fresh),
+    );
+  };
+  if (!entries.some(isUnloaded)) return;
+  const done = (loading.get(table) ?? Promise.resolve()).then(work);
+  loading.set(
+    table,
+    done.catch(() => {}),
+  );
+  await done;
+}
+
 async function nearest<Item extends MemoryItem>(
   table: MemoryTable<Item>,
   entries: readonly Entry<Item>[],
@@ -65,33 +156,10 @@ async function nearest<Item extends MemoryItem>(
   controls: ModelControls,
 ): Promise<Entry<Item>[]> {
   if (entries.length === 0) return [];
-  const shorten = (text: string): string => clip(text, MAX_EMBEDDED_CHARS);
-  const embed = (texts: string[]): Promise<Float32Array[]> =>
-    embedAll(embedder, texts.map(shorten), controls);
-  const [vector] = (await embed([query.text])) as [Float32Array];
-  const model = `${embedder.id} ${vector.length}`;
-  const space = `${model} ${query.kind}`;
-
-  const unloaded = entries.filter((entry) => !entry.vectors?.[space]);
-  for (let start = 0; start < unloaded.length; start += ROWS_AT_ONCE) {
-    const batch = unloaded.slice(start, start + ROWS_AT_ONCE);
-    const rows = batch.map(({ row }) => row);
-    const stored = await table.vectors(space, rows);
-    const missing = batch.filter(({ row }) => !stored.has(row));
-    if (missing.length > 0) {
-      const made = await embed(missing.map(({ item }) => query.textOf(item)));
-      const fresh = new Map(missing.map(({ row }, at) => [row, toBytes(made[at] as Float32Array)]));
-      await table.saveVectors(space, fresh);
-      for (const [row, bytes] of fresh) stored.set(row, bytes);
-    }
-    for (const entry of batch) {
-      entry.vectors ??= {};
-      entry.vectors[space] = fromBytes(stored.get(entry.row) as Uint8Array);
-    }
-  }
-
-  const baseline = baselines.get(model) ?? meanSimilarity(await embed(UNRELATED));
-  baselines.set(model, baseline);
+  const [vector] = (await embedTexts(embedder, [query.text], controls)) as [Float32Array];
+  const space = spaceOf(embedder, vector, query.kind);
+  await loadVectors(table, entries, { space, textOf: query.textOf }, embedder, controls);
+  const baseline = await baselineOf(embedder, controls);
   const least = baseline + (1 - baseline) * query.floor;
   const best = new Best<Entry<Item>>(query.count);
   for (const entry of entries) {

@@ -24,6 +24,8 @@ export interface Learned {
   /** How many of the examples every task is shown, before its nearest. */
   standing?: number;
   embedder?: string;
+  /** The lead at which memory answers by itself. */
+  sure?: number;
   instruction?: string;
   lessons: StoredLesson[];
   examples: StoredExample[];
@@ -94,6 +96,7 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
         shown: line.examples,
         standing: line.standing,
         embedder: line.embedder,
+        sure: line.sure,
       });
     else if (line.kind === "example") learned.examples.push(newExample({ ...line, ...owner }));
     // A lesson that was exported is recalled as it was in its store, and any other is shown to every task.
@@ -108,6 +111,7 @@ export function learnedIn(lines: readonly MemoryLine[], whose: Partial<Owner>): 
 export const contentOf = ({
   shown,
   standing,
+  sure,
   instruction,
   lessons,
   examples,
@@ -117,6 +121,7 @@ export const contentOf = ({
   lessons.map(({ id, text }) => ({ id, text })),
   examples.map(({ id }) => id),
   ...(standing ? [standing] : []),
+  ...(sure === undefined ? [] : [{ sure }]),
 ];
 
 /** The lessons and examples in a file, of every owner unless a scope or a program is named. */

@@ -8,6 +8,7 @@ import {
   oneOf,
   RUN_ID,
   type Rule,
+  SHARE,
   TEXT,
   WHOLE,
   WORDS,
@@ -35,6 +36,7 @@ export type MemoryLine =
       examples?: number;
       standing?: number;
       embedder?: string;
+      sure?: number;
     } & Partial<Owner>);
 type Kind = MemoryLine["kind"];
 
@@ -54,7 +56,7 @@ const ITEM_FIELDS: Record<Exclude<keyof MemoryItem, keyof Owner>, Rule> = {
 };
 
 const FIELDS: Record<Kind, Record<string, Rule>> = {
-  settings: { examples: WHOLE, standing: WHOLE, embedder: WORDS },
+  settings: { examples: WHOLE, standing: WHOLE, embedder: WORDS, sure: SHARE },
   instruction: { text: WORDS },
   lesson: { ...ITEM_FIELDS, text: TEXT, pattern: TEXT, task: TEXT },
   example: {

@@ -18,6 +18,8 @@ import {
   MAX_EXAMPLE_CHARS,
   newExample,
 } from "./examples/example.js";
+import { guessingMemory } from "./examples/guessing.js";
+import { keepPrecedents, recallPrecedents } from "./examples/precedents.js";
 import { followedIn } from "./examples/procedures.js";
 import { matchedText } from "./examples/recall.js";
 import { scopedExamples } from "./examples/scoped-examples.js";
@@ -27,6 +29,8 @@ import { failuresOf, lessonOf } from "./lessons/teaching.js";
 import { countUses } from "./measuring.js";
 import { NO_STORE } from "./no-store.js";
 import { type LessonOptions, lessonSettings } from "./options.js";
+
+const SHOWN_WHEN_GATED = 6;
 
 /** The built-in memory, over a store. `solve` makes one itself when it is given a store. */
 export function lessonMemory(
@@ -60,31 +64,61 @@ export function memoryOf(
   const examples = scopedExamples(store, settings, learned?.examples, isHidden);
   const shown = settings.examples ?? learned?.shown ?? 0;
 
-  const learn = async (outcome: Outcome<unknown>, context: Context): Promise<Lesson[]> => {
+  const learn = async (
+    outcome: Outcome<unknown>,
+    context: Context,
+    isReviewed = false,
+  ): Promise<Lesson[]> => {
     // The run id alone would not do as a token: it can be reused after a removal.
     const token = async (): Promise<string> => `${context.runId} ${await context.random("token")}`;
     for (const notice of await countUses(store, owner, outcome, token)) context.notice(notice);
     // A file's setting alone keeps nothing: it does not say that this run's check can be trusted.
-    const example = settings.examples ? await exampleOf(outcome, owner, context) : undefined;
-    if (example) await examples.keep(example);
+    const example =
+      settings.examples || isReviewed ? await exampleOf(outcome, owner, context) : undefined;
+    if (example) await examples.keep(isReviewed ? { ...example, source: "human" } : example);
+    const effects = context.effects.all().filter(({ runId }) => runId === context.runId);
+    await keepPrecedents(store, owner, context.storedRunId, outcome.trials, effects);
     // What the books of one world say is of no use in another.
     const isOfBooks = outcome.trials.some(({ state }) => diagnosisIn(state));
     const lesson = isOfBooks ? undefined : await lessonOf(outcome, owner, context);
     const { kept } = lesson ? await lessons.keep(lesson, context) : {};
     return kept?.status === "active" ? [{ id: kept.id, text: kept.text }] : [];
   };
+  const precedents: Memory<unknown>["recallPrecedents"] = (judged, context) =>
+    recallPrecedents(store, owner, judged, context);
 
   const memory: Memory<unknown> = {
     recall: lessons.recall,
     scope: owner.scope,
     ...(learned?.instruction && { instruction: learned.instruction }),
+    ...(learned?.sure !== undefined && shown > 0 && { sure: learned.sure }),
     ...(settings.learn && given && { learn }),
+    guessing(run) {
+      const count = settings.examples ?? learned?.shown ?? SHOWN_WHEN_GATED;
+      const named = options.embedder ?? learned?.embedder;
+      const source = {
+        owner,
+        examples,
+        count,
+        standing: learned?.standing,
+        isHidden,
+        embedder: named,
+      };
+      const own = { ...memory, ...guessingMemory(source, run) };
+      if (!run.isGated) return own;
+      const learnFromPerson: Memory<unknown>["learn"] = (outcome, context) =>
+        Object(outcome.trials.at(-1)?.verdict).basis === "human"
+          ? learn(outcome, context, true)
+          : [];
+      return { ...own, recallPrecedents: precedents, learn: memory.learn && learnFromPerson };
+    },
   };
   if (shown > 0) {
     memory.recallExamples = (brief, context) =>
       examples.recall(exampleTask(brief, owner), shown, context, learned?.standing);
     memory.recallProcedures = (brief, context) =>
       examples.recallProcedures(exampleTask(brief, owner), context);
+    memory.recallPrecedents = precedents;
   }
   return memory;
 }

@@ -9,6 +9,8 @@ const emptyTable = (): MemoryTable<never> => ({
   experiments: async () => new Map(),
   vectors: async () => new Map(),
   saveVectors: async () => {},
+  fileVectors: async () => new Map(),
+  saveFileVectors: async () => {},
 });
 
 /** All that recall reads of a store, and empty: for a memory that has only a file. */

@@ -32,7 +32,7 @@ export interface LessonOptions {
   limit?: number;
   /** The most tokens that they may take together. Default 400. */
   maxTokens?: number;
-  /** The most lessons in the scope, and the most examples, before learning evicts one. Default 500. */
+  /** The most lessons in the scope, and the most examples, before learning evicts one. Default 500 and 100,000. */
   cap?: number;
   /** Keeps tasks that passed, and shows this many of the nearest. Default 0, or what `file` says. */
   examples?: number;
@@ -42,13 +42,15 @@ export interface LessonOptions {
   file?: string;
   /** The chance, from 0 to 1, that a recalled lesson or example is withheld to measure its effect. Default 0. */
   withhold?: number;
-  /** Default `none`: full text alone. */
+  /** Default `none`: full text alone. Under `maxError`, memory answers by `local` if that is installed. */
   embedder?: EmbedderLike;
   /** False recalls lessons and changes nothing. */
   learn?: boolean;
 }
 
 export type LessonSettings = WithDefaults<LessonOptions, typeof LESSON_OPTIONS>;
+
+export const CAPS = { lessons: 500, examples: 100_000 };
 
 export const MEMORY_FILE = "reflexion.memory.jsonl";
 
@@ -96,9 +98,8 @@ export const LESSON_OPTIONS = under("Lessons", {
   },
   cap: {
     rule: COUNT,
-    default: 500,
     flag: "--lesson-cap N",
-    help: "the most that a scope keeps",
+    help: "the most that a scope keeps (default: 500 lessons and 100,000 examples)",
     ...SHAPES_WORK,
   },
   examples: {

@@ -16,6 +16,7 @@ import {
   holdsSecret,
   newExample,
 } from "./examples/example.js";
+import { keepPrecedents } from "./examples/precedents.js";
 import { scopedExamples } from "./examples/scoped-examples.js";
 import { saysSomething } from "./lessons/advice.js";
 import { addWritten, lessonBook } from "./lessons/book.js";
@@ -64,6 +65,8 @@ export async function teachFrom(
   const taught: Teaching = { example: null, lesson: null, demoted: [] };
 
   await recount(store, owner, run);
+  const own = run.events.filter(({ parentId }) => !parentId);
+  await keepPrecedents(store, owner, runId, result.trials, own);
   if (given !== right) {
     // It is kept as retired, so that a later pass with the same output does not bring it back.
     const wrong = newExample({ ...asked, output: redact(given), status: "retired" });

@@ -39,6 +39,7 @@ export const BASIS_WORDS: Record<Basis, string> = {
   check: "by a check",
   examples: "by the task's examples",
   human: "by a person",
+  confidence: "by its confidence",
   "self-tests": "only by tests that a model wrote",
   agreement: "only by the agreement of its samples",
   model: "only by a model",

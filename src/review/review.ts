@@ -19,9 +19,9 @@ export interface Review extends Teaching {
   runId: string;
   decision: "accept" | "reject" | "correct";
   scope: string;
-  /** Set if the run was waiting. It then learns when it ends, and not from the review itself. */
+  /** Set if the run was waiting. Under `approval` it then learns when it ends, and not from the review itself. */
   wasWaiting?: true;
-  /** Set if the run went on. It may be waiting again, with a new draft. */
+  /** Set if the run went on, or was ended by the review. It may be waiting again, with a new draft. */
   result?: Result<unknown>;
 }
 
@@ -81,10 +81,17 @@ export async function review(runId: string, options: ReviewOptions): Promise<Rev
     const about = { runId, decision, scope };
 
     const request = openRequest(events);
+    const { doubt, isLast } = (!request?.parentId && request?.value) || {};
+    if (doubt && (isLast || decision !== "reject")) {
+      // Nothing is left for the run to do, so the review itself ends it.
+      const taught = await reviewFinished(store, run, options);
+      const { result } = finishedRun(await store.runs.get(runId)) ?? {};
+      return { ...about, ...taught, wasWaiting: true, result };
+    }
     if (request) {
       await answerRequest(store, run, request, options);
       const done: Review = { ...about, example: null, lesson: null, demoted: [], wasWaiting: true };
-      if (!runOptions.critic && !runOptions.actor) return done;
+      if (!runOptions.critic && !runOptions.actor && !(doubt && runOptions.model)) return done;
       const [task, begun] = callOf(run.start);
       const resumed = { metadata, ...runOptions, ...begun, scope, store };
       return { ...done, result: await runJob(solveJob, task, resumed, NODE_HOST) };

@@ -30,7 +30,10 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
 
   return async (input, context) => {
     const failed = values ? await failedOptions(values, validator, input.trials) : [];
-    const offered = values && [...values.keys()].filter((name) => !failed.includes(name));
+    // Once an option has failed, memory's view of the task is in doubt too.
+    const shortlist = values && failed.length === 0 ? input.shortlist : undefined;
+    const offered =
+      shortlist ?? (values && [...values.keys()].filter((name) => !failed.includes(name)));
     if (offered?.length === 0) return giveUp("Every option has failed.");
 
     const startPreview = (): ((text: string) => void) =>
@@ -38,8 +41,10 @@ export function modelActor(options: ModelActorOptions): Actor<unknown, unknown> 
     let preview = startPreview();
     const isLocalChoice = values && context.model?.id.startsWith("local:");
     const examples =
-      isLocalChoice && input.examples ? decidingExamples(input.examples, failed) : input.examples;
-    const { prompt, ...start } = opening({ ...input, examples });
+      isLocalChoice && input.examples && !shortlist
+        ? decidingExamples(input.examples, failed)
+        : input.examples;
+    const { prompt, ...start } = opening({ ...input, examples, shortlist });
     return ask(context, {
       name: "answer",
       ...start,

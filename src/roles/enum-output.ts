@@ -20,10 +20,10 @@ export function valuesOf({ json = {} }: Validator): Values | undefined {
   return isNamed && values.size === listed.length ? values : undefined;
 }
 
-export function choiceForm(values: Values, { json }: Validator): string {
+export function choiceForm(names: readonly string[], { json }: Validator): string {
   const about = [json?.title, json?.description].filter((text) => typeof text === "string");
   const lead = "Answer with one of these options, as it is written, and nothing else:";
-  return [...about, lead, ...values.keys()].join("\n");
+  return [...about, lead, ...names].join("\n");
 }
 
 /** The names of the values that have failed. One that only lacks votes has not. */

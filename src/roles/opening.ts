@@ -26,7 +26,10 @@ export interface OpeningOptions {
   validator?: Validator;
 }
 
-type Recalled = Pick<ActorInput<unknown, unknown>, "lessons" | "examples" | "instruction">;
+type Recalled = Pick<
+  ActorInput<unknown, unknown>,
+  "lessons" | "examples" | "instruction" | "shortlist"
+>;
 
 /** A prompt as far as the end of its task. */
 export interface Opening {
@@ -45,10 +48,12 @@ export function openingFor({
   validator,
 }: OpeningOptions): (input: Brief<unknown> & Partial<Recalled>) => Opening {
   const values = validator && valuesOf(validator);
-  const form = validator && (values ? choiceForm(values, validator) : answerForm(validator));
+  const whole =
+    validator && (values ? choiceForm([...values.keys()], validator) : answerForm(validator));
 
   return (input) => {
-    const { documents, examples, lessons = [], instruction } = input;
+    const { documents, examples, lessons = [], instruction, shortlist } = input;
+    const form = shortlist && validator ? choiceForm(shortlist, validator) : whole;
     const standing = examples?.filter(({ isStanding }) => isStanding) ?? [];
     // Turns would show answers with no reasoning, or be taken for a part of the user's own chat.
     const asTurns = form && !stepByStep && !input.messages && standing.length > 0;
@@ -60,7 +65,9 @@ export function openingFor({
     ];
     return {
       system: asTurns ? [instructions ?? [], form].flat().join("\n\n") : instructions,
-      constant: start({ instruction, lessons: [], examples: standing }),
+      constant: shortlist
+        ? documentSections(documents.filter(({ isShared }) => isShared))
+        : start({ instruction, lessons: [], examples: standing }),
       prompt: [
         ...start({ instruction, lessons, examples }),
         ...documentSections(documents.filter(({ isShared }) => !isShared)),

@@ -1,6 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
-import type { Memory } from "../core/roles.js";
+import type { GuessingRun, Memory } from "../core/roles.js";
 import type { Settings } from "../core/run-frame.js";
 import { ownerKey, ownerOf } from "../core/scope.js";
 import { type LessonOptions, lessonSettings } from "../memory/options.js";
@@ -16,6 +16,7 @@ export async function learningOf<Task>(
   run: Settings,
   host: Host,
   store: Store | undefined,
+  guessing: GuessingRun,
 ): Promise<{ memory?: Memory<Task>; tracker?: Tracker }> {
   let memory = isMemory(lessons) ? lessons : undefined;
   let track: unknown = trackRecord;
@@ -35,6 +36,8 @@ export async function learningOf<Task>(
     memory = await host.openMemory(store, options);
     track ??= learn && ownerKey(run);
   }
+  if (memory?.guessing && (guessing.isGated || memory.sure !== undefined))
+    memory = memory.guessing(guessing);
   const tracker =
     track && trackedAs
       ? store?.tracker(hash([track, run.models.actor?.id, trackedAs]), run.runId)
@@ -46,12 +49,15 @@ export async function learningOf<Task>(
       recall: memory.recall.bind(memory),
       recallExamples: memory.recallExamples?.bind(memory),
       recallProcedures: memory.recallProcedures,
+      recallPrecedents: memory.recallPrecedents,
+      guess: memory.guess,
+      sure: memory.sure,
     },
     tracker: tracker && { ...tracker, add: async () => {} },
   };
 }
 
-function isMemory<Task>(
+export function isMemory<Task>(
   lessons: Memory<Task> | LessonOptions | boolean | undefined,
 ): lessons is Memory<Task> {
   return typeof lessons === "object" && typeof lessons.recall === "function";

@@ -100,6 +100,13 @@ export interface SolveOptions<Task = string, Output = string> extends RunOptions
   stepByStep?: boolean;
   /** A model actor's whole reply is the output, also where it only presents one code block. */
   wholeReply?: boolean;
+  /**
+   * The share of wrong outputs that you can bear among those that pass with no person. Any other
+   * waits for a review. It needs a `store`, keeps reviewed examples, and lets memory answer.
+   */
+  maxError?: number;
+  /** @internal With `maxError`: the right answer is at hand, so the run waits for it in any case. */
+  isLabelled?: boolean;
   /** Existing work, judged as the first trial. */
   draft?: NoInfer<Output> | string;
   /** A trial of another run, taken as the first with its verdict and at no cost. */
@@ -255,56 +262,70 @@ export const ROLE_OPTIONS = {
 } as const satisfies OptionTable;
 
 /** Also read by `resolveRoles`. A job that makes its own actor and critic has only some of them. */
-export const OWN_ROLE_OPTIONS = under("Task", {
-  actor: { rule: FUNCTION },
-  critic: { rule: ["a function; join several with allOf", FUNCTION[1]], identity: ["run"] },
-  reflector: { rule: FUNCTION },
-  schema: {
-    rule: ANYTHING,
-    flag: "--schema FILE",
-    help: "a JSON Schema that the output must match",
-    input: "schema",
-    identity: ["run"],
-  },
-  inputSchema: {
-    rule: ANYTHING,
-    flag: "--input-schema FILE",
-    help: "a JSON Schema that a task must match; its properties are a row's columns",
-    input: "schema",
-  },
-  template: {
-    rule: WORDS,
-    flag: "--template TEXT",
-    help: "the task, with {{name}} for each input or column: text or @file",
-    input: "text",
-    identity: ["run", "bench"],
-  },
-  stepByStep: {
-    rule: FLAG,
-    flag: "--step-by-step",
-    help: "reason before answering; the reasoning stays out of the output",
-    identity: ["run", "batch", "bench"],
+export const OWN_ROLE_OPTIONS = {
+  ...under("Task", {
+    actor: { rule: FUNCTION },
+    critic: { rule: ["a function; join several with allOf", FUNCTION[1]], identity: ["run"] },
+    reflector: { rule: FUNCTION },
+    schema: {
+      rule: ANYTHING,
+      flag: "--schema FILE",
+      help: "a JSON Schema that the output must match",
+      input: "schema",
+      identity: ["run"],
+    },
+    inputSchema: {
+      rule: ANYTHING,
+      flag: "--input-schema FILE",
+      help: "a JSON Schema that a task must match; its properties are a row's columns",
+      input: "schema",
+    },
+    template: {
+      rule: WORDS,
+      flag: "--template TEXT",
+      help: "the task, with {{name}} for each input or column: text or @file",
+      input: "text",
+      identity: ["run", "bench"],
+    },
+    stepByStep: {
+      rule: FLAG,
+      flag: "--step-by-step",
+      help: "reason before answering; the reasoning stays out of the output",
+      identity: ["run", "batch", "bench"],
+      portable: true,
+    },
+    wholeReply: {
+      rule: FLAG,
+      flag: "--whole-reply",
+      help: "keep the fence and the remarks around a code block",
+      identity: ["run", "batch", "bench"],
+      portable: true,
+    },
+    draft: {
+      rule: ANYTHING,
+      flag: "--draft FILE",
+      help: "existing work, judged as the first trial",
+      input: "file",
+      identity: ["run"],
+    },
+    isLabelled: { rule: FLAG },
+    firstTrial: {
+      rule: ["a trial of a result", (trial) => isRecord(trial) && isRecord(trial.verdict)],
+      identity: ["run"],
+    },
+  }),
+  maxError: {
+    rule: [
+      "a share from 0.001 to 0.5, such as 0.05 for 5%",
+      (share: unknown) => typeof share === "number" && share >= 0.001 && share <= 0.5,
+    ],
+    flag: "--max-error SHARE",
+    heading: "Judging",
+    help: "pass only what reviews show to be wrong at most this often; the rest waits for `reflexion review`",
+    identity: ["run", "batch"],
     portable: true,
   },
-  wholeReply: {
-    rule: FLAG,
-    flag: "--whole-reply",
-    help: "keep the fence and the remarks around a code block",
-    identity: ["run", "batch", "bench"],
-    portable: true,
-  },
-  draft: {
-    rule: ANYTHING,
-    flag: "--draft FILE",
-    help: "existing work, judged as the first trial",
-    input: "file",
-    identity: ["run"],
-  },
-  firstTrial: {
-    rule: ["a trial of a result", (trial) => isRecord(trial) && isRecord(trial.verdict)],
-    identity: ["run"],
-  },
-});
+} as const satisfies OptionTable;
 
 /** Read by `runJob`. */
 export const JOURNAL_OPTIONS = {

@@ -9,7 +9,8 @@ export function callOf(
   start: EventOf<"run-start">,
 ): [task: unknown, options: SolveOptions<unknown, unknown>] {
   const { runId, task, inputs = task, documents, instructions, template, draft, program } = start;
-  const kept = Object.entries({ documents, instructions, template, draft, program });
+  const { maxError } = start;
+  const kept = Object.entries({ documents, instructions, template, draft, program, maxError });
   const options = Object.fromEntries(kept.filter(([, value]) => value !== undefined));
   return [inputs, { ...options, runId, inputSchema: undefined }];
 }

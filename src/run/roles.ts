@@ -11,6 +11,7 @@ import { plural } from "../core/text.js";
 import { rubric } from "../critics/rubric.js";
 import { validatorFor } from "../critics/schema.js";
 import { modelActor } from "../roles/actor.js";
+import { valuesOf } from "../roles/enum-output.js";
 import { modelReflector, modelSummariser } from "../roles/reflector.js";
 import { conforming } from "../roles/typed-output.js";
 import type { RunClaim } from "../store/store.js";
@@ -28,9 +29,13 @@ const SCHEMA_ALONE = defineCritic(() => ({ passed: true, formOnly: true }), {
   identity: "alwaysPass",
 });
 
-interface ResolvedRoles<Task> {
+export interface ResolvedRoles<Task> {
   roles: Omit<Roles<Task, unknown>, "strategy">;
   documents: Document[];
+  /** The outputs that the schema allows, as examples hold them, if it lists them. */
+  labels?: string[];
+  /** An actor whose output is this one of an example. */
+  answering(label: string): Actor<Task, unknown>;
   /** What a stored run must share with a call that resumes it. `marked` has the options whose rows say so. */
   identityOf(task: Task, marked?: object): Pick<RunClaim, "identity" | "formerIdentity">;
 }
@@ -55,6 +60,8 @@ export async function resolveRoles<Task>(
     wholeReply,
     draft,
     firstTrial,
+    maxError,
+    isLabelled: _isLabelled,
     ...unread
   } = options;
   unread satisfies NoOptions;
@@ -65,7 +72,13 @@ export async function resolveRoles<Task>(
       'Nothing would do the task. Pass a `model`, such as "ollama:qwen3", or an `actor`.',
     );
   }
-  if (!critic && !validator && !models.critic) {
+  if (maxError !== undefined && critic && traitsOf(critic).basis === "human")
+    throw usageError(
+      "With approval, a person sees every output, so --max-error has nothing to decide. Leave out one of them.",
+    );
+  // A model's opinion of its own work is no evidence.
+  const judgesForm = validator !== undefined || maxError !== undefined;
+  if (!critic && !judgesForm && !models.critic) {
     throw usageError("Nothing would judge the output. Pass a `critic`, a `schema` or a `model`.");
   }
   const lead = (critic && traitsOf(critic).lead) ?? 1;
@@ -89,7 +102,7 @@ export async function resolveRoles<Task>(
       return first(input, context);
     },
     // An output that does not match the schema fails before it reaches a critic.
-    critic: critic ?? (validator ? SCHEMA_ALONE : rubric()),
+    critic: critic ?? (judgesForm ? SCHEMA_ALONE : rubric()),
     reflector: reflector ?? (models.reflector && modelReflector(actor ? undefined : opening)),
     summariser: models.reflector && modelSummariser,
     shorten: (actor as { shorten?: Shorten } | undefined)?.shorten,
@@ -131,7 +144,10 @@ export async function resolveRoles<Task>(
       formerIdentity: { ...identity, critic: hash([withoutWrapped(own), threshold]) },
     };
   };
-  return { roles, documents, identityOf };
+  const values = validator && valuesOf(validator);
+  const answering = (label: string): Actor<Task, unknown> =>
+    typed(() => (values?.has(label) ? values.get(label) : label));
+  return { roles, documents, identityOf, answering, labels: values && [...values.keys()] };
 }
 
 /** Options that are within another's part of an identity. */

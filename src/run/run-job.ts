@@ -18,6 +18,7 @@ import { strategyOf } from "../strategies/named.js";
 import { strategyRole } from "../strategies/role.js";
 import { briefOf } from "./brief.js";
 import { checkOptions } from "./check-call.js";
+import { openDoubt, withConfidence } from "./confident.js";
 import { taskFrom } from "./inputs.js";
 import type { Host, Job, JobCode, Prepared, Resources } from "./job.js";
 import { learningOf } from "./memory.js";
@@ -137,7 +138,7 @@ async function runPrepared<Task>(
   const nesting = options.parent?.nest(options.runId ?? "run");
   const named = scopeNamedIn(options as never, nesting?.parent.settings.scope);
   const settings = { ...settingsOf({ ...options, scope: named }, host, nesting), sharedBudget };
-  const { roles, documents, identityOf } = await resolveRoles(options, settings);
+  const { roles, documents, identityOf, labels, answering } = await resolveRoles(options, settings);
   const { instructions } = options;
   const brief = {
     ...briefOf(task, documents, options.actor !== undefined),
@@ -149,8 +150,14 @@ async function runPrepared<Task>(
   if (store && !store.inRepository)
     settings.scope = named ?? prepared.repositoryScope ?? settings.scope;
   Object.assign(roles.setUp, templated, job !== "run" && { job });
-  if (traitsOf(roles.critic).waits && !store && !nesting?.parent.journal.isStored)
-    throw usageError("A run that waits for approval needs somewhere to be kept. Pass a `store`.");
+  const { maxError, isLabelled } = options;
+  const isGated = maxError !== undefined;
+  // A nested run is kept in the store of the outermost.
+  const home = store ?? (nesting && stores.get(nesting.parent.journal));
+  if ((isGated || traitsOf(roles.critic).waits) && !home)
+    throw usageError(
+      `A run that waits for ${isGated ? "reviews" : "approval"} needs somewhere to be kept. Pass a \`store\`.`,
+    );
   // After a given draft, the second trial says nothing of how the model treats its own.
   const isOwnWork = options.draft === undefined;
   const isReply = isOwnWork && prepared.isReply === true;
@@ -161,7 +168,8 @@ async function runPrepared<Task>(
     settings,
     host,
     // A program within another run has its own memory, in that run's store.
-    store ?? (nesting && settings.program ? stores.get(nesting.parent.journal) : undefined),
+    store ?? (settings.program || isGated ? home : undefined),
+    { labels, isGated, isLabelled },
   );
   const { strategy: chosen = ROLE_OPTIONS.strategy.default } = options;
   const strategy = strategyRole(strategyOf(chosen), task, settings, { tracker, isReply });
@@ -219,7 +227,17 @@ async function runPrepared<Task>(
   const learning = isOnlyJudged
     ? { strategy: { decide: strategy.decide } }
     : { memory, strategy, lead };
-  return runToEnd(brief, { ...roles, ...learning, criticVersion }, frame, prepared).finally(stop);
+  const doubt = isGated ? openDoubt(past) : undefined;
+  if (doubt) {
+    const message = "Its output is assessed afresh, by the reviews so far.";
+    await frame.notice("start", { message, replaces: doubt.keys });
+  }
+  const circumstances = { brief, options, settings, isReply, answering, shownTrial: doubt?.trial };
+  const all = withConfidence(
+    { ...roles, ...learning, criticVersion },
+    { ...circumstances, store: home },
+  );
+  return runToEnd(brief, all, frame, prepared).finally(stop);
 }
 
 function titleOf(task: string): string {

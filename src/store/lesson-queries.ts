@@ -38,6 +38,7 @@ export function* removeScopeItems(
 ): Work<{ lessons: number; examples: number }> {
   yield* clock(db.lock);
   yield* run("UPDATE lesson_clock SET revision = revision + 1, removal = revision + 1");
+  yield* run("DELETE FROM file_vectors WHERE scope = ?", scope);
   const remove = (kind: keyof Items): Work<number> =>
     run("DELETE FROM lessons WHERE scope = ? AND kind = ?", scope, kind);
   return { lessons: yield* remove("lesson"), examples: yield* remove("example") };
@@ -194,6 +195,21 @@ export function memoryTable<Kind extends keyof Items>(
         const sql =
           "INSERT INTO lesson_vectors SELECT n, ?, ? FROM lessons WHERE n = ? ON CONFLICT DO NOTHING";
         for (const [row, vector] of vectors) yield* run(sql, space, vector, row);
+      }),
+
+    async fileVectors(scope, keys) {
+      const sql = `SELECT key, vector FROM file_vectors WHERE scope = ? AND key IN (${keys.map(() => "?")})`;
+      const found = await db.perform(() =>
+        all<{ key: string; vector: Uint8Array }>(sql, scope, ...keys),
+      );
+      return new Map(found.map(({ key, vector }) => [key, vector]));
+    },
+
+    saveFileVectors: (scope, vectors) =>
+      db.transaction(function* () {
+        yield* clock(db.lock);
+        const sql = "INSERT INTO file_vectors VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        for (const [key, vector] of vectors) yield* run(sql, scope, key, vector);
       }),
   };
 }

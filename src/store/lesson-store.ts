@@ -90,4 +90,7 @@ export interface MemoryTable<Item extends MemoryItem> {
   /** `space` names an embedder, its length and what was embedded. */
   vectors(space: string, rows: readonly number[]): Promise<Map<number, Uint8Array>>;
   saveVectors(space: string, vectors: ReadonlyMap<number, Uint8Array>): Promise<void>;
+  /** The same for the items of memory files, by a hash of the space and the text. */
+  fileVectors(scope: string, keys: readonly string[]): Promise<Map<string, Uint8Array>>;
+  saveFileVectors(scope: string, vectors: ReadonlyMap<string, Uint8Array>): Promise<void>;
 }

@@ -133,4 +133,29 @@ export const MIGRATIONS: readonly string[] = [
    -- It has a row until upgrade/ has done what SQL cannot.
    CREATE TABLE upgrade (runs_below INTEGER NOT NULL) STRICT;
    INSERT INTO upgrade SELECT coalesce(max(n), 0) + 1 FROM runs;`,
+
+  `CREATE TABLE assessments (
+     n INTEGER PRIMARY KEY AUTOINCREMENT,
+     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+     path TEXT NOT NULL, -- the key of its run-start, as it may be nested
+     scope TEXT NOT NULL,
+     program TEXT NOT NULL,
+     set_up TEXT NOT NULL,
+     route TEXT NOT NULL,
+     at INTEGER NOT NULL,
+     urgency REAL, -- set while it needs a person
+     ruled INTEGER NOT NULL, -- rises with each review, and is 0 without one
+     body TEXT NOT NULL,
+     candidates TEXT NOT NULL,
+     UNIQUE (run, path)
+   ) STRICT;
+   CREATE INDEX assessments_in_order ON assessments (set_up, n);
+   CREATE INDEX assessments_as_ruled ON assessments (set_up, ruled);
+   CREATE INDEX assessments_due ON assessments (run, urgency) WHERE urgency IS NOT NULL;
+   CREATE TABLE file_vectors (
+     scope TEXT NOT NULL,
+     key TEXT NOT NULL,
+     vector BLOB NOT NULL,
+     UNIQUE (scope, key)
+   ) STRICT;`,
 ];

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
+import { assessmentStore } from "./assessments.js";
 import { benchStore } from "./benches.js";
 import { memoryTable } from "./lesson-queries.js";
 import { isPostgres, isRepositoryStore, storeFile } from "./location.js";
@@ -28,6 +29,7 @@ async function storeOver(
     runs: runStore(db),
     lessons: memoryTable(db, "lesson"),
     examples: memoryTable(db, "example"),
+    assessments: assessmentStore(db),
     inRepository,
     benches: benchStore(db),
     tracker: (track, runId) => trackerIn(db, track, runId),

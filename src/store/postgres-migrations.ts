@@ -92,4 +92,29 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
    ALTER TABLE lessons ADD COLUMN program text NOT NULL DEFAULT '';
    CREATE TABLE upgrade (runs_below bigint NOT NULL);
    INSERT INTO upgrade SELECT coalesce(max(n), 0) + 1 FROM runs;`,
+
+  `CREATE TABLE assessments (
+     n bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+     run bigint NOT NULL REFERENCES runs ON DELETE CASCADE,
+     path text NOT NULL,
+     scope text NOT NULL,
+     program text NOT NULL,
+     set_up text NOT NULL,
+     route text NOT NULL,
+     at bigint NOT NULL,
+     urgency double precision,
+     ruled bigint NOT NULL,
+     body text NOT NULL,
+     candidates text NOT NULL,
+     UNIQUE (run, path)
+   );
+   CREATE INDEX assessments_in_order ON assessments (set_up, n);
+   CREATE INDEX assessments_as_ruled ON assessments (set_up, ruled);
+   CREATE INDEX assessments_due ON assessments (run, urgency) WHERE urgency IS NOT NULL;
+   CREATE TABLE file_vectors (
+     scope text NOT NULL,
+     key text NOT NULL,
+     vector bytea NOT NULL,
+     PRIMARY KEY (scope, key)
+   );`,
 ];

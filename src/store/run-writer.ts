@@ -3,13 +3,14 @@ import { encode } from "../core/codec.js";
 import { ReflexionError } from "../core/errors.js";
 import { type RunEvent, usageIn } from "../core/events.js";
 import type { Result } from "../core/result.js";
+import { bearsOnAssessment, saveAssessments } from "./assessments.js";
 import { type Packed, saveBlobs } from "./blobs.js";
 import { get, run, type Sql, type Work } from "./sql.js";
 import type { ClaimedRun, RunClaim, RunSummary } from "./store.js";
 
 export type RunOutcome = Pick<
   RunSummary,
-  "status" | "stopReason" | "score" | "trials" | "usage" | "review" | "hasMemory"
+  "status" | "stopReason" | "score" | "trials" | "usage" | "review" | "hasMemory" | "isAnswered"
 >;
 
 /** Adds to what the runs that share a budget have spent, in whichever process, and gives the total. */
@@ -53,10 +54,12 @@ export function runWriter(
   const saved = new Set<string>();
   let hasMemory = past.some(isRecall);
   let isMeasurement = false;
+  const assessed = past.filter(bearsOnAssessment);
   return {
     async append(event) {
       isMeasurement ||= event.type === "run-start" && event.isMeasurement === true;
       hasMemory = !isMeasurement && (hasMemory || isRecall(event));
+      if (bearsOnAssessment(event)) assessed.push(event);
       const place = ++seq;
       const { json, blobs } = pack(event);
       const unsaved = [...blobs].filter(([hash]) => !saved.has(hash));
@@ -75,6 +78,7 @@ export function runWriter(
             encode({ ...outcomeOf(result), ...(hasMemory && { hasMemory }) }),
             n,
           );
+        if (result) yield* saveAssessments(n, scope, assessed);
         return usage && (yield* charge(ledger.id, scope, tokensOf(usage), usage.usd ?? 0));
       }
       const isOneStatement = unsaved.length === 0 && !usage && !result;

@@ -4,7 +4,9 @@ import { ReflexionError, usageError } from "../core/errors.js";
 import type { EventOf, RunEvent } from "../core/events.js";
 import { isJudgedByAnother } from "../core/outdated-verdicts.js";
 import { isResumable } from "../core/result.js";
+import { isAnswer } from "../core/review.js";
 import { thisProcess } from "../system/owner.js";
+import { saveAssessments } from "./assessments.js";
 import { packer, saveBlobs } from "./blobs.js";
 import { refuseAnotherRun, refuseAnotherScope, withoutReplaced } from "./claims.js";
 import { deleteRuns, removeRuns } from "./removal.js";
@@ -99,7 +101,8 @@ function* amend(db: Sql, runId: string, more: (events: RunEvent[]) => RunEvent[]
   yield* refuseIfRunning(db, row);
   const { events, lastSeq } = yield* contentOf(row);
   const pack = packer(undefined);
-  for (const [at, event] of more(withoutReplaced(events)).entries()) {
+  const added = more(withoutReplaced(events));
+  for (const [at, event] of added.entries()) {
     const { json, blobs } = pack(event);
     yield* run(
       "INSERT INTO events (run, seq, event) VALUES (?, ?, ?)",
@@ -108,13 +111,21 @@ function* amend(db: Sql, runId: string, more: (events: RunEvent[]) => RunEvent[]
       json,
     );
     yield* saveBlobs(row.n, blobs);
+    const before = decode<RunOutcome>(row.outcome ?? "{}");
+    if (isAnswer(event))
+      yield* run(
+        "UPDATE runs SET outcome = ? WHERE n = ?",
+        encode({ ...before, isAnswered: true }),
+        row.n,
+      );
     if (event.type !== "run-end") continue;
-    const [before, now] = [decode<RunOutcome>(row.outcome ?? "{}"), outcomeOf(event.result)];
+    const now = outcomeOf(event.result);
     yield* run("UPDATE runs SET outcome = ? WHERE n = ?", encode({ ...before, ...now }), row.n);
     // Its moves were scored by a verdict that no longer holds.
     if (before.status !== now.status || before.trials !== now.trials)
       yield* run("DELETE FROM revisions WHERE run = ?", row.n);
   }
+  if (added.some(isAnswer)) yield* saveAssessments(row.n, row.scope, [...events, ...added]);
 }
 
 function* quoting(scope: string, ids: ReadonlySet<string>): Work<string[]> {

@@ -4,6 +4,7 @@ import type { RunEvent } from "../core/events.js";
 import type { JournalStorage } from "../core/journal.js";
 import type { Result, StopReason } from "../core/result.js";
 import type { Tracker } from "../strategies/track-record.js";
+import type { AssessmentStore } from "./assessment-store.js";
 import type { DocumentStore } from "./document-store.js";
 import type { MemoryTable, StoredExample, StoredLesson } from "./lesson-store.js";
 
@@ -14,6 +15,8 @@ export interface Store {
   readonly lessons: MemoryTable<StoredLesson>;
   /** @internal Read and edit them with `exampleBook`. */
   readonly examples: MemoryTable<StoredExample>;
+  /** @internal What is known of the runs under `maxError`. */
+  readonly assessments: AssessmentStore;
   /** @internal It is the `.reflexion/` at the root of a git repository, and serves no other. */
   readonly inRepository: boolean;
   /** @internal Filled by `indexDocuments`, and read by `search`. */
@@ -71,6 +74,8 @@ export interface RunSummary {
   review?: Result["review"];
   /** @internal It has ended, had a memory, and was no measurement. */
   hasMemory?: boolean;
+  /** @internal It has had its answer, and waits only to be resumed. */
+  isAnswered?: boolean;
   scope: string;
   /** Milliseconds since 1970. */
   startedAt: number;

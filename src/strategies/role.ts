@@ -1,6 +1,6 @@
 // Connects a strategy to the loop and to its track record.
 import { messageOf } from "../core/errors.js";
-import { hash } from "../core/hash.js";
+import { drawFrom } from "../core/hash.js";
 import type { Model } from "../core/model.js";
 import { omit } from "../core/options.js";
 import type { Context } from "../core/roles.js";
@@ -38,9 +38,7 @@ export function strategyRole(
 ): StrategyRole {
   const priceRatio = priceRatioOf(models.actor, models.escalateTo);
   const drawFor = (trial: number, runs: unknown): number =>
-    seed === undefined
-      ? Math.random()
-      : Number.parseInt(hash([seed, task, trial, runs]).slice(0, 8), 16) / 2 ** 32;
+    seed === undefined ? Math.random() : drawFrom([seed, task, trial, runs]);
   return {
     async decide(run, context) {
       if (FIXED.includes(strategy)) return strategy(run);

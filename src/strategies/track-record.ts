@@ -34,7 +34,7 @@ export function trackedRun(made: readonly MoveMade[], task: unknown): TrackedRun
     first?.trial.verdict.status === "failed" &&
     retries.length > 0 &&
     retries.every(({ actorTokens }) => actorTokens > 0) &&
-    !trials.some(({ verdict }) => votesIn(verdict));
+    !trials.some(({ verdict }) => votesIn(verdict) || Object(verdict).basis === "confidence");
   if (!isEvidence) return undefined;
 
   const size =

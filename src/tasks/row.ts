@@ -24,6 +24,8 @@ export interface Row {
   knownFields?: string[];
   documents?: RunOptions["documents"];
   draft?: unknown;
+  /** Whether a person accepted the draft. */
+  verdict?: boolean;
   rubric?: string[];
   check?: string[];
   hiddenCheck?: string[];
@@ -43,7 +45,7 @@ const bare = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "")
 export const columnOf = (fields: object, name: string): string | undefined =>
   Object.hasOwn(fields, name) ? name : Object.keys(fields).find((key) => bare(key) === bare(name));
 
-const propertiesOf = (schema?: JsonSchema): Record<string, JsonSchema> =>
+export const propertiesOf = (schema?: JsonSchema): Record<string, JsonSchema> =>
   isRecord(schema?.properties) ? (schema.properties as Record<string, JsonSchema>) : {};
 
 function takesText(schema: JsonSchema): boolean {
@@ -56,6 +58,20 @@ function takesText(schema: JsonSchema): boolean {
 
 const SPREADSHEET_ERROR = /^\s*#(N\/A|DIV\/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!)\s*$/;
 
+export function refuseSpreadsheetError(cell: unknown, where: string, column: string): void {
+  if (typeof cell === "string" && SPREADSHEET_ERROR.test(cell))
+    throw usageError(
+      `${where} has the spreadsheet's error ${cell} in "${column}". Correct its formula.`,
+    );
+}
+
+/** A person's mark in a cell. Undefined if it is neither. */
+export function yesOrNo(cell: unknown): boolean | undefined {
+  const mark = `${cell}`.trim();
+  if (/^(true|yes|y|x|1|ok|✓|✔|pass(ed)?|accept(ed)?|right)$/i.test(mark)) return true;
+  return /^(false|no|n|0|fail(ed)?|reject(ed)?|wrong)$/i.test(mark) ? false : undefined;
+}
+
 function typesOf({ type, anyOf, oneOf = anyOf }: JsonSchema): unknown[] {
   return Array.isArray(oneOf)
     ? oneOf.flatMap(typesOf)
@@ -63,7 +79,7 @@ function typesOf({ type, anyOf, oneOf = anyOf }: JsonSchema): unknown[] {
 }
 
 /** A cell is text. Where its schema wants something else, it holds that as JSON, or as a spreadsheet shows it. */
-function valueIn(cell: unknown, schema: JsonSchema | undefined, where: string): unknown {
+export function valueIn(cell: unknown, schema: JsonSchema | undefined, where: string): unknown {
   if (typeof cell !== "string") return cell;
   const text = cell.includes("\n") ? cell : cell.trim();
   if (!schema) return text;
@@ -103,10 +119,7 @@ export function toRow(
     taken.add(column);
     used.add(column);
     const cell = fields[column];
-    if (typeof cell === "string" && SPREADSHEET_ERROR.test(cell))
-      throw usageError(
-        `${where} has the spreadsheet's error ${cell} in "${column}". Correct its formula.`,
-      );
+    refuseSpreadsheetError(cell, where, column);
     return isGiven(cell) ? cell : undefined;
   };
   const has = (name: string): boolean => columnOf(fields, name) !== undefined;
@@ -168,12 +181,18 @@ export function toRow(
     known.length > 0
       ? inOrder(recordOf(known, output), output)
       : answerIn(answerColumn ?? "answer");
+  const draft = take("draft");
+  const mark = draft === undefined ? undefined : take("verdict");
+  const verdict = yesOrNo(mark);
+  if (mark !== undefined && verdict === undefined)
+    throw usageError(`${where} has the verdict ${JSON.stringify(mark)}. Give yes or no.`);
   return {
     ...{ id, where, fields, task, answer },
+    ...(verdict !== undefined && { verdict }),
     ...(known.length > 0 && { knownFields: known }),
     expected: answerIn("expected"),
     documents: listIn(has("documents") ? "documents" : "document"),
-    draft: take("draft"),
+    draft,
     rubric: listIn("rubric"),
     ...(runChecks && { check: listIn("check"), hiddenCheck: listIn("hiddenCheck") }),
   };

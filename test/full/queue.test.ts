@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -230,3 +230,30 @@ test("forget takes a scope's tasks out of the queue, done or not, and leaves the
     1,
   ]);
 });
+
+test.each([["--max-error", "0.1"], ["--approval"]])(
+  "a queued batch waits under %s, and is collected once it is answered",
+  async (...flags) => {
+    const { url, server, worker, batch, path } = await cluster(tasksOf("a", "b"), ["draft"]);
+    const { reflexion } = project();
+    worker();
+    expect((await batch(...flags)).code).toBe(4);
+    const [a, b] = (await reflexion(["review", "--list", "--json", "--store", url]))
+      .json()
+      .toSorted((x, y) => x.task.localeCompare(y.task));
+    writeFileSync(
+      path("done.json"),
+      JSON.stringify([
+        { ...a, accept: true },
+        { ...b, answer: "better" },
+      ]),
+    );
+    expect((await reflexion(["review", "--from", path("done.json"), "--store", url])).code).toBe(0);
+    const calls = server.requests.length;
+    expect(resultsOf(await batch(...flags))).toMatchObject([
+      { status: "passed", basis: "human", output: "draft" },
+      { status: "passed", basis: "human", output: "better" },
+    ]);
+    expect(server.requests).toHaveLength(calls);
+  },
+);

@@ -13,6 +13,7 @@ import {
 } from "../../src/index.js";
 import { TRACKED_RUNS } from "../../src/strategies/track-record.js";
 import { scriptedActor, scriptedCritic, scriptedModel } from "../../src/testing/index.js";
+import { confidenceSuite } from "./confidence-suite.js";
 import { picture } from "./pictures.js";
 import { query } from "./postgres.js";
 import { scopeSuite } from "./scope-suite.js";
@@ -329,4 +330,5 @@ export function storeSuite(newLocation) {
   });
 
   scopeSuite(newLocation);
+  confidenceSuite(newLocation);
 }

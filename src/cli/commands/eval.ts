@@ -109,7 +109,10 @@ function describe(report: EvalReport): string[] {
     filled,
     confusions,
     worst,
+    passes,
     wrongPasses,
+    memoryAlone,
+    judging,
     remembered,
     usage,
     passed,
@@ -153,7 +156,18 @@ function describe(report: EvalReport): string[] {
     ...section(["Worst rows", ...rowLines(report, worst.slice(0, SHOWN))]),
     ...section(worseRows(report)),
     "",
-    ...(wrongPasses > 0 ? [`${plural(wrongPasses, "wrong output")} passed the critics.`] : []),
+    ...(wrongPasses > 0
+      ? [`${plural(wrongPasses, "wrong output")} passed the critics, of ${passes} that passed.`]
+      : []),
+    ...(judging
+      ? [
+          `They failed ${judging.wrongFails} of the ${judging.accepted} drafts that people accepted.`,
+          `Always giving the same verdict would agree in ${cellsOf(judging.constant).join(": ")}.`,
+        ]
+      : []),
+    ...(memoryAlone
+      ? [`Memory alone, with no model, gets ${cellsOf(memoryAlone).join(": ")}.`]
+      : []),
     ...(remembered > 0
       ? [
           yellow(

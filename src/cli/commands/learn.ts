@@ -1,6 +1,7 @@
 import type { Tools } from "../../agents/tools.js";
 import { points } from "../../bench/wording.js";
 import { plural } from "../../core/text.js";
+import { NODE_HOST } from "../../host.js";
 import { learn as runLearn } from "../../learn/learn.js";
 import { LEARN_OPTIONS, type LearnOptions } from "../../learn/options.js";
 import type { LearnReport } from "../../learn/report.js";
@@ -34,6 +35,7 @@ export async function learn(input: CommandInput): Promise<number> {
         ...options,
         actor: agentOf(flags, inputs, tools),
         onProgress: (progress) => tally.show(progress, ` · ${progress.stage}`),
+        onNotice: NODE_HOST.warn,
         model,
         store,
         signal,
@@ -63,9 +65,19 @@ function describe(report: LearnReport): string[] {
       p < 0.001 ? "<0.001" : p.toFixed(3),
       `${tokens}`,
     ]),
+    ...(report.memoryAlone === undefined
+      ? []
+      : [["examples, no model", `${report.memoryAlone}`, "", "", "0"]]),
   ];
   const tried = [
-    ...(learned.examples > 0 ? [`Examples: ${learned.examples}`] : []),
+    ...(learned.examples > 0
+      ? [`Examples: ${learned.examples}${learned.embedder ? ", matched by meaning" : ""}`]
+      : []),
+    ...(learned.sure === undefined
+      ? []
+      : [
+          `Memory answers with no model ${learned.sure > 0 ? "when it is sure" : "unless a task is unlike its examples"}.`,
+        ]),
     ...learned.lessons.map((text) => `Lesson: ${text}`),
     ...(learned.instruction ? [`Instruction: ${learned.instruction}`] : []),
   ];

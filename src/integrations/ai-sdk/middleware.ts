@@ -49,6 +49,7 @@ const CALLERS_OWN = [
   "inputSchema",
   "template",
   "escalateTo",
+  "maxError",
 ] as const;
 
 const NAMES: Rule = [

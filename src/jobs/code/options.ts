@@ -7,7 +7,7 @@ import { LANGUAGE_NAMES, type LanguageName } from "./language.js";
 import { SANDBOX_OPTIONS, type SandboxOptions } from "./sandbox-options.js";
 
 export interface CodeOptions
-  extends Omit<SolveOptions<string, string>, "schema" | "stepByStep">,
+  extends Omit<SolveOptions<string, string>, "schema" | "stepByStep" | "maxError">,
     SandboxOptions {
   /** By default told from the task, or else Python. */
   lang?: LanguageName;
@@ -59,5 +59,5 @@ export const CODE_OPTIONS = {
   }),
   ...SANDBOX_OPTIONS,
   rubric: RUBRIC_OPTION,
-  ...omit(SOLVE_OPTIONS, "schema", "stepByStep"),
+  ...omit(SOLVE_OPTIONS, "schema", "stepByStep", "maxError"),
 } satisfies OptionTable<CodeOptions>;

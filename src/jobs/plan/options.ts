@@ -5,7 +5,7 @@ import { SOLVE_OPTIONS, type SolveOptions } from "../../run/options.js";
 import type { Executor, Planner } from "./planner.js";
 
 export interface PlanOptions<Output = string>
-  extends Omit<SolveOptions<string, Output>, "actor">,
+  extends Omit<SolveOptions<string, Output>, "actor" | "maxError">,
     Partial<Pick<ReactOptions, "tools" | "protocol" | "maxSteps">> {
   planner?: Planner;
   executor?: Executor;
@@ -43,5 +43,5 @@ export const PLAN_OPTIONS = {
   tools: REACT_OPTIONS.tools,
   protocol: REACT_OPTIONS.protocol,
   maxSteps: REACT_OPTIONS.maxSteps,
-  ...omit(SOLVE_OPTIONS, "actor"),
+  ...omit(SOLVE_OPTIONS, "actor", "maxError"),
 } satisfies OptionTable<PlanOptions>;

@@ -15,7 +15,7 @@ export type ExampleEntry = Entry<StoredExample>;
 
 const POOL = 40;
 /** Beyond this, a text is matched by its words alone, and not also by their parts. */
-const MAX_MATCHED_CHARS = 3000;
+export const MAX_MATCHED_CHARS = 3000;
 /** An output this short is a label, whose words say what its task is about. */
 const LABEL_WORDS = 7;
 /** The cosine of two tasks' pieces below which they are not alike. */

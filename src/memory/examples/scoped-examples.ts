@@ -9,7 +9,7 @@ import { editMemory, MemoryIndex } from "../item-index.js";
 import { evictionsFor } from "../lessons/admit.js";
 import type { Caller } from "../lessons/scoped-lessons.js";
 import { drawWithheld } from "../measuring.js";
-import type { LessonSettings } from "../options.js";
+import { CAPS, type LessonSettings } from "../options.js";
 import { asShown, type ExampleTask, isForSameInstructions } from "./example.js";
 import { nearestProcedures } from "./procedures.js";
 import {
@@ -21,13 +21,15 @@ import {
   standingExamples,
 } from "./recall.js";
 
-interface ScopedExamples {
+export interface ScopedExamples {
   index: ExampleIndex;
   recall(
     task: ExampleTask,
     count: number,
     caller: Caller,
     standing?: number,
+    /** In place of a search: those to show, the best first. */
+    found?: readonly ExampleEntry[],
   ): Promise<RecalledExample[]>;
   recallProcedures(task: ExampleTask, caller: Caller): Promise<RecalledExample[]>;
   /** Gives the task's example as it then stands, if it has one. */
@@ -68,14 +70,11 @@ export function scopedExamples(
   const embedder = resolveEmbedder(settings.embedder);
   return {
     index,
-    async recall(task, count, caller, standing = 0) {
+    async recall(task, count, caller, standing = 0, ranked = undefined) {
       await index.refresh();
-      const found = await nearestExamples(
-        index,
-        task,
-        count,
-        byMeaning(store.examples, embedder, caller),
-      );
+      const found =
+        ranked ??
+        (await nearestExamples(index, task, count, byMeaning(store.examples, embedder, caller)));
       const present = new Set(task.documents?.map(({ hash }) => hash));
       const chosen = new Map<ExampleEntry, RecalledExample>();
       let tokens = settings.exampleTokens;
@@ -118,6 +117,7 @@ export function scopedExamples(
         ...(draws.has(entry) && { withheld: draws.get(entry) }),
       }));
     },
-    keep: (example) => editMemory([index], () => admitExample(index, example, settings.cap)),
+    keep: (example) =>
+      editMemory([index], () => admitExample(index, example, settings.cap ?? CAPS.examples)),
   };
 }

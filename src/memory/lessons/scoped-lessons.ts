@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.js";
 import { byMeaning } from "../embeddings.js";
 import { editMemory, MemoryIndex } from "../item-index.js";
 import { drawWithheld } from "../measuring.js";
-import type { LessonSettings } from "../options.js";
+import { CAPS, type LessonSettings } from "../options.js";
 import { DUPLICATE, fingerprintOf } from "../similarity.js";
 import { admit, evictionsFor } from "./admit.js";
 import { findDuplicate, type LessonEntry } from "./lesson-index.js";
@@ -99,7 +99,7 @@ export function scopedLessons(
         );
       const [edit, kept] = admit(index, lesson, duplicate);
       if (duplicate) return [edit, edit.insert ? { kept } : { duplicate: kept }];
-      const remove = evictionsFor(index, lesson, settings.cap);
+      const remove = evictionsFor(index, lesson, settings.cap ?? CAPS.lessons);
       if (!remove && lesson.status === "active") {
         context.notice(
           `The scope ${scope} is full of lessons that may not be evicted. Raise its cap to learn more.`,

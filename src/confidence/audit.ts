@@ -1,0 +1,49 @@
+// How many would-be passes a person sees, and when what they find withdraws the promise.
+
+/** The share in calm times, and the most when audits find errors. */
+const SHARE = { least: 0.05, most: 0.25, whenSuspicious: 0.9 };
+/** The audits should find this many errors before those that went out unseen have used up the slack. */
+const WARNINGS = 2;
+/** The alarm is for errors whose odds are this many times those that are allowed. */
+const WORSE = 3;
+const ALARM = 20;
+
+export interface Audit {
+  number: number;
+  isRight: boolean;
+  maxError: number;
+  /** Its chance of being drawn. */
+  auditShare: number;
+}
+
+export interface Findings {
+  /** The number of the first audit in the latest stretch that had far too many errors, or 0. */
+  change: number;
+  /** Of the next would-be passes. */
+  auditShare: number;
+}
+
+/** The errors that the passes so far were allowed, less those that they had, as the audits tell. */
+function slackOf(audits: readonly Audit[]): number {
+  return audits.reduce(
+    (slack, { isRight, maxError, auditShare }) =>
+      slack + (1 / auditShare - 1) * (maxError - Number(!isRight)),
+    0,
+  );
+}
+
+/**
+ * Page's CUSUM over the audits, oldest first. The share starts high and falls as slack builds up.
+ * It rises with the odds that errors have grown, so that an alarm comes sooner.
+ */
+export function findingsOf(audits: readonly Audit[]): Findings {
+  let [change, start, odds] = [0, 0, 1];
+  for (const { number, isRight, maxError } of audits) {
+    if (odds === 1) start = number;
+    odds = Math.max(1, (odds * (isRight ? 1 : WORSE)) / (1 + (WORSE - 1) * maxError));
+    if (odds >= ALARM) [change, odds] = [start, 1];
+  }
+  const slack = Math.max(0, slackOf(audits.filter(({ number }) => number >= change)));
+  const calm = Math.max(SHARE.least, Math.min(SHARE.most, WARNINGS / slack));
+  return { change, auditShare: Math.min(SHARE.whenSuspicious, calm * odds) };
+}
