@@ -1,12 +1,14 @@
 // How many would-be passes a person sees, and when what they find withdraws the promise.
+import { sum } from "../measure/statistics.js";
 
 /** The share in calm times, and the most when audits find errors. */
-const SHARE = { least: 0.05, most: 0.25, whenSuspicious: 0.9 };
-/** The audits should find this many errors before those that went out unseen have used up the slack. */
-const WARNINGS = 2;
+const SHARE = { least: 0.03, most: 0.25, whenSuspicious: 0.9 };
+/** The audits should find this many errors before as many have gone out unseen as were allowed so far. */
+const WARNINGS = 3;
 /** The alarm is for errors whose odds are this many times those that are allowed. */
 const WORSE = 3;
-const ALARM = 20;
+/** The odds of that at which more are audited, and at which the promise is withdrawn. */
+const [SUSPICIOUS, ALARM] = [1.5, 20];
 
 export interface Audit {
   number: number;
@@ -23,17 +25,12 @@ export interface Findings {
   auditShare: number;
 }
 
-/** The errors that the passes so far were allowed, less those that they had, as the audits tell. */
-function slackOf(audits: readonly Audit[]): number {
-  return audits.reduce(
-    (slack, { isRight, maxError, auditShare }) =>
-      slack + (1 / auditShare - 1) * (maxError - Number(!isRight)),
-    0,
-  );
-}
+/** The errors that the passes were allowed. Each audit stands for those that were not drawn with it. */
+const allowanceOf = (audits: readonly Audit[]): number =>
+  sum(audits.map(({ maxError, auditShare }) => maxError * (1 / auditShare - 1)));
 
 /**
- * Page's CUSUM over the audits, oldest first. The share starts high and falls as slack builds up.
+ * Page's CUSUM over the audits, oldest first. The share starts high and falls as the passes add up.
  * It rises with the odds that errors have grown, so that an alarm comes sooner.
  */
 export function findingsOf(audits: readonly Audit[]): Findings {
@@ -43,7 +40,10 @@ export function findingsOf(audits: readonly Audit[]): Findings {
     odds = Math.max(1, (odds * (isRight ? 1 : WORSE)) / (1 + (WORSE - 1) * maxError));
     if (odds >= ALARM) [change, odds] = [start, 1];
   }
-  const slack = Math.max(0, slackOf(audits.filter(({ number }) => number >= change)));
-  const calm = Math.max(SHARE.least, Math.min(SHARE.most, WARNINGS / slack));
-  return { change, auditShare: Math.min(SHARE.whenSuspicious, calm * odds) };
+  const allowance = allowanceOf(audits.filter(({ number }) => number >= change));
+  const calm = Math.max(SHARE.least, Math.min(SHARE.most, WARNINGS / allowance));
+  return {
+    change,
+    auditShare: Math.min(SHARE.whenSuspicious, calm * Math.max(1, odds / SUSPICIOUS)),
+  };
 }

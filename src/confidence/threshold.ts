@@ -4,8 +4,8 @@ import { sum } from "../measure/statistics.js";
 
 /** The chance that a threshold is as good as promised. */
 export const LEVEL = 0.9;
-/** The wealth is split among these stakes. The boldest wins soonest, and is lost at one error. */
-const STAKES = [1, 0.7, 0.45, 0.25];
+/** The wealth is split among these stakes. The boldest wins soonest, and an error costs it most. */
+const STAKES = [0.95, 0.6, 0.35];
 const MAX_BANDS = 10;
 
 export interface Evidence {

@@ -20,7 +20,7 @@ import type { SolveOptions } from "./options.js";
 import type { ResolvedRoles } from "./roles.js";
 
 /** However low the threshold, a model is asked below this: its agreement tells more than it costs. */
-const SURE = 0.9;
+const SURE = 0.87;
 
 interface Circumstances<Task> extends Pick<ResolvedRoles<Task>, "answering"> {
   brief: Brief<Task>;

@@ -45,7 +45,7 @@ export function confidenceSuite(newLocation) {
       "waiting",
       "waiting",
     ]);
-    await forget({ store, scope: "acme" });
+    await forget("acme", { store });
     expect((await reviewReport({ store })).map(({ scope }) => scope)).toEqual(["other"]);
   });
 }
