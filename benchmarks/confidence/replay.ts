@@ -1,5 +1,5 @@
 // Banking77's test messages as a stream from no labels, with recorded replies in place of a model.
-// replay.ts DATA [--column gpt-label|none] [--seeds 1,2,3] [--embedder none] [--curve FILE]
+// replay.ts DATA [--column gpt-label|none] [--seeds 4,5,6] [--embedder none] [--curve FILE]
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { Model } from "reflexion-ts";
@@ -13,7 +13,7 @@ const { values } = parseArgs({
   allowPositionals: true,
   options: {
     column: { ...text, default: "gpt-label" },
-    seeds: { ...text, default: "1,2,3" },
+    seeds: { ...text, default: "4,5,6" },
     embedder: text,
     curve: text,
   },

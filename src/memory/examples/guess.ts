@@ -30,6 +30,18 @@ export function isFromSet(outputs: readonly string[]): boolean {
   return outputs.length > 0 && new Set(outputs).size * SET.repeats <= outputs.length;
 }
 
+const usables = new WeakMap<ExampleIndex, { key: string; entries: ExampleEntry[] }>();
+
+/** Kept until the store changes. `kind` names the test. */
+function usableIn(index: ExampleIndex, kind: string, isUsable: Search["isUsable"]): ExampleEntry[] {
+  const key = `${index.revision} ${kind}`;
+  const kept = usables.get(index);
+  if (kept?.key === key) return kept.entries;
+  const entries = [...index.given, ...index.all].filter(isUsable);
+  usables.set(index, { key, entries });
+  return entries;
+}
+
 const bars = new WeakMap<ExampleIndex, Map<string, { size: number; bar: number }>>();
 
 /** It is worked out again whenever the examples have grown or shrunk by a tenth. */
@@ -84,7 +96,7 @@ export async function guessFor(
   const allowed = labels && new Set(labels);
   const isUsable = (entry: ExampleEntry): boolean =>
     isFor(task, entry) && (allowed?.has(entry.item.output) ?? true);
-  const usable = [...index.given, ...index.all].filter(isUsable);
+  const usable = usableIn(index, [task.instructionsHash, labels].join("\n"), isUsable);
   // A label's name is its first example.
   const names = (labels ?? []).map((label) =>
     label.replace(/(?<=\p{Ll})(?=\p{Lu})|[_-]/gu, " ").toLowerCase(),

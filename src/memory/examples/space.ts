@@ -4,6 +4,7 @@ import { clip } from "../../core/text.js";
 import type { Embedder } from "../../search/embedder.js";
 import { piecesOf } from "../../search/pieces.js";
 import { Best } from "../../search/ranking.js";
+import { sieve } from "../../search/signs.js";
 import { dot } from "../../search/vectors.js";
 import type { StoredExample } from "../../store/lesson-store.js";
 import { baselineOf, embedTexts, loadVectors, spaceOf } from "../embeddings.js";
@@ -67,6 +68,11 @@ export function wordSpace({ index, isUsable, text, names }: Search): Space<Int32
   };
 }
 
+/** How many times as many as are wanted are compared exactly. */
+const SIEVED = 6;
+
+/** The lists whose entries all have their vectors, with the space of those. */
+const loaded = new WeakMap<object, string>();
 /** By the embedder and the names. */
 const namePoints = new Map<string, Float32Array[]>();
 
@@ -77,13 +83,15 @@ export async function meaningSpace(
 ): Promise<Space<Float32Array>> {
   const [task] = (await embedTexts(embedder, [text], controls)) as [Float32Array];
   const space = spaceOf(embedder, task, "task");
-  await loadVectors<StoredExample>(
-    index.table,
-    usable,
-    { space, textOf: matchedText },
-    embedder,
-    controls,
-  );
+  if (loaded.get(usable) !== space)
+    await loadVectors<StoredExample>(
+      index.table,
+      usable,
+      { space, textOf: matchedText },
+      embedder,
+      controls,
+    );
+  loaded.set(usable, space);
   const key = [space, ...names].join("\n");
   if (!namePoints.has(key))
     namePoints.set(key, names.length > 0 ? await embedTexts(embedder, names, controls) : []);
@@ -97,7 +105,8 @@ export async function meaningSpace(
     likeness: (a, b) => (dot(a, b) - baseline) / (1 - baseline),
     nearest(count) {
       const best = new Best<ExampleEntry>(count);
-      for (const entry of usable) best.offer(entry, dot(task, pointOf(entry)));
+      for (const entry of sieve(task, usable, pointOf, SIEVED * count))
+        best.offer(entry, dot(task, pointOf(entry)));
       return best.items;
     },
   };
