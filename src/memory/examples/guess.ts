@@ -13,7 +13,7 @@ import { meaningSpace, type Search, type Space, wordSpace } from "./space.js";
 /** Without labels, outputs come from a set if the latest have each come this often, on average. */
 const SET = { repeats: 3, latest: 3000 };
 /** A shortlist leaves out labels only if it has this much of the score, and a label has had some examples. */
-const SHORTLIST = { most: 5, score: 0.85, leastScore: 0.03, examplesPerLabel: 3 };
+const SHORTLIST = { most: 5, score: 0.6, leastScore: 0.03, examplesPerLabel: 3 };
 /** A task is unfamiliar below a share of the likeness that nine in ten examples had to earlier ones. */
 const FAMILIAR = { probes: 30, among: 1000, share: 0.8 };
 
