@@ -10,7 +10,7 @@ const ENTRY_POINTS = "index";
 
 /** The folders and top-level files of src/. Each imports only itself and those before it. */
 const LAYERS =
-  `core strategies measure prompts system models store search procedures sandbox critics confidence roles documents memory
+  `core strategies measure prompts system models search store procedures sandbox critics confidence roles documents memory
   run host solve review forget edge repo gate coding-agents agents ${JOB_FOLDERS} jobs present tasks batch eval bench learn program
   viewer integrations testing ${ENTRY_POINTS} cli`.split(/\s+/);
 

@@ -148,7 +148,7 @@ test("the released commands have lost the flags that breaks.txt lists, and no ot
   const { reflexion } = project({}, QUICK_START);
   const lines = RELEASES.flatMap((release) => linesOf(`${release}/flags.txt`));
   const losses = distinct(lines.map((line) => line.split(": ")[0])).map(async (command) => {
-    const { stdout } = await reflexion([command.split(" ").slice(1), "--help"]);
+    const { stdout } = await reflexion([command.split(" ").slice(1), "--help-all", "--help"]);
     // An unknown command gets the help of the one above it.
     if (!stdout.startsWith(`Usage: ${command} `)) return [command];
     return lines

@@ -18,7 +18,8 @@ for (const runs of [100, 100_000]) {
   });
   const copier = new DatabaseSync(store);
   copier.exec(`WITH RECURSIVE copies (k) AS (SELECT 2 UNION ALL SELECT k + 1 FROM copies WHERE k < ${runs})
-      INSERT INTO runs SELECT k, k || id, title, started_at, owner, epoch, lease, outcome, identity, metadata FROM copies, runs;
+      INSERT INTO runs (n, id, title, started_at, owner, epoch, lease, outcome, identity, metadata)
+      SELECT k, k || id, title, started_at, owner, epoch, lease, outcome, identity, metadata FROM copies, runs;
     INSERT INTO events SELECT n, seq, event FROM runs, events WHERE n > 1`);
   copier.close();
   const opening = async (path: string): Promise<string> => {
@@ -26,7 +27,7 @@ for (const runs of [100, 100_000]) {
     for (let round = 0; round < 9; round++) {
       times.push(
         await timed(async () => {
-          const { url, close } = await serveViewer(store, 0);
+          const { url, close } = await serveViewer(store, { port: 0 });
           await (await fetch(url + path)).json();
           await close();
         }),

@@ -16,8 +16,10 @@ import {
   stream,
 } from "reflexion-ts";
 
+const faultOf = (reply: string): string | undefined =>
+  reply.length > 400 ? `Use at most 400 characters. This has ${reply.length}.` : undefined;
 const short: Critic = ({ output }) =>
-  output.length <= 400 || { passed: false, feedback: "Use at most 400 characters." };
+  !faultOf(output) || { passed: false, feedback: faultOf(output) };
 const store = await openStore(process.env.REFLEXION_STORE ?? ".reflexion");
 const options = {
   model: process.env.REFLEXION_MODEL ?? (await detectModel()).model,
@@ -30,12 +32,16 @@ const options = {
 
 interface Body {
   question: string;
-  runId?: string;
+  /** The page makes it, so that it can ask for the same run again after any break. */
+  runId: string;
   trial?: number;
   accept?: boolean;
   reject?: string;
   correct?: string;
 }
+
+/** A page that was reloaded waits for the run that it had started. */
+const underWay = new Map<string, Promise<void>>();
 
 async function answer(request: IncomingMessage): Promise<Response> {
   if (request.method === "GET") {
@@ -45,11 +51,17 @@ async function answer(request: IncomingMessage): Promise<Response> {
   // Another site's form cannot send this type.
   if (request.headers["content-type"] !== "application/json") throw new Error("Send JSON.");
   const { question, runId, trial, accept, reject, correct } = (await json(request)) as Body;
-  if (request.url === "/review")
-    await review(`${runId}`, { store, trial, accept, reject, correct });
-  // With the id of a run that was reviewed, this goes on from its journal.
+  const fault = correct === undefined ? undefined : faultOf(correct);
+  if (fault) throw new Error(fault);
+  await underWay.get(runId);
+  if (request.url === "/review") await review(runId, { store, trial, accept, reject, correct });
+  // With the id of a stored run, this goes on from its journal.
   const run = stream(question, { ...options, runId });
-  run.result.then(({ message }) => console.error(message), console.error);
+  const ended = run.result.then(({ message }) => console.error(message), console.error);
+  underWay.set(
+    runId,
+    ended.finally(() => underWay.delete(runId)),
+  );
   return progressResponse(run, { waitingDraft: true });
 }
 

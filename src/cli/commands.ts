@@ -295,8 +295,8 @@ export const COMMANDS: CommandSpec[] = [
   ]),
   {
     usage: "view",
-    summary: "Serve a local page of runs, lessons and benches",
-    flags: flagsNamed("port", "store"),
+    summary: "Review what waits, and see runs, memory and reports, in the browser",
+    flags: flagsNamed("port", "memory", "store"),
     examples: ["view"],
     load: async () => (await import("./commands/view.js")).view,
   },

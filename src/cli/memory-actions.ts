@@ -184,10 +184,14 @@ export function memoryActions<Item extends MemoryItem>({
       withStore(flags, async (store) => {
         const item = await open(store, ownerIn(flags)).remove(id);
         const quotedBy = await runsQuoting(store, [item]);
+        const { file } = (await inFile(flags)).find((each) => each.id === id) ?? {};
+        const copy = file
+          ? `${file} has it too, so it is still shown: delete its line there. `
+          : "";
         return report(
           flags,
-          { ...item, quotedBy },
-          `Removed ${noun} ${id}. ${quotingRuns(quotedBy)}`.trim(),
+          { ...item, quotedBy, ...(file && { stillIn: file }) },
+          `Removed ${noun} ${id}. ${copy}${quotingRuns(quotedBy)}`.trim(),
         );
       }),
     ),

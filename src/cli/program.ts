@@ -5,14 +5,19 @@ import { manifest } from "../system/manifest.js";
 import { COMMANDS, type CommandSpec, GROUP_SUMMARIES } from "./commands.js";
 import { EXIT } from "./exit.js";
 import { type Flag, flagsIn } from "./flag.js";
+import { COMMON_FLAGS, groupOf, inGroups } from "./help.js";
 
 const EPILOGUE = `
 Settings come from flags, then REFLEXION_* variables, then reflexion.config.json.
-Exit status: 0 passed, 1 did not pass, 2 bad usage, 3 unjudged or error, 130 interrupted.`;
+Exit status: 0 passed, 1 did not pass, 2 bad usage, 3 unjudged or error, 4 waits for a person, 130 interrupted.`;
 
 function examples(lines: readonly string[]): string {
   return `\nExamples:\n${lines.map((line) => `  reflexion ${line}`).join("\n")}`;
 }
+
+const HELP_ALL = "--help-all";
+/** A command with no more flags than this shows them all. */
+const MOST_FLAGS = 12;
 
 /** The last headings of a command's help. Its own come before them. */
 const HEADINGS = [
@@ -51,8 +56,19 @@ function register(program: Command, spec: CommandSpec, words: string[]): void {
   command.description(spec.summary);
   // Only the command that was named gets its flags, which keeps the start quick.
   const flags = words.includes(first) ? [...spec.flags, ...flagsIn(ENCODING_OPTIONS)] : [];
-  for (const flag of flags.toSorted((a, b) => placeOf(a) - placeOf(b)))
-    command.addOption(optionFor(flag));
+  const isShort = flags.length > MOST_FLAGS && !words.includes(HELP_ALL);
+  // A job that names none shows its own.
+  const common =
+    COMMON_FLAGS[first] ?? spec.flags.filter((flag) => placeOf(flag) < 0).map(({ name }) => name);
+  const isRare = ({ name }: Flag): boolean => isShort && !common.includes(name);
+  for (const flag of flags.toSorted((a, b) => placeOf(a) - placeOf(b))) {
+    const option = optionFor(flag).hideHelp(isRare(flag));
+    command.addOption(isShort ? option.helpGroup("Options:") : option);
+  }
+  const rare = flags.filter(isRare).length;
+  command.addOption(new Option(HELP_ALL, `also show the ${rare} other flags`).hideHelp(rare === 0));
+  command.on("option:help-all", () => command.help());
+  (group ?? command).helpGroup(groupOf(first));
   command.addHelpText("after", examples(spec.examples));
   command.action(async () => {
     const given = Object.entries(command.opts()).filter(
@@ -82,7 +98,7 @@ export function createProgram(): Command {
       },
     })
     .addHelpText("after", `${examples(COMMANDS[0]?.examples ?? [])}\n${EPILOGUE}`);
-  for (const spec of COMMANDS) register(program, spec, process.argv);
+  for (const spec of inGroups(COMMANDS)) register(program, spec, process.argv);
   return program;
 }
 

@@ -28,6 +28,9 @@ export type Decision = { at: number } & (
 export type ApprovalRequest = EventOf<"effect"> & { value: Request };
 export type Answer = EventOf<"effect"> & { value: Decision };
 
+/** For a rejection with no reason. It says too little to become a lesson. */
+export const NO_REASON = "Wrong.";
+
 /** The key of the answer that was given after the run had ended. */
 export const REVIEW_KEY = "review";
 

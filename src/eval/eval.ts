@@ -1,19 +1,23 @@
 import { randomBytes } from "node:crypto";
+import { basename } from "node:path";
 import { addUsage, NO_USAGE } from "../core/budget.js";
 import { isRecord } from "../core/codec.js";
 import { onlyReads } from "../core/critic-traits.js";
 import { ReflexionError, usageError } from "../core/errors.js";
 import { hash } from "../core/hash.js";
 import { type Result, returnedTrial } from "../core/result.js";
+import { DEFAULT_SCOPE } from "../core/scope.js";
 import { plural } from "../core/text.js";
 import { isConfirmed } from "../core/verdict.js";
 import { NODE_HOST } from "../host.js";
 import { asShown, exampleTask, newExample } from "../memory/examples/example.js";
 import { formatShare } from "../present/words.js";
+import { describeTask } from "../prompts/chat.js";
 import { documentsOf } from "../run/brief.js";
 import { checkOptions } from "../run/check-call.js";
 import { taskFrom } from "../run/inputs.js";
 import { withResources } from "../run/run-job.js";
+import { scopeNamedIn } from "../run/scope.js";
 import { settingsOf } from "../run/settings.js";
 import { readJson } from "../system/files.js";
 import { passesHiddenChecks, visibleCritic } from "../tasks/critics.js";
@@ -119,9 +123,8 @@ export async function scoreRows(
   for (const row of all) requireTruth(row, options);
   checkAnswers(all, compare);
   const baseline = options.baseline && (await readBaseline(options.baseline));
-  const isLocal = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id.startsWith(
-    "local:",
-  );
+  const model = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id;
+  const isLocal = model?.startsWith("local:");
 
   const rows: ScoredRow[] = [];
   const scores: FieldScore[][] = [];
@@ -188,6 +191,7 @@ export async function scoreRows(
 
   const report = {
     evalId,
+    model,
     ...countOf(rows.filter(({ right }) => right).length, rows.length),
     ...fieldCounts(scores),
     wrongPasses: rows.filter(({ right, status }) => !right && status === "passed").length,
@@ -201,5 +205,25 @@ export async function scoreRows(
     rows,
   };
   const passed = report.share.value >= min && !report.baseline?.isBelow;
-  return { passed, message: outcomeInWords(report, min), ...report };
+  const whole = { passed, message: outcomeInWords(report, min), ...report };
+  const name = [
+    options.program ?? [],
+    typeof source === "string" ? basename(source) : "rows",
+  ].flat();
+  const about = {
+    id: evalId,
+    scope: scopeNamedIn(options) ?? DEFAULT_SCOPE,
+    title: ["Eval", ...name].join(" · "),
+  };
+  // The files in a task stay with its run.
+  const kept = { ...whole, rows: rows.map((row) => ({ ...row, task: describeTask(row.task) })) };
+  await withResources(NODE_HOST, async ({ useStore }) => {
+    const store = options.store && (await useStore(options.store));
+    if (store)
+      await store.benches.save({ ...about, content: hash(rows.map(({ key }) => key)) }, (id) => ({
+        ...kept,
+        evalId: id,
+      }));
+  });
+  return whole;
 }

@@ -35,6 +35,8 @@ export interface ScoredRow {
 
 export interface EvalReport extends Count {
   evalId: string;
+  /** Unset for an actor of your own. */
+  model?: string;
   /** False below `min`, or clearly below the baseline. */
   passed: boolean;
   /** The outcome in words. */

@@ -1,6 +1,7 @@
 import { tokensOf } from "../core/budget.js";
 import type { Result } from "../core/result.js";
 import { type Estimate, holm, mcNemar, pairedDifference, sum } from "../measure/statistics.js";
+import type { Change } from "../tasks/changes.js";
 import type { Method } from "./options.js";
 
 /** The chance of adopting a memory that does nothing is below this, however many are tried. */
@@ -22,6 +23,8 @@ export interface Candidate extends HeldOutScore {
   gain: Estimate;
   /** McNemar's, with Holm's correction for the number of candidates. */
   p: number;
+  /** The held-out tasks that went otherwise than with the memory in use. A stored report may have none. */
+  changes?: Change[];
 }
 
 type Results = readonly Pick<Result<unknown>, "status" | "usage">[];

@@ -100,10 +100,9 @@ export async function learn<Output = string>(
       : await allRows(source, options);
     checkAnswers(rows, options.compare);
     const store = options.store === undefined ? undefined : await useStore(options.store);
-    const report = emptyReport(learnId);
-    const isLocal = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id.startsWith(
-      "local:",
-    );
+    const model = settingsOf(runOptionsIn(options), NODE_HOST).models.actor?.id;
+    const report = { ...emptyReport(learnId), model };
+    const isLocal = model?.startsWith("local:");
     const concurrency = options.concurrency ?? (isLocal ? 1 : undefined);
     const deadline = deadlineOf(options.budget);
     const supply = async (sharedBudget: SharedBudget | undefined): Promise<void> => {

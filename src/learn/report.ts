@@ -5,6 +5,8 @@ import type { Candidate, HeldOutScore } from "./choice.js";
 
 export interface LearnReport {
   learnId: string;
+  /** Unset for an actor of your own. */
+  model?: string;
   /** Whether a memory helped on the held-out tasks, and was written. */
   adopted: boolean;
   chosen: Candidate["name"] | null;

@@ -3,16 +3,38 @@ import type { Result } from "../core/result.js";
 import { learnedIn } from "../memory/file.js";
 import type { MemoryLine } from "../memory/lines.js";
 import { CAPS } from "../memory/options.js";
+import { describeTask } from "../prompts/chat.js";
+import { type Change, differs, type Try } from "../tasks/changes.js";
 import { memoryAnswers } from "../tasks/memory-alone.js";
-import { truthOf } from "../tasks/score.js";
+import { scoreFields, truthOf, WHOLE } from "../tasks/score.js";
 import { provenLessons, worded } from "./advice.js";
 import { answeringFor, rightOf } from "./answering.js";
 import { type Candidate, choose, compare, scoreOf } from "./choice.js";
 import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
 import type { LearnReport } from "./report.js";
 import { standingCount } from "./standing.js";
-import type { Split } from "./tasks.js";
+import type { LearnTask, Split } from "./tasks.js";
 import { canChecksDecide, exampleOf, firstTrials, type Lab, train } from "./training.js";
+
+function changesOf(
+  tasks: readonly LearnTask[],
+  baseline: readonly Result<unknown>[],
+  results: readonly Result<unknown>[],
+  { compare }: LearnOptions<unknown>,
+): Change[] {
+  return tasks.flatMap((row, at) => {
+    const { id, task, answer } = row;
+    const [before, after] = [baseline[at], results[at]].map((result): Try => {
+      const { runId, status, output } = result as Result<unknown>;
+      const fields = answer === undefined ? [] : scoreFields(output, answer, row, compare);
+      const wrongFields = fields.flatMap(({ name, right }) =>
+        right || name === WHOLE ? [] : name,
+      );
+      return { runId, right: status === "passed", output, wrongFields };
+    }) as [Try, Try];
+    return differs(before, after) ? { id, task: describeTask(task), answer, before, after } : [];
+  });
+}
 
 /** Trains, tries each candidate on the held-out tasks and fills in `report`. Gives the lines to write. */
 export async function search(
@@ -69,7 +91,10 @@ export async function search(
   report.baseline = scoreOf(baseline);
   const results = new Map<Candidate["name"], Result<unknown>[]>();
   for (const [name, lines] of memories) results.set(name, await tryOut(name, name, lines));
-  report.candidates = compare(baseline, results);
+  report.candidates = compare(baseline, results).map((candidate) => ({
+    ...candidate,
+    changes: changesOf(heldOut, baseline, results.get(candidate.name) ?? [], settings),
+  }));
   const chosen = choose(report.candidates);
   report.chosen = chosen?.name ?? null;
   const isAnswered = examples.length > 0 && heldOut.every((task) => truthOf(task) !== undefined);

@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { addUsage, NO_USAGE, type Usage } from "../core/budget.js";
 import { hash } from "../core/hash.js";
+import { NO_REASON } from "../core/review.js";
 import type { Owner } from "../core/scope.js";
-import { NO_REASON, type ReviewOptions } from "../review/decision.js";
+import type { ReviewOptions } from "../review/decision.js";
 import { type ReviewReport, reviewReport } from "../review/report.js";
 import { review } from "../review/review.js";
 import type { Store } from "../store/store.js";

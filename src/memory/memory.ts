@@ -1,6 +1,7 @@
 import { correctionAfter } from "../core/correction.js";
 import { usageError } from "../core/errors.js";
 import type { Lesson } from "../core/lessons.js";
+import { isAnswer } from "../core/review.js";
 import type { Context, Memory, Outcome } from "../core/roles.js";
 import { type Owner, ownerOf } from "../core/scope.js";
 import { isConfirmed } from "../core/verdict.js";
@@ -75,8 +76,9 @@ export function memoryOf(
     // A file's setting alone keeps nothing: it does not say that this run's check can be trusted.
     const example =
       settings.examples || isReviewed ? await exampleOf(outcome, owner, context) : undefined;
-    if (example) await examples.keep(isReviewed ? { ...example, source: "human" } : example);
     const effects = context.effects.all().filter(({ runId }) => runId === context.runId);
+    const isTheirs = effects.some((effect) => isAnswer(effect) && effect.role === "critic");
+    if (example) await examples.keep(isTheirs ? { ...example, source: "human" } : example);
     await keepPrecedents(store, owner, context.storedRunId, outcome.trials, effects);
     // What the books of one world say is of no use in another.
     const isOfBooks = outcome.trials.some(({ state }) => diagnosisIn(state));

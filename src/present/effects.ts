@@ -1,3 +1,4 @@
+import { GUESS } from "../confidence/remembering.js";
 import type { EventOf, RunEvent } from "../core/events.js";
 import { isAnswer } from "../core/review.js";
 import * as JOBS from "../jobs/registry.js";
@@ -9,6 +10,8 @@ export function describeEffect(event: RunEvent): EffectSummary | undefined {
   if (event.type !== "effect") return undefined;
   if (isAnswer(event)) return { mark: "☞", title: "Review", ...describeDecision(event.value) };
   const { kind = "", value } = event as EventOf<"effect">;
+  if (kind === GUESS && Object(value).answer !== undefined)
+    return { mark: "◆", title: "Memory", headline: "Memory is sure, so no model is asked." };
   const job = Object.values(JOBS).find(({ effects = {} }) => Object.hasOwn(effects, kind));
   try {
     return job?.effects?.[kind]?.(value as never);

@@ -24,9 +24,6 @@ export interface ReviewOptions extends SolveOptions<any, any> {
   call?: string;
 }
 
-/** For a rejection with no reason. It says too little to become a lesson. */
-export const NO_REASON = "Wrong.";
-
 /** A correction as the run's own output would be: held to its schema, and read as JSON where that was JSON. */
 async function readCorrection(
   correct: unknown,

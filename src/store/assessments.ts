@@ -149,7 +149,8 @@ export function assessmentStore(db: Sql): AssessmentStore {
       const [condition, ...values] = conditionFor(filter);
       const sql = `SELECT id FROM (SELECT n, id, outcome FROM runs WHERE ${condition}) AS own
         LEFT JOIN (SELECT run, max(urgency) AS urgency FROM assessments WHERE urgency IS NOT NULL GROUP BY run) AS due ON run = n
-        WHERE (urgency IS NOT NULL OR outcome LIKE '%"stopReason":"waiting"%') AND outcome NOT LIKE '%"isAnswered"%'
+        WHERE (urgency IS NOT NULL OR outcome LIKE '%"stopReason":"waiting"%') 
+          AND outcome NOT LIKE '%"isAnswered"%' AND outcome NOT LIKE '%"isSentBack"%'
           AND NOT EXISTS (SELECT 1 FROM assessments AS other WHERE other.run = own.n AND path = 'start' AND program <> coalesce(?, program))
         ORDER BY coalesce(urgency, ${APPROVAL_URGENCY}) DESC, n`;
       const rows = await db.perform(() => all<{ id: string }>(sql, ...values, program ?? null));

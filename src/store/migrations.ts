@@ -152,6 +152,12 @@ export const MIGRATIONS: readonly string[] = [
    CREATE INDEX assessments_in_order ON assessments (set_up, n);
    CREATE INDEX assessments_as_ruled ON assessments (set_up, ruled);
    CREATE INDEX assessments_due ON assessments (run, urgency) WHERE urgency IS NOT NULL;
+   CREATE TABLE holds (
+     run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     reviewer TEXT NOT NULL,
+     ends_at INTEGER NOT NULL, -- the hold, or the time in which the decision can be undone
+     decision TEXT
+   ) STRICT;
    CREATE TABLE file_vectors (
      scope TEXT NOT NULL,
      key TEXT NOT NULL,

@@ -4,6 +4,7 @@ import { usageError } from "../core/errors.js";
 import { fileProblem } from "../system/files.js";
 import { assessmentStore } from "./assessments.js";
 import { benchStore } from "./benches.js";
+import { holdStore } from "./holds.js";
 import { memoryTable } from "./lesson-queries.js";
 import { isPostgres, isRepositoryStore, storeFile } from "./location.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -30,6 +31,7 @@ async function storeOver(
     lessons: memoryTable(db, "lesson"),
     examples: memoryTable(db, "example"),
     assessments: assessmentStore(db),
+    holds: holdStore(db),
     inRepository,
     benches: benchStore(db),
     tracker: (track, runId) => trackerIn(db, track, runId),

@@ -111,6 +111,12 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
    CREATE INDEX assessments_in_order ON assessments (set_up, n);
    CREATE INDEX assessments_as_ruled ON assessments (set_up, ruled);
    CREATE INDEX assessments_due ON assessments (run, urgency) WHERE urgency IS NOT NULL;
+   CREATE TABLE holds (
+     run bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+     reviewer text NOT NULL,
+     ends_at bigint NOT NULL,
+     decision text
+   );
    CREATE TABLE file_vectors (
      scope text NOT NULL,
      key text NOT NULL,

@@ -57,6 +57,8 @@ export function conditionFor(query: RunQuery): Condition {
   else if (status) conditions.push(["outcome LIKE ?", `%"status":"${status}"%`]);
   for (const [reason, isWanted] of Object.entries(stopReasons))
     conditions.push([`outcome ${isWanted ? "" : "NOT "}LIKE ?`, `%"stopReason":"${reason}"%`]);
+  // Nobody can answer for a coding agent.
+  if (stopReasons.waiting) conditions.push([`outcome NOT LIKE '%"isSentBack"%'`]);
   for (const word of searchWords(search).slice(0, 8)) {
     const sql = "EXISTS (SELECT 1 FROM run_words WHERE run = n AND words LIKE ? ESCAPE '!')";
     conditions.push([sql, containing(word)]);

@@ -1,5 +1,6 @@
 // What a search of runs looks in. Case is folded here, as neither database does it beyond ASCII.
 import { taskText } from "../prompts/chat.js";
+import { plainText } from "../search/terms.js";
 import { run, type Work } from "./sql.js";
 
 /** Of a task's different words. */
@@ -12,7 +13,10 @@ export function searchWords(text: string): string[] {
 }
 
 export function* saveWords(n: number, runId: string, task: unknown): Work<void> {
-  const words = searchWords(`${runId} ${taskText(task)}`)
+  const text = `${runId} ${taskText(task)}`;
+  // A word is also found without its accents.
+  const words = searchWords(text)
+    .flatMap((word) => (/^[ -~]*$/.test(word) ? word : [...new Set([word, plainText(word)])]))
     .join(" ")
     .slice(0, MAX_CHARS);
   yield* run(

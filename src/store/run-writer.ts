@@ -1,7 +1,7 @@
 import { type Spending, tokensOf } from "../core/budget.js";
 import { encode } from "../core/codec.js";
 import { ReflexionError } from "../core/errors.js";
-import { type RunEvent, usageIn } from "../core/events.js";
+import { type EventOf, type RunEvent, usageIn } from "../core/events.js";
 import type { Result } from "../core/result.js";
 import { bearsOnAssessment, saveAssessments } from "./assessments.js";
 import { type Packed, saveBlobs } from "./blobs.js";
@@ -10,7 +10,15 @@ import type { ClaimedRun, RunClaim, RunSummary } from "./store.js";
 
 export type RunOutcome = Pick<
   RunSummary,
-  "status" | "stopReason" | "score" | "trials" | "usage" | "review" | "hasMemory" | "isAnswered"
+  | "status"
+  | "stopReason"
+  | "score"
+  | "trials"
+  | "usage"
+  | "review"
+  | "hasMemory"
+  | "isAnswered"
+  | "isSentBack"
 >;
 
 /** Adds to what the runs that share a budget have spent, in whichever process, and gives the total. */
@@ -44,7 +52,7 @@ export function runWriter(
     past,
   }: { n: number; epoch: number; lastSeq: number; past: readonly RunEvent[] },
   pack: (value: unknown) => Packed,
-  { ledger, scope }: RunClaim,
+  { ledger, scope, metadata }: RunClaim,
 ): Omit<ClaimedRun, "past"> {
   // An upsert, so that a write can be repeated after a lost connection.
   const sql = `INSERT INTO events (run, seq, event) SELECT n, ?, ? FROM runs WHERE n = ? AND epoch = ? ${db.lock}
@@ -53,12 +61,20 @@ export function runWriter(
   let ended = false;
   const saved = new Set<string>();
   let hasMemory = past.some(isRecall);
-  let isMeasurement = false;
+  let start: EventOf<"run-start"> | undefined;
   const assessed = past.filter(bearsOnAssessment);
+  const marksOf = ({ stopReason }: Result<unknown>): Partial<RunOutcome> => {
+    const isApart =
+      start?.isMeasurement || start?.maxError !== undefined || "benchId" in Object(metadata);
+    return {
+      ...(hasMemory && !isApart && { hasMemory }),
+      ...(start?.job === "hook" && stopReason === "waiting" && { isSentBack: true }),
+    };
+  };
   return {
     async append(event) {
-      isMeasurement ||= event.type === "run-start" && event.isMeasurement === true;
-      hasMemory = !isMeasurement && (hasMemory || isRecall(event));
+      if (event.type === "run-start" && !event.parentId) start = event;
+      hasMemory ||= isRecall(event);
       if (bearsOnAssessment(event)) assessed.push(event);
       const place = ++seq;
       const { json, blobs } = pack(event);
@@ -75,7 +91,7 @@ export function runWriter(
         if (result)
           yield* run(
             "UPDATE runs SET outcome = ?, owner = NULL WHERE n = ?",
-            encode({ ...outcomeOf(result), ...(hasMemory && { hasMemory }) }),
+            encode({ ...outcomeOf(result), ...marksOf(result) }),
             n,
           );
         if (result) yield* saveAssessments(n, scope, assessed);

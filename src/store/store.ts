@@ -6,6 +6,7 @@ import type { Result, StopReason } from "../core/result.js";
 import type { Tracker } from "../strategies/track-record.js";
 import type { AssessmentStore } from "./assessment-store.js";
 import type { DocumentStore } from "./document-store.js";
+import type { HoldStore } from "./holds.js";
 import type { MemoryTable, StoredExample, StoredLesson } from "./lesson-store.js";
 
 /** Where runs, lessons and indexed documents are kept. Several processes may share one. Get one from `openStore`. */
@@ -17,11 +18,13 @@ export interface Store {
   readonly examples: MemoryTable<StoredExample>;
   /** @internal What is known of the runs under `maxError`. */
   readonly assessments: AssessmentStore;
+  /** @internal For the review page. */
+  readonly holds: HoldStore;
   /** @internal It is the `.reflexion/` at the root of a git repository, and serves no other. */
   readonly inRepository: boolean;
   /** @internal Filled by `indexDocuments`, and read by `search`. */
   documentsOf(scope?: string): DocumentStore;
-  /** @internal The report of each bench, and of each `learn`, which is a bench of memories. */
+  /** @internal The report of each bench, `learn` and `eval`. */
   readonly benches: BenchStore;
   /** @internal */
   tracker(track: string, runId: string): Tracker;
@@ -40,7 +43,7 @@ export interface Forgotten {
   queued: number;
   lessons: number;
   examples: number;
-  /** Of `bench` and `learn`. */
+  /** Of `bench`, `learn` and `eval`. */
   reports: number;
   /** Indexed files. */
   documents: number;
@@ -72,10 +75,12 @@ export interface RunSummary {
   usage: Usage | null;
   /** Set if a person reviewed it after its end. The status then follows their word. */
   review?: Result["review"];
-  /** @internal It has ended, had a memory, and was no measurement. */
+  /** @internal It has ended, had a memory, and was neither an experiment nor held to `maxError`. */
   hasMemory?: boolean;
   /** @internal It has had its answer, and waits only to be resumed. */
   isAnswered?: boolean;
+  /** @internal It is a coding agent's turn, and waits for the agent. */
+  isSentBack?: boolean;
   scope: string;
   /** Milliseconds since 1970. */
   startedAt: number;

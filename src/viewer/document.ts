@@ -14,7 +14,8 @@ const digestOf = (text: string): string =>
 /** The whole page as one file. Its policy lets only our script run, and lets it reach no other host. */
 export function pageDocument(snapshot?: Snapshot): string {
   const [script, style] = [asset("main.js"), asset("main.css")];
-  const policy = `default-src 'none'; script-src ${digestOf(script)}; style-src ${digestOf(style)}; img-src data:; connect-src ${snapshot ? "'none'" : "'self'"}; base-uri 'none'; form-action 'none'`;
+  const server = snapshot ? "'none'" : "'self'";
+  const policy = `default-src 'none'; script-src ${digestOf(script)}; style-src ${digestOf(style)}; img-src data: ${snapshot ? "" : server}; frame-src ${server}; connect-src ${server}; base-uri 'none'; form-action 'none'`;
   const data = snapshot
     ? `<script type="application/json" id="snapshot">${toJson(snapshot).replaceAll("<", "\\u003c")}</script>`
     : "";

@@ -37,6 +37,7 @@ export async function learningCurves(store: Store): Promise<LearningCurve[]> {
     const points = Array.from({ length: count }, (_, group) =>
       pointOf(runs.slice(edge(group), edge(group + 1)), edge(group + 1)),
     );
-    return { scope, runs: runs.length, points };
+    const overruled = runs.filter(({ review = "accept" }) => review !== "accept").length;
+    return { scope, runs: runs.length, overruled, points };
   });
 }

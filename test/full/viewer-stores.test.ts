@@ -45,6 +45,12 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
       await page.goto(`${url}#/run?id=${id}`);
       await page.locator(".card").first().getByText(words, { exact: false }).first().waitFor();
     }
+    await page.goto(`${url}#/run?id=conflict`);
+    await page
+      .getByRole("heading", { name: /^in conflict The patch passed, but conflicts/ })
+      .waitFor();
+    await page.goto(`${url}#/run?id=dry`);
+    await sees("Dry run");
     const rows = await page.locator("table.checks tbody tr").allInnerTexts();
     expect(rows).toEqual([
       expect.stringMatching(/exit 1.*1 passed, 1 failed.*exit 0.*2 passed/s),
@@ -84,7 +90,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     await page.goto(`${url}#/run?id=w`);
     for (const text of ["The draft", "reflexion review w --trial 1 --accept"]) await sees(text);
     await review("w", { ...options, accept: true });
-    await sees("judged by a person");
+    await sees("A person accepted it");
     await click("link", "Lessons");
     await page.goto("about:blank");
     if (kind === "SQLite") rmSync(store, { recursive: true });
@@ -168,6 +174,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     await click("button", "Passed");
     await sees("Task number 99.");
     await click("button", "Older");
+    await expect.poll(() => page.evaluate(() => scrollY)).toBe(0);
     const link = page.getByRole("link", { name: "Task number 7." });
     await link.scrollIntoViewIfNeeded();
     const top = await page.evaluate(() => scrollY);
@@ -211,7 +218,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     await page.goto(`${url}#/learning`);
     await page.getByRole("img", { name: "First trials that passed: 0%, 100%" }).waitFor();
     expect(await page.locator("section h2").allTextContents()).toEqual(["billing"]);
-    await click("link", "Benches");
+    await click("link", "Reports");
     await click("link", "Learn ·");
     await page.getByRole("row", { name: "examples chosen 12 of 12" }).waitFor();
     const opened = await openStore(store);

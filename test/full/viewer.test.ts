@@ -35,7 +35,7 @@ const passedOnRetry = (store) =>
 test("empty states help; runs appear live, and are searched and filtered by keyboard", async () => {
   const { page, url, sees, click, store } = await viewer();
   await page.goto(url);
-  for (const tab of ["Lessons", "Examples", "Benches", "Runs"])
+  for (const tab of ["Lessons", "Examples", "Reports", "Runs"])
     await click("link", tab).then(() => sees(`No ${tab.toLowerCase()} yet`));
   const gate = new EventEmitter();
   const slow = solve("A slow task", {
@@ -96,7 +96,7 @@ test("a run tells its story, in the dark on a narrow screen, and as a file", asy
   expect(await background()).not.toBe(dark);
 
   await click("link", "Lessons");
-  for (const text of ["<img src=x onerror=owned=1>", "too little data", "run a/b?c#d"])
+  for (const text of ["<img src=x onerror=owned=1>", "Learned by itself", "run a/b?c#d"])
     await sees(text);
   await page.getByRole("searchbox").fill("nothing like it");
   await sees("No lesson matches");

@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { useBrowser } from "../support/browser.js";
 import { folderWith, ROOT, start } from "../support/cli.js";
-import { chatServer, deadUrl, score } from "../support/server.js";
+import { chatServer, deadUrl, HANG, score } from "../support/server.js";
 
 const newPage = useBrowser();
 
@@ -110,10 +110,8 @@ test("the main entry bundles for Node as the docs say", async () => {
   });
 });
 
-test("the example app shows progress, and a draft waits for approval through a restart", async () => {
-  const server = await chatServer({
-    served: (_, call) => (call === 0 ? "REJECTED ".repeat(60) : `Reply ${call}.`),
-  });
+async function exampleApp(served) {
+  const server = await chatServer({ served });
   const url = await deadUrl();
   const env = {
     REFLEXION_MODEL: "compat:served",
@@ -132,7 +130,16 @@ test("the example app shows progress, and a draft waits for approval through a r
   };
   const stop = await serve();
   const page = await newPage(url);
+  // The browser reports each request that fails on its console.
+  page.removeAllListeners("console");
   await page.goto(url);
+  return { server, serve, stop, page, button: (name) => page.getByRole("button", { name }) };
+}
+
+test("the example app shows progress, and a draft waits for approval through a restart", async () => {
+  const { serve, stop, page } = await exampleApp((_, call) =>
+    call === 0 ? "REJECTED ".repeat(60) : `Reply ${call}.`,
+  );
   await page.getByRole("button", { name: "Write a reply" }).click();
   await page.getByText("Trial 2 waits for you").waitFor();
   await page.getByText("Trial 1 failed").waitFor();
@@ -146,4 +153,44 @@ test("the example app shows progress, and a draft waits for approval through a r
   await page.getByLabel("Draft").fill("We are <b>sorry</b>.");
   await page.getByRole("button", { name: "Approve" }).click();
   await page.getByText("Approved: We are <b>sorry</b>.").waitFor();
+});
+
+test("the example app keeps an edit that is refused, or that finds no server", async () => {
+  const { server, serve, stop, page, button } = await exampleApp(["A reply."]);
+  await button("Write a reply").dblclick();
+  await page.getByText("Trial 1 waits for you").waitFor();
+  expect(server.requests).toHaveLength(1);
+  const approve = async (text, outcome) => {
+    await page.getByLabel("Draft").fill(text);
+    await button("Approve").click();
+    await page.getByText(outcome).waitFor();
+    expect(await page.getByLabel("Draft").inputValue()).toBe(text);
+  };
+  await approve("x".repeat(401), "at most 400 characters");
+  await approve("", "The correction is empty");
+  await stop();
+  await approve("My edit.", "Your draft is kept");
+  await serve();
+  await button("Approve").click();
+  await page.getByText("Approved: My edit.").waitFor();
+});
+
+test("the example app goes on after the model's error, a restart and a reload", async () => {
+  let release;
+  const late = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { server, serve, stop, page, button } = await exampleApp(
+    (_, call) => [{ status: 401 }, HANG][call] ?? late,
+  );
+  await button("Write a reply").click();
+  await page.getByText("It stopped on an error (model)").waitFor();
+  await button("Try again").click();
+  await expect.poll(() => server.requests.length).toBe(2);
+  await stop();
+  await serve();
+  await expect.poll(() => server.requests.length, { timeout: 15_000 }).toBe(3);
+  await page.reload();
+  release("A reply.");
+  await page.getByText("Trial 1 waits for you").waitFor();
 });

@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { COMMANDS } from "../../src/cli/commands.js";
+import { COMMON_FLAGS } from "../../src/cli/help.js";
 import { isRunning, project } from "../support/cli.js";
 import { chatServer, deadUrl, HANG, promptOf, score, sendJson, serve } from "../support/server.js";
 
@@ -405,6 +407,19 @@ test("doctor says what is there, and how to get what is not", async () => {
     code: 1,
     stdout: expect.stringContaining("ollama pull gone"),
   });
+});
+
+test("--help shows a few flags, and --help-all the rest", async () => {
+  const flagsOf = async (...args) =>
+    (await project().reflexion(args)).stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim());
+  const [few, all] = [await flagsOf("batch", "--help"), await flagsOf("batch", "--help-all")];
+  expect(few).toEqual(expect.arrayContaining(["--max-error", "--help-all"]));
+  expect(few.length).toBeLessThan(13);
+  expect(all).toEqual(expect.arrayContaining(["--max-error", "--lease", "--temperature"]));
+  for (const [name, common] of Object.entries(COMMON_FLAGS)) {
+    const { flags } = COMMANDS.find(({ usage }) => usage.split(" ")[0] === name);
+    expect(flags.map((flag) => flag.name)).toEqual(expect.arrayContaining(common));
+  }
 });
 
 test("--help has examples", async () => {

@@ -44,9 +44,13 @@ function withEvidence({ n, text }: Source, claim: ClaimVerdict | undefined): str
     marked = marked.replace(line, () => withMarks.join("|"));
   }
   const isQuoted =
-    claim?.status === "supported" || (claim?.status === "confirmed" && !claim.figures);
-  for (const { n: cited, quote } of isQuoted ? claim.citations : [])
-    if (cited === n) marked = marked.replace(quote, () => quote.replace(/[^|\s][^|]*/g, mark));
+    figures.length === 0 && (claim?.status === "supported" || claim?.status === "confirmed");
+  for (const { n: cited, quote } of isQuoted ? claim.citations : []) {
+    // A quotation may differ from its passage in case, spacing and marks.
+    const words = cited === n ? quote.match(/[\p{L}\p{N}]+/gu) : null;
+    const pattern = words && new RegExp(words.join("[^\\p{L}\\p{N}]+"), "iu");
+    if (pattern) marked = marked.replace(pattern, (found) => found.replace(/[^|\s][^|\n]*/g, mark));
+  }
   return marked;
 }
 
@@ -67,7 +71,8 @@ function Verdict({ claim, children }: RenderableProps<{ claim: ClaimVerdict }>):
   return (
     <div class="claim">
       <Badge status={claim.status}>{STATUS_WORDS[claim.status]}</Badge>{" "}
-      {claim.text.replace(CITATION, "")} {children}
+      <Markdown text={claim.text.replace(CITATION, "").replace(/^\s*([-*+]|\d+\.|#+) /, "")} />{" "}
+      {children}
       {claim.reason && <p class="muted">{claim.reason}</p>}
     </div>
   );
@@ -110,10 +115,12 @@ function withClaimNumbers(answer: string, claims: readonly ClaimVerdict[]): stri
 interface AnswerProps {
   findings: Findings;
   sources: readonly Source[];
+  /** It was written elsewhere, so its own citations are not of these passages. */
+  isForeign?: boolean;
 }
 
 /** A research answer, whose citations open their passages. */
-export function Answer({ findings, sources }: AnswerProps): JSX.Element {
+export function Answer({ findings, sources, isForeign }: AnswerProps): JSX.Element {
   const [open, setOpen] = useState<Opened>();
   const { answer, citations, gaps, unsupported, claims = [] } = findings;
   const cite = (n: number, claim?: ClaimVerdict): ComponentChildren => {
@@ -149,7 +156,11 @@ export function Answer({ findings, sources }: AnswerProps): JSX.Element {
     );
   return (
     <>
-      <Markdown text={withClaimNumbers(answer, claims)} decorate={decorate} />
+      {isForeign ? (
+        <Markdown text={answer} />
+      ) : (
+        <Markdown text={withClaimNumbers(answer, claims)} decorate={decorate} />
+      )}
       {claims.length > 0 && (
         <Labelled label="Claims">
           {claims.map((claim, key) => (

@@ -30,7 +30,12 @@ interface Props {
 export function Explorer({ preset, measured, note }: Props): JSX.Element {
   const [given, setGiven] = useState(preset);
   /** What is being typed, which may not be a number yet. */
-  const [typed, setTyped] = useState<{ name: string; text: string }>();
+  const [typed, setTyped] = useState<{
+    name: string;
+    text: string;
+    before: number;
+    isValid: boolean;
+  }>();
   const isMeasured = measured && given.start === preset.start && given.closes === preset.closes;
   const curve = isMeasured
     ? measured.map(({ quality, cost }) => ({
@@ -48,12 +53,16 @@ export function Explorer({ preset, measured, note }: Props): JSX.Element {
       <div>
         {SLIDERS.map(({ name, label, powers }) => {
           const shown = (powers ? dollars : formatShare)(given[name]);
-          const slide = (to: number): void =>
+          const slide = (to: number): void => {
+            setTyped(undefined);
             setGiven({ ...given, [name]: powers ? Number((10 ** to).toPrecision(2)) : to });
+          };
           const scale = powers ? 1 : 100;
           const type = ({ value: text, valueAsNumber, validity }: HTMLInputElement): void => {
-            setTyped({ name, text });
-            if (validity.valid) setGiven({ ...given, [name]: valueAsNumber / scale });
+            const before = typed?.name === name ? typed.before : given[name];
+            setTyped({ name, text, before, isValid: validity.valid });
+            // On the way to 150, 15 was typed, and must not stay.
+            setGiven({ ...given, [name]: validity.valid ? valueAsNumber / scale : before });
           };
           return (
             <div key={name} class="slider">
@@ -71,10 +80,16 @@ export function Explorer({ preset, measured, note }: Props): JSX.Element {
                     typed?.name === name ? typed.text : Number((given[name] * scale).toPrecision(4))
                   }
                   onInput={(event) => type(event.currentTarget)}
-                  onBlur={() => setTyped(undefined)}
+                  onBlur={() => typed?.isValid && setTyped(undefined)}
                 />
                 {!powers && "%"}
               </span>
+              {typed?.name === name && !typed.isValid && (
+                <p class="notice" role="alert">
+                  Give {powers ? "an amount from 0" : "a number from 0 to 100"}. Until then, {shown}{" "}
+                  holds.
+                </p>
+              )}
               <input
                 type="range"
                 aria-label={label}
@@ -103,7 +118,18 @@ export function Explorer({ preset, measured, note }: Props): JSX.Element {
         <p class="muted">
           {isMeasured
             ? "From the rounds that were measured."
-            : "Assumed, not measured: real rounds close less and less."}
+            : "Assumed, not measured: real rounds close less and less."}{" "}
+          {measured && !isMeasured && (
+            <button
+              type="button"
+              onClick={() => {
+                setTyped(undefined);
+                setGiven({ ...given, start: preset.start, closes: preset.closes });
+              }}
+            >
+              Back to the measured rounds
+            </button>
+          )}
         </p>
         <LineChart
           label="Net value by round"

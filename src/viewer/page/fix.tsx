@@ -15,6 +15,15 @@ export function isPatchResult<T extends object>(result: T | undefined): result i
   return Array.isArray((result as Partial<PatchResult> | undefined)?.report?.baseline);
 }
 
+export const isInConflict = (result: object | undefined): boolean =>
+  isPatchResult(result) && result.report.conflicts.length > 0;
+
+const JUDGED = [
+  "minor",
+  "In your files",
+  "These changes are in the working tree. This run only judged them.",
+];
+
 function outcomeOf({
   applied,
   dryRun,
@@ -55,7 +64,7 @@ function Check({ run }: { run?: CheckRun }): JSX.Element {
 }
 
 /** What became of the patch, and then the evidence for it. */
-export function PatchReport({ output, report }: PatchResult): JSX.Element {
+export function PatchReport({ output, report, job }: PatchResult & { job?: string }): JSX.Element {
   const {
     baseline,
     checks = [],
@@ -66,7 +75,7 @@ export function PatchReport({ output, report }: PatchResult): JSX.Element {
     patchFile,
     setup,
   } = report;
-  const [tone, title, words] = outcomeOf(report);
+  const [tone = "", title, words] = job === "gate" || job === "hook" ? JUDGED : outcomeOf(report);
   const rows = [...new Set([...baseline, ...checks].map(({ command }) => command))].map(
     (command) => [
       <code key="command">{command}</code>,

@@ -2,13 +2,14 @@ import type { JSX } from "preact";
 import { dollars } from "../../bench/wording.js";
 import { plural } from "../../core/text.js";
 import { formatDate, formatShare } from "../../present/words.js";
-import { LEARNING_RUNS, type LearningCurve } from "../protocol.js";
+import { type Answers, LEARNING_RUNS, type LearningCurve } from "../protocol.js";
 import { LineChart } from "./chart.js";
 import { useTitle } from "./history.js";
 import { Empty, Loading } from "./parts.js";
+import { ProgramReport } from "./promise.js";
 import { SLOW_POLL_MS, useData } from "./source.js";
 
-function Scope({ scope, runs, points }: LearningCurve): JSX.Element {
+function Scope({ scope, runs, overruled, points }: LearningCurve): JSX.Element {
   const inDollars = points.every(({ usd }) => usd);
   const cost = (amount: number): string =>
     inDollars ? dollars(amount) : Math.round(amount).toLocaleString("en-US");
@@ -22,6 +23,7 @@ function Scope({ scope, runs, points }: LearningCurve): JSX.Element {
     y: inDollars ? (usd ?? 0) : tokens,
   }));
   const [first, last] = [passes[0], passes.at(-1)].map((point) => formatShare(point?.y ?? 0));
+  const spent = (amount = 0): string => `${cost(amount)}${inDollars ? "" : " tokens"}`;
   const x = { title: "Runs so far", min: 0, whole: true };
   const costTitle = inDollars ? "Dollars a run" : "Tokens a run";
   return (
@@ -34,10 +36,12 @@ function Scope({ scope, runs, points }: LearningCurve): JSX.Element {
       </header>
       <p class="lead">
         {points.length > 1
-          ? `First trials passed in ${first} of the earliest runs, and in ${last} of the latest.`
-          : `First trials passed in ${last} of runs. There are too few yet to show a change.`}
+          ? `First trials passed in ${first} of the earliest runs, and in ${last} of the latest. A run cost ${spent(costs[0]?.y)} at first, and ${spent(costs.at(-1)?.y)} of late.`
+          : `First trials passed in ${last} of runs. There are too few yet to show a change.`}{" "}
+        {overruled > 0 &&
+          `People corrected or rejected ${plural(overruled, "run")}, which count as failures.`}
       </p>
-      <div class="pair">
+      <div class="pair charts">
         <div>
           <h3>First trials that passed</h3>
           <LineChart
@@ -61,8 +65,8 @@ function Scope({ scope, runs, points }: LearningCurve): JSX.Element {
   );
 }
 
-function curveList(curves: LearningCurve[]): JSX.Element {
-  if (curves.length === 0)
+function curveList({ programs, scopes: curves }: Answers["learning"]): JSX.Element {
+  if (curves.length + programs.length === 0)
     return (
       <Empty title="No curves yet">
         A scope gets one when a run that uses its memory has ended.
@@ -70,7 +74,10 @@ function curveList(curves: LearningCurve[]): JSX.Element {
     );
   return (
     <>
-      <p class="muted">
+      {programs.map((report) => (
+        <ProgramReport key={`${report.scope} ${report.program}`} {...report} />
+      ))}
+      <p class="muted" hidden={curves.length === 0}>
         From the latest {plural(LEARNING_RUNS, "run")} at most, with 95% intervals. Easier tasks or
         another model also move these curves: a lesson's measured effect, or{" "}
         <code>reflexion learn</code>, shows the cause.

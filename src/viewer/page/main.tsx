@@ -6,6 +6,7 @@ import { useKeptScroll } from "./history.js";
 import { LearningPage } from "./learning.js";
 import { MemoryPage } from "./memory.js";
 import { Empty } from "./parts.js";
+import { ReviewPage } from "./review.js";
 import { RunPage } from "./run.js";
 import { RunsPage } from "./runs.js";
 import { linkTo, snapshot, useRoute } from "./source.js";
@@ -13,10 +14,11 @@ import { followTheme, toggleTheme } from "./theme.js";
 
 const TABS = {
   runs: "Runs",
+  review: "Review",
   lessons: "Lessons",
   examples: "Examples",
   learning: "Learning",
-  benches: "Benches",
+  benches: "Reports",
   economics: "Economics",
 };
 
@@ -30,6 +32,7 @@ function Page({ page, query }: ReturnType<typeof useRoute>): JSX.Element {
   if (page === "run") return <RunPage id={id} />;
   if (page === "bench") return <BenchPage id={id} />;
   if (page === "lessons" || page === "examples") return <MemoryPage kind={page} query={query} />;
+  if (page === "review") return <ReviewPage query={query} />;
   if (page === "learning") return <LearningPage />;
   if (page === "benches") return <BenchesPage />;
   return page === "economics" ? <EconomicsPage /> : <RunsPage query={query} />;
@@ -72,7 +75,7 @@ function App(): JSX.Element {
 
 addEventListener("keydown", (event) => {
   const search = document.querySelector<HTMLElement>("input[type=search]");
-  if (event.key !== "/" || !search || event.target === search) return;
+  if (event.key !== "/" || !search || (event.target as Element).closest("input, textarea")) return;
   event.preventDefault();
   search.focus();
 });

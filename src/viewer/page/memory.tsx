@@ -1,15 +1,21 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { percent, points } from "../../bench/wording.js";
 import { plural } from "../../core/text.js";
 import { type Effect, MIN_RUNS } from "../../memory/effect.js";
-import type { ExampleReport } from "../../memory/examples/book.js";
-import type { LessonReport } from "../../memory/lessons/book.js";
 import { formatDate } from "../../present/words.js";
+import { type ItemName, PAGE_SIZE, type ShownItem } from "../protocol.js";
 import { useKept, useTitle } from "./history.js";
-import { Badge, Choice, Empty, Loading, Search, Text } from "./parts.js";
+import { Badge, Choice, Empty, Fold, Loading, Pager, Search, stateOf, Text } from "./parts.js";
+import { post, UNREACHED } from "./post.js";
 import { linkTo, SLOW_POLL_MS, useData } from "./source.js";
 
-const SHOWN = 100;
+const ORDERS = [
+  ["newest", "Newest"],
+  ["oldest", "Oldest"],
+  ["used", "Most used"],
+  ["failing", "Most failures"],
+] as const;
 const FILTERS = [
   ["", "All"],
   ["active", "Active"],
@@ -32,12 +38,8 @@ const KINDS = {
   },
 };
 
-type Item = LessonReport | ExampleReport;
-
-const wordsOf = (item: Item): string[] =>
-  "text" in item ? [item.text, item.pattern] : [item.task, item.output];
-
-function MeasuredEffect({ finding, shown, withheld, difference }: Effect): JSX.Element {
+function MeasuredEffect({ finding, shown, withheld, difference }: Effect): JSX.Element | null {
+  if (shown.runs + withheld.runs === 0) return null;
   if (!difference) {
     return (
       <p class="muted">
@@ -54,20 +56,70 @@ function MeasuredEffect({ finding, shown, withheld, difference }: Effect): JSX.E
   );
 }
 
-function Card({ item }: { item: Item }): JSX.Element {
-  const { id, status, scope, runId, createdAt, uses, passes, effect, pinned } = item;
+function SeenBy({ scope, id }: ShownItem): JSX.Element {
+  return (
+    <Loading of={useData("seenBy", { scope, id }, () => null)}>
+      {({ runs, total }) => (
+        <>
+          {total === 0 && <p class="muted">No stored run was shown it.</p>}
+          {runs.map((run) => (
+            <p key={run.runId}>
+              <Badge status={stateOf(run)}>{run.review && `${run.review}ed`}</Badge>{" "}
+              <a href={linkTo("run", { id: run.runId })}>{run.title}</a>
+            </p>
+          ))}
+          {total > runs.length && (
+            <p class="muted">
+              The latest {runs.length} of {total}.
+            </p>
+          )}
+        </>
+      )}
+    </Loading>
+  );
+}
+
+function Origin({ source, runId, createdAt, file }: ShownItem): JSX.Element {
+  if (file) return <p class="muted">From {file}</p>;
+  return (
+    <p class="muted">
+      {source === "human" ? "Given by a person" : "Learned by itself"}
+      {runId && (
+        <>
+          , in <a href={linkTo("run", { id: runId })}>run {runId}</a>
+        </>
+      )}{" "}
+      · {formatDate(createdAt)}
+    </p>
+  );
+}
+
+function Card({ kind, item }: { kind: ItemName["kind"]; item: ShownItem }): JSX.Element {
+  const { id, scope, program, uses, passes, effect, pinned, file } = item;
+  const [outcome, setOutcome] = useState<{ isRetired: boolean; problem?: string }>();
+  const status = outcome?.isRetired ? "retired" : item.status;
+  const retire = async (): Promise<void> => {
+    const { isAnswered, refused } = await post("retire", { kind, scope, id });
+    setOutcome({ isRetired: isAnswered && !refused, problem: isAnswered ? refused : UNREACHED });
+  };
   return (
     <article class="card lesson">
       <header>
         <Badge status={status} />
         {pinned && <Badge status="pinned" />}
-        <span class="muted">
-          {id} · scope {scope}
-        </span>
-        <span class="muted end">
-          {plural(uses, "use")}, {passes} passed
-        </span>
+        <span class="muted">{[id, program ?? [], `scope ${scope}`].flat().join(" · ")}</span>
+        <span class="muted end">{!file && `${plural(uses, "use")}, ${passes} passed`}</span>
+        {status !== "retired" && (
+          <button type="button" onClick={retire}>
+            Retire
+          </button>
+        )}
       </header>
+      {outcome?.problem && (
+        <p class="notice" role="alert">
+          {outcome.problem}
+        </p>
+      )}
       {"text" in item ? (
         <>
           <p class="lead">{item.text}</p>
@@ -77,19 +129,13 @@ function Card({ item }: { item: Item }): JSX.Element {
         <>
           <Text text={item.task} prose />
           <Text text={item.output} />
+          {item.steps && <Fold summary="Its steps">{() => <Text text={item.steps ?? ""} />}</Fold>}
+          {item.mistake && <p class="muted">In place of: {item.mistake.slice(0, 300)}</p>}
         </>
       )}
       <MeasuredEffect {...effect} />
-      <p class="muted">
-        {runId ? (
-          <>
-            Learned in <a href={linkTo("run", { id: runId })}>run {runId}</a>
-          </>
-        ) : (
-          "Added directly"
-        )}{" "}
-        · {formatDate(createdAt)}
-      </p>
+      <Origin {...item} />
+      <Fold summary="Runs that saw it">{() => <SeenBy {...item} />}</Fold>
     </article>
   );
 }
@@ -103,43 +149,64 @@ export function MemoryPage({
 }): JSX.Element {
   const { title, noun, command, origin } = KINDS[kind];
   useTitle(title);
-  const [search, setSearch] = useKept("search", query.get("search") ?? "");
-  const [status, setStatus] = useKept("status", "");
-  const loaded = useData(kind, {}, (items) => ((items?.length ?? 0) < 2000 ? 1000 : SLOW_POLL_MS));
-  const words = search.toLowerCase().split(/\s+/);
-  const matches = (item: Item): boolean => {
-    const text = [item.id, item.scope, ...wordsOf(item)].join(" ").toLowerCase();
-    return (!status || item.status === status) && words.every((word) => text.includes(word));
-  };
+  const [shown, setShown] = useKept("shown", {
+    search: query.get("search") ?? "",
+    status: "",
+    sort: "newest",
+    page: 0,
+  });
+  const { search, status, sort, page } = shown;
+  const narrow = (change: Partial<typeof shown>): void =>
+    setShown({ ...shown, page: 0, ...change });
+  const loaded = useData("memory", { kind, ...shown, page: `${page}` }, (data) =>
+    (data?.total ?? 0) < 2000 ? 1000 : SLOW_POLL_MS,
+  );
   return (
     <>
       <h1>{title}</h1>
       <div class="toolbar">
-        <Search label={`Search ${kind}`} value={search} onSearch={setSearch} />
-        <Choice label="Status" options={FILTERS} value={status} onChoose={setStatus} />
+        <Search
+          label={`Search ${kind}`}
+          value={search}
+          onSearch={(text) => narrow({ search: text })}
+        />
+        <Choice
+          label="Status"
+          options={FILTERS}
+          value={status}
+          onChoose={(name) => narrow({ status: name })}
+        />
+        <Choice
+          label="Order"
+          options={ORDERS}
+          value={sort}
+          onChoose={(name) => narrow({ sort: name })}
+        />
       </div>
       <Loading of={loaded}>
-        {(items: readonly Item[]) => {
-          if (items.length === 0) {
+        {({ items, found, total }) => {
+          if (total === 0)
             return (
               <Empty title={`No ${kind} yet`} command={command}>
                 {origin}
               </Empty>
             );
-          }
-          const found = items.filter(matches).reverse();
-          if (found.length === 0)
+          if (found === 0)
             return <Empty title={`No ${noun} matches`}>Try fewer words, or another status.</Empty>;
+          const first = page * PAGE_SIZE;
           return (
             <>
-              {found.slice(0, SHOWN).map((item) => (
-                <Card key={`${item.scope} ${item.id}`} item={item} />
+              <p class="muted">
+                {first + 1} to {first + items.length} of {plural(found, noun)}
+              </p>
+              {items.map((item) => (
+                <Card key={`${item.scope} ${item.id}`} kind={kind} item={item} />
               ))}
-              {found.length > SHOWN && (
-                <p class="muted">
-                  {SHOWN} of {plural(found.length, noun)}. Search to see others.
-                </p>
-              )}
+              <Pager
+                page={page}
+                hasMore={first + PAGE_SIZE < found}
+                onTurn={(to) => narrow({ page: to })}
+              />
             </>
           );
         }}

@@ -28,8 +28,10 @@ export function Badge({ status, children }: RenderableProps<{ status: string }>)
 }
 
 /** A run that was stopped from outside, or that waits, has not failed. */
-export function stateOf({ status, stopReason }: RunSummary): string {
-  return stopReason === "aborted" ? "interrupted" : stopReason === "waiting" ? "waiting" : status;
+export function stateOf({ status, stopReason, isAnswered, isSentBack }: RunSummary): string {
+  if (stopReason === "waiting")
+    return isSentBack ? "sent back" : isAnswered ? "answered" : "waiting";
+  return stopReason === "aborted" ? "interrupted" : status;
 }
 
 type EmptyProps = RenderableProps<{ title: string; command?: string }>;
@@ -194,5 +196,43 @@ export function Grid({ heading, rows, kind = "" }: GridProps): JSX.Element {
         </tbody>
       </table>
     </div>
+  );
+}
+
+interface PagerProps {
+  /** From 0. */
+  page: number;
+  hasMore: boolean;
+  names?: [back: string, on: string];
+  onTurn(page: number): void;
+}
+
+/** A new page is read from its top. */
+export function Pager({
+  page,
+  hasMore,
+  names = ["Previous", "Next"],
+  onTurn,
+}: PagerProps): JSX.Element | null {
+  if (page === 0 && !hasMore) return null;
+  const turn = (to: number, button: HTMLElement): void => {
+    onTurn(to);
+    const card = button.closest("section");
+    if (card) card.scrollIntoView();
+    else scrollTo(0, 0);
+  };
+  return (
+    <footer>
+      {names.map((name, at) => (
+        <button
+          key={name}
+          type="button"
+          disabled={at === 0 ? page === 0 : !hasMore}
+          onClick={(event) => turn(page + 2 * at - 1, event.currentTarget)}
+        >
+          {name}
+        </button>
+      ))}
+    </footer>
   );
 }

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { dollars } from "../../bench/wording.js";
+import { percent } from "../../confidence/wording.js";
 import { addUsage, NO_USAGE, tokensOf } from "../../core/budget.js";
 import { isResumable } from "../../core/result.js";
-import { openRequest } from "../../core/review.js";
+import { isAnswer, openRequest } from "../../core/review.js";
 import { asText, shellWord } from "../../core/text.js";
 import {
   BASIS_WORDS,
@@ -14,19 +15,36 @@ import {
 } from "../../present/words.js";
 import type { RunData } from "../protocol.js";
 import { LineChart } from "./chart.js";
-import { isPatchResult, PatchReport } from "./fix.js";
+import { Files } from "./files.js";
+import { isInConflict, isPatchResult, PatchReport } from "./fix.js";
 import { useTitle } from "./history.js";
 import { Badge, Empty, Facts, Loading, stateOf, Text } from "./parts.js";
 import { linkTo, SLOW_POLL_MS, snapshot, useBench, useData } from "./source.js";
 import { find, type Story, toStory } from "./story.js";
 import { Trials } from "./trial.js";
 
-function headlineOf({ status, stopReason }: RunData, { end }: Story): string {
+function headlineOf({ status, stopReason, events }: RunData, { start, end }: Story): string {
   if (!end) return status === "running" ? "Running" : "Killed before its end";
   const { result } = end;
+  const answer = events
+    .filter(isAnswer)
+    .findLast(({ role }) => role === "critic" || stopReason === "waiting");
   if (stopReason === "aborted") return "Interrupted before its end";
-  if (stopReason === "waiting") return "Waiting for an answer";
+  if (stopReason === "waiting" && start?.job === "hook")
+    return "The agent was sent back to its work";
+  if (stopReason === "waiting")
+    return answer && !openRequest(events)
+      ? `A person ${answer.value.decision}ed it, and the run has yet to go on`
+      : "Waiting for an answer";
   if (result.review) return `A person ${result.review}ed it`;
+  if (isInConflict(result)) return "The patch passed, but conflicts with your edits";
+  if (
+    answer &&
+    !answer.parentId &&
+    result.status === "passed" &&
+    answer.value.decision !== "reject"
+  )
+    return `A person ${answer.value.decision}ed it`;
   const where = result.bestTrial ? ` on trial ${result.bestTrial}` : "";
   if (result.status === "passed") return `Passed${where}, judged ${BASIS_WORDS[result.basis]}`;
   return result.status === "failed" ? "Did not pass" : "Not judged";
@@ -34,17 +52,23 @@ function headlineOf({ status, stopReason }: RunData, { end }: Story): string {
 
 const canGoOn = ({ stopReason }: RunData): boolean => !stopReason || isResumable(stopReason);
 
+const isSentBack = ({ stopReason, events }: RunData): boolean =>
+  stopReason === "waiting" &&
+  events.some((event) => event.type === "run-start" && event.job === "hook");
+
 function HowToGoOn({ run }: { run: RunData }): JSX.Element | null {
   const id = shellWord(run.runId);
-  const isWaiting = run.stopReason === "waiting";
   const request = openRequest(run.events);
-  if (run.status === "running" || !canGoOn(run) || (isWaiting && !request)) return null;
+  if (run.status === "running" || !canGoOn(run) || isSentBack(run)) return null;
   const [words, command] = request
-    ? ["To answer, with one of these decisions:", reviewCommand(run.runId, request)]
+    ? [
+        "To answer, open Review, or give one of these decisions:",
+        reviewCommand(run.runId, request, run.storeFlag),
+      ]
     : run.isCommand
       ? [
           run.stopReason === "budget" ? "To go on, add a larger budget to:" : "To go on:",
-          `reflexion resume ${id}`,
+          `reflexion resume ${id}${run.storeFlag}`,
         ]
       : [
           "To go on, run the program, batch or bench that started it again, with the same id and store.",
@@ -110,6 +134,7 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
     "Model calls": `${usage.calls}`,
     Tokens: tokensOf(usage).toLocaleString("en-US"),
     Cost: usage.usd === null ? "unknown" : dollars(usage.usd),
+    Confidence: result?.confidence === undefined ? undefined : percent(result.confidence),
     Score: run.score === null ? undefined : `${formatScore(run.score)}/10`,
   };
   return (
@@ -123,7 +148,12 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
         Run {run.runId} · {formatDate(run.startedAt)} {start?.model && `· ${start.model}`}
       </p>
       <h1>
-        <Badge status={stateOf(run)} /> {headlineOf(run, story)}
+        {isInConflict(result) ? (
+          <Badge status="failed">in conflict</Badge>
+        ) : (
+          <Badge status={isSentBack(run) ? "sent back" : stateOf(run)} />
+        )}{" "}
+        {headlineOf(run, story)}
       </h1>
       {result && !["passed", "aborted"].includes(result.stopReason) && (
         <p class="lead">{result.message}</p>
@@ -131,11 +161,14 @@ function RunStory({ run }: { run: RunData }): JSX.Element {
       {run.benchId && <BenchVerdict benchId={run.benchId} run={run} />}
       <div class="columns">
         <div>
-          {isPatchResult(result) && <PatchReport output={result.output} report={result.report} />}
+          {isPatchResult(result) && (
+            <PatchReport output={result.output} report={result.report} job={start?.job} />
+          )}
           <HowToGoOn run={run} />
           <section class="card">
             <h2>Task</h2>
             <Text text={asText(start?.task ?? run.title)} prose />
+            <Files files={run.files} />
           </section>
           <Trials story={story} />
         </div>

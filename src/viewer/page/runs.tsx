@@ -4,7 +4,7 @@ import { tokensOf } from "../../core/budget.js";
 import { formatDate, formatScore } from "../../present/words.js";
 import { PAGE_SIZE } from "../protocol.js";
 import { useKept, useTitle } from "./history.js";
-import { Badge, Choice, Empty, Grid, Loading, Search, stateOf } from "./parts.js";
+import { Badge, Choice, Empty, Grid, Loading, Pager, Search, stateOf } from "./parts.js";
 import { linkTo, useData } from "./source.js";
 
 const FILTERS = [
@@ -56,7 +56,9 @@ export function RunsPage({ query }: { query: URLSearchParams }): JSX.Element {
                 kind="runs"
                 heading={["Status", "Task", "Score", "Trials", "Tokens", "Cost", "Started"]}
                 rows={runs.slice(0, PAGE_SIZE).map((run) => [
-                  <Badge key="status" status={stateOf(run)} />,
+                  <Badge key="status" status={stateOf(run)}>
+                    {run.review && `${run.review}ed`}
+                  </Badge>,
                   <a key="task" href={linkTo("run", { id: run.runId })}>
                     <span>{run.title}</span>
                     <small>{run.runId}</small>
@@ -68,24 +70,12 @@ export function RunsPage({ query }: { query: URLSearchParams }): JSX.Element {
                   formatDate(run.startedAt),
                 ])}
               />
-              {(pages.length > 0 || runs.length > PAGE_SIZE) && (
-                <footer>
-                  <button
-                    type="button"
-                    disabled={pages.length === 0}
-                    onClick={() => setPages(pages.slice(0, -1))}
-                  >
-                    Newer
-                  </button>
-                  <button
-                    type="button"
-                    disabled={runs.length <= PAGE_SIZE}
-                    onClick={() => setPages([...pages, runs[PAGE_SIZE - 1]?.runId ?? ""])}
-                  >
-                    Older
-                  </button>
-                </footer>
-              )}
+              <Pager
+                page={pages.length}
+                hasMore={runs.length > PAGE_SIZE}
+                names={["Newer", "Older"]}
+                onTurn={(to) => setPages([...pages, runs[PAGE_SIZE - 1]?.runId ?? ""].slice(0, to))}
+              />
             </div>
           ) : filter.search || filter.status ? (
             <Empty title="No run matches">Try fewer words, or another status.</Empty>

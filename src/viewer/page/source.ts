@@ -1,5 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
+import { messageOf } from "../../core/errors.js";
 import { type Answers, addressOf, type Kind, type Snapshot } from "../protocol.js";
+import { UNREACHED } from "./post.js";
 
 const POLL_MS = 1000;
 /** For what seldom changes, or is large. */
@@ -62,7 +64,7 @@ export function useData<K extends Kind>(
           const response = await fetch(`api/${address}`);
           const text = await response.text();
           if (stopped) return;
-          if (!response.ok) throw new Error(text);
+          if (!response.ok) throw new Error(response.status === 403 ? UNREACHED : text);
           if (text !== shown) {
             const data = JSON.parse(text);
             pause = pauseMs(data);
@@ -72,10 +74,7 @@ export function useData<K extends Kind>(
         }
       } catch (error) {
         [shown, pause] = ["", POLL_MS];
-        const why =
-          error instanceof TypeError
-            ? "The server has stopped. Start it again with: reflexion view"
-            : `${error}`;
+        const why = error instanceof TypeError ? UNREACHED : messageOf(error);
         if (!stopped) setLoaded(({ data }) => ({ data, error: why }));
       }
       if (pause !== null && !stopped) timer = setTimeout(load, pause);

@@ -51,5 +51,26 @@ export function toStory(events: readonly RunEvent[]): Story {
       if (usage) for (const each of [trial, ...within]) each.usage = addUsage(each.usage, usage);
     }
   }
-  return root;
+  // A coding agent that was sent back has not begun its next trial.
+  if (root.start?.job === "hook" && root.end && !find(root.trials.at(-1), "attempt"))
+    root.trials.pop();
+  return withReview(root);
+}
+
+/** A review after a run's end is in its result alone: the person's verdict, and their own output. */
+function withReview(story: Story): Story {
+  const { end, trials } = story;
+  if (!end?.result.review) return story;
+  for (const { number, verdict, ...attempt } of end.result.trials) {
+    const header = { runId: end.runId, key: `${number}`, at: end.at, trial: number };
+    const trial = trials[number - 1] ?? { number, events: [], usage: NO_USAGE };
+    const { elapsedMs = 0 } = find(trial, "verdict") ?? end;
+    if (!find(trial, "attempt"))
+      trial.events.push({ ...header, elapsedMs, type: "attempt", attempt });
+    const judged: RunEvent = { ...header, elapsedMs, type: "verdict", verdict };
+    if (verdict.status !== "unjudged" && verdict.basis === "human")
+      trial.events = [...trial.events.filter(({ type }) => type !== "verdict"), judged];
+    trials[number - 1] = trial;
+  }
+  return story;
 }

@@ -1,10 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
 import type { EventOf } from "../../core/events.js";
 import { asText, plural } from "../../core/text.js";
 import type { Attempt } from "../../core/trial.js";
 import type { Verdict } from "../../core/verdict.js";
-import { isUndecided } from "../../core/votes.js";
+import { isDoubted, isUndecided } from "../../core/votes.js";
 import type { Gathered } from "../../jobs/research/evidence.js";
 import type { ShownEvent } from "../../present/effects.js";
 import {
@@ -20,6 +21,8 @@ import { Markdown } from "./markdown.js";
 import { Badge, Choice, Fold, Labelled, Text } from "./parts.js";
 import { linkTo, snapshot } from "./source.js";
 import { find, type Story, type TrialStory } from "./story.js";
+
+const Job = createContext<string | undefined>(undefined);
 
 const patchOf = (output: unknown): string | undefined => {
   const { diff, files } = (output ?? {}) as { diff?: unknown; files?: unknown };
@@ -42,6 +45,7 @@ function Output({
   state,
   before,
 }: Attempt<unknown> & { before?: Attempt<unknown> }): JSX.Element {
+  const job = useContext(Job);
   const isPlain = !isFindings(output) && patchOf(output) === undefined;
   const [view, setView] = useState("output");
   const views: [string, string][] = [["output", "Output"]];
@@ -59,7 +63,11 @@ function Output({
       {view === "markdown" && <Markdown text={textOf(output)} />}
       {view === "output" && isPlain && <Text text={textOf(output)} />}
       {view === "output" && isFindings(output) && (
-        <Answer findings={output} sources={(state as Gathered | undefined)?.sources ?? []} />
+        <Answer
+          findings={output}
+          sources={(state as Gathered | undefined)?.sources ?? []}
+          isForeign={job === "verify"}
+        />
       )}
       {view === "output" && patchOf(output) !== undefined && <Patch diff={textOf(output)} />}
     </div>
@@ -132,7 +140,13 @@ function showEvent(
     case "examples-recalled": {
       const shown = event.examples.filter(({ withheld }) => !withheld);
       const examples = (): ComponentChildren =>
-        shown.map(({ task, output }) => section(task, output));
+        shown.map(({ id, task, output }) => (
+          <div key={id} class="labelled">
+            <Text text={task} prose />
+            <Text text={output} />
+            {!snapshot && <a href={linkTo("examples", { search: id })}>Example {id}</a>}
+          </div>
+        ));
       return [
         event.instruction && section("Learned instruction", event.instruction, "lesson"),
         shown.length > 0 && <Fold summary={`Examples shown (${shown.length})`}>{examples}</Fold>,
@@ -196,11 +210,14 @@ function Trial({ trial, before, isBest }: TrialProps): JSX.Element {
       <article class="card">
         <header>
           <h2>Trial {trial.number}</h2>
-          {verdict && isUndecided(verdict) && <Badge status="unjudged">counted</Badge>}
+          {verdict && isUndecided(verdict) && (
+            <Badge status="unjudged">{isDoubted(verdict) ? "doubted" : "counted"}</Badge>
+          )}
           {verdict && !isUndecided(verdict) && (
             <Badge status={verdict.status}>
               {verdict.status}
-              {verdict.status !== "unjudged" && ` ${formatScore(verdict.score)}/10`}
+              {verdict.status !== "unjudged" &&
+                (verdict.basis === "human" ? " by a person" : ` ${formatScore(verdict.score)}/10`)}
             </Badge>
           )}
           {isBest && <Badge status="best">returned</Badge>}
@@ -220,21 +237,23 @@ function Trial({ trial, before, isBest }: TrialProps): JSX.Element {
   );
 }
 
-export function Trials({ story: { trials, end } }: { story: Story }): JSX.Element {
+export function Trials({ story: { trials, start, end } }: { story: Story }): JSX.Element {
   return (
-    <ol class="trials">
-      {trials.map((trial, index) => (
-        <Trial
-          key={trial.number}
-          trial={trial}
-          before={trials[index - 1]}
-          isBest={
-            trials.length > 1 &&
-            end?.result.stopReason !== "waiting" &&
-            end?.result.bestTrial === trial.number
-          }
-        />
-      ))}
-    </ol>
+    <Job.Provider value={start?.job}>
+      <ol class="trials">
+        {trials.map((trial, index) => (
+          <Trial
+            key={trial.number}
+            trial={trial}
+            before={trials[index - 1]}
+            isBest={
+              trials.length > 1 &&
+              end?.result.stopReason !== "waiting" &&
+              end?.result.bestTrial === trial.number
+            }
+          />
+        ))}
+      </ol>
+    </Job.Provider>
   );
 }
