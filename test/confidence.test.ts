@@ -50,7 +50,7 @@ describe("a run that waits", () => {
       output: "shipping",
       confidence: 0.5,
     });
-    expect(first.message).toMatch(/0 reviews .* at most 10%\. It takes at least 3\d more reviews/);
+    expect(first.message).toMatch(/no reviews yet.* at most 10% takes at least 3\d more reviews/);
     const { result, example } = await review(first.runId, {
       store: options.store,
       correct: "billing",

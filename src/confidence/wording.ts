@@ -13,6 +13,8 @@ export function unearned({ reviews, needed, hasChanged }: Progress, maxError: nu
   const since = hasChanged
     ? " since too many passes proved wrong"
     : " of this model and instruction";
+  if (reviews === 0 && !hasChanged)
+    return `This model and instruction have no reviews yet. To show ${bound} takes at least ${plural(needed, "more review")}.`;
   return `${plural(reviews, "review")}${since} cannot show ${bound}. It takes at least ${plural(needed, "more review")}.`;
 }
 

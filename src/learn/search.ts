@@ -16,6 +16,9 @@ import { standingCount } from "./standing.js";
 import type { LearnTask, Split } from "./tasks.js";
 import { canChecksDecide, exampleOf, firstTrials, type Lab, train } from "./training.js";
 
+/** An example that has to be found costs a run, so by default the search for them ends here. */
+const MOST_SOLVED = 500;
+
 function changesOf(
   tasks: readonly LearnTask[],
   baseline: readonly Result<unknown>[],
@@ -49,6 +52,7 @@ export async function search(
     report.judgedBy = lab.checksDecide ? "checks" : "answers";
   const { examples, corrections } = await train(lab, training, {
     examples: methods.includes("examples") ? cap : 0,
+    solved: settings.cap ?? MOST_SOLVED,
     corrections: methods.some((each) => each !== "examples"),
   });
   const parts = {

@@ -107,11 +107,11 @@ export function exampleOf(
   return isSafe && fits(line) && line.output.trim() ? [line] : [];
 }
 
-/** `wants.examples` is how many may be kept. No task is solved once there is enough of all that is wanted. */
+/** `wants.examples` is how many may be kept, and `solved` how many are worth a run. No task is solved once there is enough of all that is wanted. */
 export async function train(
   lab: Lab,
   tasks: readonly LearnTask[],
-  wants: { examples: number; corrections: boolean },
+  wants: { examples: number; solved: number; corrections: boolean },
 ): Promise<Training> {
   const { runner, checksDecide, memoryWith } = lab;
   const training: Training = { examples: [], corrections: [] };
@@ -148,7 +148,7 @@ export async function train(
     const { length: count } = training.examples;
     const size = Math.min(
       Math.max(ROUND.least, Math.floor(ROUND.share * count)),
-      Math.max(wants.examples - count, wantedMistakes),
+      Math.max(Math.min(wants.examples, wants.solved) - count, wantedMistakes),
     );
     if (size <= 0) break;
     if (shown.count !== count)

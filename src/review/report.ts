@@ -87,7 +87,7 @@ async function reportOf(store: Store, runs: readonly AssessedRun[]): Promise<Rev
     !standing || !maxError
       ? "No output has passed the other critics yet."
       : threshold === null
-        ? `Everything waits: ${unearned(standing, maxError)}`
+        ? `Everything waits. ${unearned(standing, maxError)}`
         : `Outputs pass from a confidence of ${percent(threshold)}. By ${plural(reviews, "review")}, it is ${percent(LEVEL)} sure that at most ${percent(maxError)} of those are wrong.`;
   return {
     ...owner,

@@ -3,14 +3,11 @@ import { type Gate, gatedCritic, gatedStrategy, noting } from "../confidence/gat
 import { remembering } from "../confidence/remembering.js";
 import { memorySignals } from "../confidence/signals.js";
 import { standingIn } from "../confidence/standings.js";
-import { ASSESSMENT } from "../core/assessment.js";
 import type { Brief } from "../core/brief.js";
 import { defineCritic, traitsOf } from "../core/critic-traits.js";
 import { messageOf } from "../core/errors.js";
-import type { RunEvent } from "../core/events.js";
 import { type Guess, leadOf } from "../core/examples.js";
 import { drawFrom, hash, hashAttachment } from "../core/hash.js";
-import { openRequest } from "../core/review.js";
 import type { Context, Critic } from "../core/roles.js";
 import type { Roles } from "../core/run.js";
 import type { Settings } from "../core/run-frame.js";
@@ -22,7 +19,7 @@ import type { ResolvedRoles } from "./roles.js";
 /** However low the threshold, a model is asked below this: its agreement tells more than it costs. */
 const SURE = 0.87;
 
-interface Circumstances<Task> extends Pick<ResolvedRoles<Task>, "answering"> {
+export interface Circumstances<Task> extends Pick<ResolvedRoles<Task>, "answering"> {
   brief: Brief<Task>;
   options: SolveOptions<Task, unknown>;
   settings: Settings;
@@ -131,19 +128,4 @@ export function withConfidence<Task>(
     strategy: gatedStrategy(roles.strategy),
     setUp: { ...roles.setUp, maxError },
   };
-}
-
-/**
- * Set if the run waits because of a doubt that later reviews may have settled. `keys` are those of
- * the steps to do again. An audit waits whatever comes.
- */
-export function openDoubt(
-  past: readonly RunEvent[],
-): { trial: number; keys: string[] } | undefined {
-  const request = openRequest(past);
-  if (!request?.value.doubt || request.parentId) return undefined;
-  const key = `${request.trial}/critic/${ASSESSMENT}`;
-  const assessed = past.findLast((event) => event.key === key);
-  const isOpen = assessed?.type === "effect" && Object(assessed.value).route !== "audit";
-  return isOpen ? { trial: request.trial, keys: [key, request.key] } : undefined;
 }

@@ -2,12 +2,14 @@ import type { Model, ModelLike } from "../core/model.js";
 import type { OptionTable, WithDefaults } from "../core/options.js";
 import type { Result } from "../core/result.js";
 import type { Awaitable, Memory } from "../core/roles.js";
+import type { Roles } from "../core/run.js";
 import type { Hooks } from "../core/run-to-end.js";
 import type { Stop } from "../core/strategy.js";
 import type { JudgedTrial } from "../core/trial.js";
 import type { LessonOptions } from "../memory/options.js";
 import type { ModelOptions } from "../models/options.js";
 import type { Store } from "../store/store.js";
+import type { Circumstances } from "./confident.js";
 import type { SolveOptions } from "./options.js";
 
 /** What a run needs of its platform. It is handed in, so that the loop itself runs anywhere. */
@@ -19,6 +21,11 @@ export interface Host {
   ): (model: ModelLike) => Model;
   openStore(location: string): Promise<Store>;
   openMemory(store: Store | undefined, options: LessonOptions): Promise<Memory<unknown>>;
+  /** The roles with what memory answers and `maxError` add to them. Both need a store or a file. */
+  withConfidence?<Task>(
+    roles: Roles<Task, unknown>,
+    circumstances: Circumstances<Task>,
+  ): Promise<Roles<Task, unknown>>;
   warn(message: string): void;
 }
 

@@ -5,7 +5,7 @@ import type { RunEvent } from "../core/events.js";
 import { Journal } from "../core/journal.js";
 import type { SharedBudget } from "../core/meter.js";
 import { type NoOptions, omit, valuesWhere, withDefaults } from "../core/options.js";
-import { isJudgedByAnother, outdatedKeys } from "../core/outdated-verdicts.js";
+import { isJudgedByAnother, openDoubt, outdatedKeys } from "../core/outdated-verdicts.js";
 import { isResumable, type Result } from "../core/result.js";
 import { RunFrame } from "../core/run-frame.js";
 import { runToEnd } from "../core/run-to-end.js";
@@ -18,7 +18,6 @@ import { strategyOf } from "../strategies/named.js";
 import { strategyRole } from "../strategies/role.js";
 import { briefOf } from "./brief.js";
 import { checkOptions } from "./check-call.js";
-import { openDoubt, withConfidence } from "./confident.js";
 import { taskFrom } from "./inputs.js";
 import type { Host, Job, JobCode, Prepared, Resources } from "./job.js";
 import { learningOf } from "./memory.js";
@@ -233,10 +232,10 @@ async function runPrepared<Task>(
     await frame.notice("start", { message, replaces: doubt.keys });
   }
   const circumstances = { brief, options, settings, isReply, answering, shownTrial: doubt?.trial };
-  const all = withConfidence(
-    { ...roles, ...learning, criticVersion },
-    { ...circumstances, store: home },
-  );
+  const plain = { ...roles, ...learning, criticVersion };
+  const isAsked = isGated || memory?.guess || memory?.recallPrecedents;
+  const all =
+    (isAsked && (await host.withConfidence?.(plain, { ...circumstances, store: home }))) || plain;
   return runToEnd(brief, all, frame, prepared).finally(stop);
 }
 

@@ -1,5 +1,5 @@
 // The package as users get it: outside the checkout, without its development dependencies.
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -29,6 +29,27 @@ for (const [lang, draft] of [["python", "f = lambda: 1"], ["typescript", "const 
   }
 }
 console.log(process.versions.node.split(".")[0], result.status);
+`;
+
+/** A program with no embedder installed, whose model knows only one team. */
+const FLOW = `
+import { program, waiting } from "reflexion-ts";
+import { reviewRows } from "reflexion-ts/batch";
+import { scriptedModel } from "reflexion-ts/testing";
+const store = ".reflexion";
+const model = scriptedModel(({ messages }) => /Answer: (.*)\\n"""/.exec(messages.at(-1).content)?.[1] ?? "workshop");
+const output = { enum: ["accounts", "dispatch", "front-desk", "workshop"] };
+const triage = program({ name: "triage", output, model, store, taskColumn: "message", answerColumn: "team" });
+const { right, total } = await triage.evaluate("test.csv");
+const { adopted } = await triage.learn("labelled.csv", { methods: ["examples"], maxError: 0.1 });
+const statuses = async () => {
+  const all = new Set();
+  for await (const { status } of triage.batch("inbox.csv", { maxError: 0.1 })) all.add(status);
+  return [...all];
+};
+await statuses();
+const done = await reviewRows((await waiting({ store })).map(({ runId }) => ({ runId, accept: true })), { store });
+console.log(right + " of " + total + ";", adopted ? "adopted;" : "not adopted;", done.accepted > 0 ? "answered;" : "none;", "all", ...(await statuses()));
 `;
 
 async function packed() {
@@ -96,6 +117,17 @@ test.each([
       ...server.flags,
     );
     expect(learned.json(), learned.stderr).toMatchObject({ adopted: false, heldOut: 10 });
+
+    const triage = { ...options, cwd: join(cwd, `triage-${major}`) };
+    cpSync(join(ROOT, "examples/triage"), triage.cwd, { recursive: true });
+    writeFileSync(join(triage.cwd, "flow.mjs"), FLOW);
+    expect(await start("node", ["flow.mjs"], triage)).toMatchObject({
+      stdout: "5 of 20; adopted; answered; all passed\n",
+      stderr: "",
+    });
+    expect(
+      (await start(join(cwd, "node_modules/.bin/reflexion"), ["review"], triage)).stdout,
+    ).toMatch(/NO PERSON[\s\S]*Nothing waits/);
 
     const repo = repository();
     const inRepo = (...args) =>

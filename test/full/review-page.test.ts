@@ -96,7 +96,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     });
     const draft = { vendor: "Acme", total: 12, paid: false, items: ["lamp"] };
     const documents = [
-      { name: "scan.png", data: picture() },
+      { name: "scan.png", data: picture(1) },
       { name: "terms.pdf", data: Buffer.from("%PDF-1.4\n%%EOF\n") },
     ];
     const { runId } = await solve("Read the invoice", {

@@ -88,7 +88,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     const options = { store, runId: "w", actor: () => "The draft", critic: approval() };
     await solve("Old task", options);
     await page.goto(`${url}#/run?id=w`);
-    for (const text of ["The draft", "reflexion review w --trial 1 --accept"]) await sees(text);
+    for (const text of ["The draft", /reflexion review w --trial 1 .*--accept/]) await sees(text);
     await review("w", { ...options, accept: true });
     await sees("A person accepted it");
     await click("link", "Lessons");

@@ -1,4 +1,5 @@
 // The viewer tells what people decided and what memory holds, on both kinds of store.
+import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -18,7 +19,7 @@ import { picture } from "../support/pictures.js";
 import { type Postgres, startPostgres } from "../support/postgres.js";
 import { FIXED, NODE_PROJECT, repository } from "../support/repository.js";
 import { chatServer, HANG } from "../support/server.js";
-import { answerAll, earn, runAll, taskIn, teamOf, tickets, triage } from "../support/tickets.js";
+import { answerAll, earn, taskIn, teamOf, tickets, triage } from "../support/tickets.js";
 import { useViewer } from "../support/viewer.js";
 
 const open = useViewer();
@@ -160,7 +161,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     await sees("1 to 1 of 1 example");
     await page.getByText("Runs that saw it").click();
     await page.getByRole("link", { name: "The capital of Peru, please?" }).waitFor();
-    await click("button", "Retire");
+    await click("button", /^Retire$/);
     await page.locator(".badge.retired").waitFor();
     expect(await shown("later")).toBeUndefined();
     await store.close();
@@ -181,7 +182,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
       ];
       return JSON.stringify({
         order: orderOf(task),
-        team: /Answer: /.test(prompt) ? teamOf(task) : "none",
+        team: /Answer: /.test(prompt) || messages.length > 2 ? teamOf(task) : "none",
       });
     });
     const output = z.object({ order: z.string(), team: z.string() });
@@ -231,7 +232,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
       critic: approval(),
       store,
       runId: "p",
-      documents: [{ name: "cat.png", data: picture() }],
+      documents: [{ name: "cat.png", data: picture(1) }],
     });
     await reflexion(["report", "p", "--out", "p.html"]);
     for (const address of [pathToFileURL(path("p.html")).href, `${url}#/run?id=p`]) {
@@ -261,7 +262,8 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
 
   test("a gate's changes are in the working tree, and a turn that was sent back waits for no person", async () => {
     const { page, url, sees, click, store } = await viewer();
-    const { reflexion, write, cwd } = repository(NODE_PROJECT, { REFLEXION_STORE: store });
+    const { reflexion, path, cwd } = repository(NODE_PROJECT, { REFLEXION_STORE: store });
+    const write = (name, text) => writeFileSync(path(name), text);
     const check = ["--check", "node --test test/sum.test.js"];
     await reflexion(["init", "claude", check]);
     const hook = (name) =>

@@ -1,5 +1,5 @@
 // The product in a web app: the edge entry in workerd and Chromium, a bundle for Node, and the example.
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -176,10 +176,8 @@ test("the example app keeps an edit that is refused, or that finds no server", a
 });
 
 test("the example app goes on after the model's error, a restart and a reload", async () => {
-  let release;
-  const late = new Promise((resolve) => {
-    release = resolve;
-  });
+  const gate = new EventEmitter();
+  const late = once(gate, "open").then(() => "A reply.");
   const { server, serve, stop, page, button } = await exampleApp(
     (_, call) => [{ status: 401 }, HANG][call] ?? late,
   );
@@ -191,6 +189,6 @@ test("the example app goes on after the model's error, a restart and a reload", 
   await serve();
   await expect.poll(() => server.requests.length, { timeout: 15_000 }).toBe(3);
   await page.reload();
-  release("A reply.");
+  gate.emit("open");
   await page.getByText("Trial 1 waits for you").waitFor();
 });

@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { folderWith, ROOT, start } from "../support/cli.js";
 import { chatServer } from "../support/server.js";
 
-test("the tutorial's commands run in its order, and end as its output does", async () => {
-  const page = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8");
+test("the commands of the first check run in their order, and end as the page shows", async () => {
+  const page = readFileSync(join(ROOT, "docs/first-check.md"), "utf8");
   const steps = [...page.matchAll(/```sh\n((?:(?!```).)*)```\n\n```text\n(.*?)```/gs)];
-  expect(steps.length).toBeGreaterThan(4);
+  expect(steps.length).toBeGreaterThan(3);
   const query = (prompt) => {
     const [sum, where] = /average/.test(prompt.split("Task:").at(-1))
       ? ["AVG", "customer = 'Dev'"]

@@ -127,7 +127,7 @@ export function Correction({ task, onCorrect, onAccept }: Props): JSX.Element {
             ) : isLong ? (
               <textarea
                 {...shared}
-                rows={Math.min(16, 2 + value.split("\n").length + value.length / 70)}
+                rows={Math.min(16, 1 + value.split("\n").length + value.length / 70)}
               />
             ) : (
               <input {...shared} inputMode={kind === "number" ? "decimal" : undefined} />

@@ -15,6 +15,9 @@ import { UNREACHED } from "./post.js";
 import { type Decision, Reviewer } from "./reviewer.js";
 import { linkTo, useData } from "./source.js";
 
+/** The confidence of every output before the first review. */
+const UNKNOWN = 0.5;
+
 function Inputs({ task, instructions, files, examples }: ReviewTask): JSX.Element {
   return (
     <section class="card inputs">
@@ -95,7 +98,7 @@ function Decide({ task, reviewer }: { task: ReviewTask; reviewer: Reviewer }): J
     <section class="card decide" ref={card}>
       <header>
         <h2>{tool ? `May ${tool} run with this?` : "Is this right?"}</h2>
-        {confidence !== undefined && !/^0 reviews/.test(why) && (
+        {confidence !== undefined && confidence !== UNKNOWN && (
           <span class="muted end">confidence {percent(confidence)}</span>
         )}
       </header>
