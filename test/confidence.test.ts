@@ -16,7 +16,7 @@ import {
   solve,
   waiting,
 } from "../src/index.js";
-import { scriptedModel } from "../src/testing/index.js";
+import { scriptedCritic, scriptedModel } from "../src/testing/index.js";
 import { folderWith } from "./support/cli.js";
 import {
   answerAll,
@@ -227,6 +227,17 @@ describe("the promise", () => {
     ).toEqual([]);
     // A second sample is no longer paid for where the first is sure.
     expect(passed.filter(({ usage }) => usage.calls === 1).length).toBeGreaterThan(20);
+  });
+
+  test("a further sample that differs leaves the draft as it was, and is not judged", async () => {
+    const critic = scriptedCritic([true]);
+    const model = scriptedModel(["First.", "Second."]);
+    const result = await solve(
+      "Say it",
+      triage(await newStore(), { model, critic, schema: undefined }),
+    );
+    expect(result).toMatchObject({ stopReason: "waiting", output: "First.", usage: { calls: 2 } });
+    critic.assertDone();
   });
 
   test("a doubtful output goes to the stronger model, whose answer may pass", async () => {

@@ -6,13 +6,14 @@ import type { Guess } from "../core/examples.js";
 import { judge } from "../core/judge.js";
 import type { Move } from "../core/move.js";
 import { verdictBy } from "../core/review.js";
-import type { Actor, Context, Critic, Submission } from "../core/roles.js";
+import type { Context, Critic, Submission } from "../core/roles.js";
 import type { StrategyRole } from "../core/strategy.js";
 import type { Trial } from "../core/trial.js";
 import { type Judged, MAX_SCORE } from "../core/verdict.js";
 import { isDoubted } from "../core/votes.js";
 import { askPerson } from "../critics/approval.js";
 import { inputsText } from "../prompts/chat.js";
+import { PROBABILITY, SAMPLE, type Sample, sampled } from "./opinions.js";
 import { type Consulted, GUESS } from "./remembering.js";
 import { labelOf, memorySignals, probabilitySignal, textSignals } from "./signals.js";
 import type { Standing } from "./standing.js";
@@ -34,19 +35,6 @@ export interface Gate {
   isLabelled: boolean;
   /** A person may have seen this trial's output already, so no other takes its place. */
   shownTrial?: number;
-}
-
-const PROBABILITY = "probability";
-
-/** Notes the probability of the model's choice, which a critic cannot see. */
-export function noting<Task>(actor: Actor<Task, unknown>): Actor<Task, unknown> {
-  return async (input, context) => {
-    const act = await actor(input, context);
-    const { probability } = context.replies.at(-1) ?? {};
-    if (probability !== undefined)
-      await context.effect(PROBABILITY, undefined, () => probability, PROBABILITY);
-    return act;
-  };
 }
 
 function effectOf<T>(context: Context, kind: string, trial?: number): T | undefined {
@@ -79,14 +67,15 @@ function candidatesOf(
   const candidates = label === undefined ? [] : [remembered(label)];
   for (const [at, { number, output, verdict }] of answers.entries()) {
     const [key, before] = [keyOf(output), answers[at - 1]];
+    const sample = effectOf<Sample>(context, SAMPLE, number);
     const signals = {
       ...memorySignals(guess, labelOf(output)),
       ...(label === undefined && textSignals(output, input, guess)),
-      ...probabilitySignal(effectOf(context, PROBABILITY, number)),
+      ...probabilitySignal(effectOf(context, PROBABILITY, sample ? number - 1 : number)),
       // The score of a check or a judge. A doubted trial keeps it.
       score: verdict.score / MAX_SCORE - 1,
       retried: Number((answers[0]?.number ?? 1) > 1),
-      ...(before && { repeats: key === keyOf(answers[0]?.output) ? 1 : -1 }),
+      ...(before && { repeats: (sample?.isSame ?? key === keyOf(before.output)) ? 1 : -1 }),
     };
     const from = (before?.verdict.details?.from as Candidate["from"] | undefined) ?? "actor";
     candidates.push({ from, key, signals });
@@ -157,7 +146,11 @@ export function gatedCritic<Task>(
   const gated: Critic<Task, unknown> = async (submission, context) => {
     const { output, state, trials } = submission;
     if (correctionAfter(trials)) return { passed: true, basis: "human" };
-    const verdict = await judge(critic, submission, context);
+    // A further sample leaves the output as it was, which the other critics have passed.
+    const doubted = sampled(trials);
+    const verdict = doubted
+      ? { ...doubted.verdict, status: "passed" as const }
+      : await judge(critic, submission, context);
     if (verdict.status !== "passed") return verdict;
 
     let doubt = "A reviewer has rejected an earlier draft.";

@@ -1,3 +1,4 @@
+import { SAMPLE } from "../confidence/opinions.js";
 import { GUESS } from "../confidence/remembering.js";
 import type { EventOf, RunEvent } from "../core/events.js";
 import { isAnswer } from "../core/review.js";
@@ -12,6 +13,12 @@ export function describeEffect(event: RunEvent): EffectSummary | undefined {
   const { kind = "", value } = event as EventOf<"effect">;
   if (kind === GUESS && Object(value).answer !== undefined)
     return { mark: "◆", title: "Memory", headline: "Memory is sure, so no model is asked." };
+  if (kind === SAMPLE && "isSame" in Object(value))
+    return {
+      mark: "◆",
+      title: "Sample",
+      headline: `A further answer ${Object(value).isSame ? "is the same" : "differs"}. The first stays.`,
+    };
   const job = Object.values(JOBS).find(({ effects = {} }) => Object.hasOwn(effects, kind));
   try {
     return job?.effects?.[kind]?.(value as never);

@@ -1,5 +1,6 @@
 // Lets memory answer for a run, and holds its outputs to `maxError`.
-import { type Gate, gatedCritic, gatedStrategy, noting } from "../confidence/gate.js";
+import { type Gate, gatedCritic, gatedStrategy } from "../confidence/gate.js";
+import { noting } from "../confidence/opinions.js";
 import { remembering } from "../confidence/remembering.js";
 import { memorySignals } from "../confidence/signals.js";
 import { standingIn } from "../confidence/standings.js";
