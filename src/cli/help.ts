@@ -34,7 +34,7 @@ export const COMMON_FLAGS: Record<string, string[]> = Object.fromEntries(
     bench: "model strategies check limit maxTrials value report json",
     gate: "check base allow newTests json",
     fix: "check agent model dryRun protect maxTrials budgetUsd json",
-    code: "tests language model maxTrials budgetUsd out json",
+    code: "tests lang model maxTrials budgetUsd out json",
     research: "docs filter model judge maxTrials budgetUsd out json",
     verify: "docs filter model judge json",
     search: "docs filter limit json",

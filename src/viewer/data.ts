@@ -19,7 +19,7 @@ export interface Setting {
   location?: string;
   memoryFile?: string;
   /** The answer goes into a report, which can ask for nothing more. */
-  isInline?: boolean;
+  isReport?: boolean;
 }
 
 const ENDED = { aborted: false, waiting: false };
@@ -52,13 +52,13 @@ async function runData(
   if (!run) return undefined;
   const { metadata, ...shown } = run;
   const { benchId, strategy, command } = (metadata ?? {}) as Record<string, unknown>;
-  const { location = defaultStore(), isInline } = setting;
+  const { location = defaultStore(), isReport } = setting;
   const start = startOf(run);
   return {
     ...shown,
     isCommand: typeof command === "string",
     storeFlag: location === defaultStore() ? "" : ` --store ${shellWord(shownStore(location))}`,
-    files: start ? shownFiles(runId, start, isInline) : [],
+    files: start ? shownFiles(runId, start, isReport) : [],
     events: withSummaries(run.events.map(withoutFiles)),
     ...(typeof benchId === "string" && typeof strategy === "string" && { benchId }),
   };

@@ -1,6 +1,5 @@
 // The documents, pictures and PDFs that a run was given.
 import type { Document } from "../core/brief.js";
-import { toBase64 } from "../core/codec.js";
 import type { EventOf } from "../core/events.js";
 import { isChat, toMessage } from "../prompts/chat.js";
 import { addressOf, type ShownFile } from "./protocol.js";
@@ -15,25 +14,23 @@ export function documentsIn({ task, documents = [] }: EventOf<"run-start">): Doc
   ];
 }
 
-/** `runId` is the stored run's, in which `start` may be nested. A report has no server, and so holds its pictures. */
+/** `runId` is the stored run's, in which `start` may be nested. A report is for sharing, and only names them. */
 export function shownFiles(
   runId: string,
   start: EventOf<"run-start">,
-  isInline = false,
+  isReport = false,
 ): ShownFile[] {
   return documentsIn(start).map(({ name, text, attachment }, at) => {
     if (!attachment) return { name, text };
     const { mediaType, data } = attachment;
     // The page asks nothing of another host.
     if (typeof data === "string") return { name, text: data };
-    if (!isInline)
+    if (!isReport)
       return {
         name,
         mediaType,
         address: `api/${addressOf("file", { id: runId, start: start.key, at: `${at}` })}`,
       };
-    return mediaType.startsWith("image/")
-      ? { name, mediaType, address: `data:${mediaType};base64,${toBase64(data)}` }
-      : { name, text: "A report holds no PDF. See it with: reflexion view" };
+    return { name, text: "A report holds no picture or PDF. See it with: reflexion view" };
   });
 }

@@ -7,7 +7,7 @@ import { type Answers, addressOf, type Snapshot } from "./protocol.js";
 /** Past this, a bench's further runs are left out, and its page says so. */
 const MAX_RUN_CHARS = 50 * 1024 * 1024;
 
-const INLINE = { isInline: true };
+const FOR_REPORT = { isReport: true };
 
 /** Its id, and those of the runs that its page leads to. */
 function idsIn(report: Answers["bench"]): [string, string[]] {
@@ -22,7 +22,7 @@ export async function benchPage(store: Store, report: Answers["bench"]): Promise
   const answers: Snapshot["answers"] = { [addressOf("bench", { id: benchId })]: report };
   let size = 0;
   for (const id of new Set(runIds)) {
-    const run = await QUESTIONS.run(store, new URLSearchParams({ id }), INLINE);
+    const run = await QUESTIONS.run(store, new URLSearchParams({ id }), FOR_REPORT);
     size += toJson(run).length;
     if (size > MAX_RUN_CHARS) break;
     answers[addressOf("run", { id })] = run;
@@ -33,14 +33,14 @@ export async function benchPage(store: Store, report: Answers["bench"]): Promise
 /** A run or a bench as one self-contained page; undefined if the store has neither. */
 export async function reportPage(store: Store, id: string): Promise<string | undefined> {
   const query = new URLSearchParams({ id });
-  const run = await QUESTIONS.run(store, query, INLINE);
+  const run = await QUESTIONS.run(store, query, FOR_REPORT);
   if (run) {
     const answers: Snapshot["answers"] = { [addressOf("run", { id })]: run };
     // Only its bench knows whether the output was right.
     const report = await QUESTIONS.bench(
       store,
       new URLSearchParams({ id: run.benchId ?? "" }),
-      INLINE,
+      FOR_REPORT,
     );
     if (report && "results" in report) {
       const results = report.results.filter(({ runId }) => runId === id);
@@ -48,6 +48,6 @@ export async function reportPage(store: Store, id: string): Promise<string | und
     }
     return pageDocument({ home: { kind: "run", id }, answers });
   }
-  const bench = await QUESTIONS.bench(store, query, INLINE);
+  const bench = await QUESTIONS.bench(store, query, FOR_REPORT);
   return bench && benchPage(store, bench);
 }

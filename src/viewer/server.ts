@@ -30,7 +30,7 @@ interface Viewer {
   close(): Promise<void>;
 }
 
-export interface ViewerOptions extends Omit<Setting, "location" | "isInline"> {
+export interface ViewerOptions extends Omit<Setting, "location" | "isReport"> {
   port?: number;
   /** Is told of each run that was answered and has more to do. */
   goOn?(runId: string): void;

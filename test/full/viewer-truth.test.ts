@@ -226,7 +226,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
   });
 
   test("a run shows its picture, a command names the store, and a killed run has its tokens", async () => {
-    const { page, url, sees, click, store, reflexion, path } = await viewer();
+    const { page, url, sees, click, store, reflexion } = await viewer();
     await solve("Describe it", {
       ...PASS,
       critic: approval(),
@@ -234,13 +234,10 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
       runId: "p",
       documents: [{ name: "cat.png", data: picture(1) }],
     });
-    await reflexion(["report", "p", "--out", "p.html"]);
-    for (const address of [pathToFileURL(path("p.html")).href, `${url}#/run?id=p`]) {
-      await page.goto(address);
-      await expect
-        .poll(() => page.getByAltText("cat.png").evaluate((image) => image.naturalWidth))
-        .toBeGreaterThan(0);
-    }
+    await page.goto(`${url}#/run?id=p`);
+    await expect
+      .poll(() => page.getByAltText("cat.png").evaluate((image) => image.naturalWidth))
+      .toBeGreaterThan(0);
     await sees(
       kind === "Postgres" ? /review p --trial 1 --store postgres:/ : "review p --trial 1 --accept",
     );

@@ -21,13 +21,9 @@ function File({
   return (
     <figure>
       <figcaption>
-        {address.startsWith("data:") ? (
-          name
-        ) : (
-          <a href={address} target="_blank" rel="noreferrer">
-            {name}
-          </a>
-        )}
+        <a href={address} target="_blank" rel="noreferrer">
+          {name}
+        </a>
       </figcaption>
       {mediaType === "application/pdf" ? (
         <iframe src={address} title={name} />
