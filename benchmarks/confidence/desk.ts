@@ -25,7 +25,7 @@ const { url, close } = await serveViewer(store, { port: 0 });
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 const page = await browser.newPage();
 const shown = (at: number): Promise<unknown> =>
-  page.waitForFunction(`document.querySelector(".inputs pre")?.textContent === "Message ${at}."`);
+  page.locator(".inputs > .labelled > pre").getByText(`Message ${at}.`).waitFor();
 const first = await timed(() => page.goto(`${url}#/review`).then(() => shown(0)));
 const times: number[] = [];
 for (let at = 1; at <= 60; at++) {

@@ -37,7 +37,7 @@ export const COMMON_FLAGS: Record<string, string[]> = Object.fromEntries(
     code: "tests lang model maxTrials budgetUsd out json",
     research: "docs filter model judge maxTrials budgetUsd out json",
     verify: "docs filter model judge json",
-    search: "docs filter limit json",
+    search: "docs filter top json",
     plan: "mcpConfig model check maxTrials budgetUsd json",
     resume: "maxTrials budgetTokens budgetUsd out store json",
     mcp: "scope model check rubric store",

@@ -21,7 +21,9 @@ export function useBrowser() {
     page.on(
       "request",
       (sent) =>
-        sent.url().startsWith(url) || /^(file|data):/.test(sent.url()) || faults.push(sent.url()),
+        sent.url().startsWith(url) ||
+        /^(file|data|chrome|chrome-extension):/.test(sent.url()) ||
+        faults.push(sent.url()),
     );
     onTestFinished(async () => {
       await page.close();
