@@ -1,4 +1,5 @@
 // Whether memory is to answer by itself, from which lead, and by meaning or by words. No model is called.
+import { mcNemar } from "../measure/statistics.js";
 import { isFromSet } from "../memory/examples/guess.js";
 import type { ExampleLine } from "../memory/lines.js";
 import { hasLocalEmbedder } from "../search/embedder.js";
@@ -28,6 +29,17 @@ function sureLeadIn(answers: readonly MemoryAnswer[]): number | undefined {
     if (at + 1 >= SURE.tasks && right >= SURE.share * (at + 1)) sure = lead;
   }
   return sure && Math.min(1, Math.ceil(1000 * sure) / 1000);
+}
+
+/** A model that spoils some of memory's answers has to mend more than chance would three times in four. */
+export function isWorthAsking(
+  withModel: readonly boolean[],
+  alone: readonly MemoryAnswer[],
+): boolean {
+  const only = (isRight: boolean): number =>
+    withModel.filter((each, at) => each === isRight && alone[at]?.isRight !== isRight).length;
+  const [wins, losses] = [only(true), only(false)];
+  return wins > losses && (losses === 0 || mcNemar(wins, losses) / 2 < 0.25);
 }
 
 /** Each training task is answered by the examples of the others. */

@@ -8,7 +8,7 @@ import { type Change, differs, type Try } from "../tasks/changes.js";
 import { memoryAnswers } from "../tasks/memory-alone.js";
 import { scoreFields, truthOf, WHOLE } from "../tasks/score.js";
 import { provenLessons, worded } from "./advice.js";
-import { answeringFor, rightOf } from "./answering.js";
+import { answeringFor, isWorthAsking, rightOf } from "./answering.js";
 import { type Candidate, choose, compare, scoreOf } from "./choice.js";
 import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
 import type { LearnReport } from "./report.js";
@@ -106,8 +106,9 @@ export async function search(
     ? await memoryAnswers(lab.memoryWith(withSettings(examples)), heldOut, settings)
     : undefined;
   if (alone) report.memoryAlone = rightOf(alone.answers);
-  // A model that gets no more right is not worth its calls.
-  if (sure !== undefined && chosen && rightOf(alone?.answers) >= chosen.passes) sure = 0;
+  const withModel = chosen && results.get(chosen.name)?.map(({ status }) => status === "passed");
+  if (sure !== undefined && alone && withModel && !isWorthAsking(withModel, alone.answers))
+    sure = 0;
   Object.assign(report.learned, { sure, embedder: named });
   if (!report.chosen) return undefined;
 
