@@ -327,6 +327,22 @@ describe("memory", () => {
     });
   });
 
+  test("examples that are both in the file and in the store make no new task unfamiliar", async () => {
+    const { made } = defined({ store: await newStore() });
+    await made.learn(labelled(90), { methods: ["examples"], heldOut: 30, maxError: 0.1 });
+    const { output, usage } = await made.run(
+      "Where is my parcel? The courier has no tracking, order 5",
+    );
+    expect([output, usage.calls]).toEqual(["shipping", 0]);
+  });
+
+  test("a program's answer column is not needed in a batch", async () => {
+    const { made } = defined({ answerColumn: "team" });
+    const file = join(folderWith({ "inbox.csv": "task\nA parcel" }), "inbox.csv");
+    for await (const { status } of made.batch(file)) expect(status).toBe("passed");
+    await expect(made.evaluate(file)).rejects.toThrow(/"team"/);
+  });
+
   test("labelled rows supply the reviews, once each, and `eval` asks no person", async () => {
     const store = await newStore();
     const { made } = defined({ store, maxError: 0.1 });

@@ -1,12 +1,11 @@
-// Banking77 on SmolLM3: `learn` on 1,000 training messages, then `eval` on 150 test messages and 350 more. labels.ts DATA
+// Banking77 on SmolLM3: `learn` on 1,000 training messages, then `eval` on the 150 test messages. labels.ts DATA
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program } from "reflexion-ts";
 import { cachedModel } from "../cached-model.js";
-import { banking77, itemsOf } from "../memory/banking77.js";
+import { banking77 } from "../memory/banking77.js";
 import type { Item } from "../memory/task-set.js";
-import { shuffled } from "./stream.js";
 
 const { training, development, test } = await banking77();
 const rowsOf = (items: Item[]): { task: string; answer: string }[] =>
@@ -25,10 +24,9 @@ const { baseline, candidates, memoryAlone, learned } = await intent.learn(rows, 
   methods: ["examples"],
   heldOut: 50,
 });
-console.log(JSON.stringify({ baseline, candidates, memoryAlone, learned }));
-const seen = new Set([...rows, ...test].map(({ task }) => task));
-const others = shuffled(await itemsOf("test"), 1).filter(({ task }) => !seen.has(task));
-for (const items of [test, others.slice(0, 350)]) {
-  const { message, memoryAlone, usage } = await intent.evaluate(rowsOf(items));
-  console.log(message, JSON.stringify({ memoryAlone: memoryAlone?.right, ...usage }));
-}
+console.log(
+  `Held out: ${baseline?.passes} before, ${candidates[0]?.passes} after, ${memoryAlone} with no model.`,
+  learned,
+);
+const report = await intent.evaluate(rowsOf(test));
+console.log(report.message, { memoryAlone: report.memoryAlone?.right, ...report.usage });

@@ -4,7 +4,7 @@ import { type Item, type TaskSet, taskSet } from "./task-set.js";
 
 const plain = (label: string): string => label.toLowerCase().replace(/^\W+|\W+$/g, "");
 
-export async function itemsOf(split: string): Promise<Item[]> {
+async function itemsOf(split: string): Promise<Item[]> {
   const rows = await rowsOf<{ text: string; category: string }>(`banking77/${split}.csv`);
   return rows.map(({ text, category }, index) => ({
     id: `${split}-${index}`,

@@ -72,6 +72,8 @@ export async function* rowsIn(
   source: BatchSource,
   options: ReadOptions,
   cells: AsyncIterable<Cells | BadRow> | Iterable<Cells> = cellsIn(source, options.encoding),
+  // New work has no answers, although its program names their column.
+  needsAnswers: boolean = Object(options).program === undefined,
 ): AsyncGenerator<Row | Unreadable> {
   const isFile = typeof source === "string";
   const { taskColumn, answerColumn, template, inputSchema, schema } = options;
@@ -112,7 +114,10 @@ export async function* rowsIn(
   }
   const name = isFile ? nameOf(source) : "The tasks";
   const all = Object.fromEntries([...seen].map((column) => [column, true]));
-  const named = [taskColumn ?? namesIn(template ?? ""), answerColumn ?? []].flat();
+  const named = [
+    taskColumn ?? namesIn(template ?? ""),
+    (needsAnswers && answerColumn) || [],
+  ].flat();
   const unknown = named.find((column) => columnOf(all, column) === undefined);
   if (unknown !== undefined && seen.size > 0)
     throw usageError(
@@ -146,6 +151,7 @@ export async function allRows(
     source,
     options,
     cells ?? (await allCells(source, options.encoding)),
+    true,
   )) {
     if ("problem" in row) throw usageError(row.problem);
     if (rows.has(`${row.id}`))

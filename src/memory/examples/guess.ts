@@ -14,8 +14,8 @@ import { meaningSpace, type Search, type Space, wordSpace } from "./space.js";
 const SET = { repeats: 3, latest: 3000 };
 /** A shortlist leaves out labels only if it has this much of the score, and a label has had some examples. */
 const SHORTLIST = { most: 5, score: 0.6, leastScore: 0.03, examplesPerLabel: 3 };
-/** A task is unfamiliar below a share of the likeness that nine in ten examples had to earlier ones. */
-const FAMILIAR = { probes: 30, among: 1000, share: 0.8 };
+/** A task is unfamiliar below a share of the likeness that nine in ten examples had to earlier ones, their twins apart. */
+const FAMILIAR = { probes: 30, among: 1000, share: 0.8, twin: 0.999 };
 
 type Caller = Pick<Context, "notice" | "controls">;
 
@@ -37,7 +37,8 @@ function usableIn(index: ExampleIndex, kind: string, isUsable: Search["isUsable"
   const key = `${index.revision} ${kind}`;
   const kept = usables.get(index);
   if (kept?.key === key) return kept.entries;
-  const entries = [...index.given, ...index.all].filter(isUsable);
+  const given = index.given.filter((entry) => index.size === 0 || !isOverruled(index, entry));
+  const entries = [...given, ...index.all].filter(isUsable);
   usables.set(index, { key, entries });
   return entries;
 }
@@ -53,8 +54,10 @@ function familiarityBar({ index, usable }: Search, space: Space, task: ExampleTa
   const points = usable.slice(-FAMILIAR.among).map(space.pointOf);
   const stride = Math.ceil(points.length / 2 / FAMILIAR.probes);
   const nearest: number[] = [];
-  for (let at = points.length - 1; at >= Math.max(1, points.length / 2); at -= stride)
-    nearest.push(Math.max(...points.slice(0, at).map((each) => space.likeness(points[at], each))));
+  for (let at = points.length - 1; at >= Math.max(1, points.length / 2); at -= stride) {
+    const earlier = points.slice(0, at).map((each) => space.likeness(points[at], each));
+    nearest.push(Math.max(0, ...earlier.filter((likeness) => likeness < FAMILIAR.twin)));
+  }
   const bar =
     FAMILIAR.share * (nearest.sort((a, b) => a - b)[Math.floor(nearest.length / 10)] ?? 0);
   bars.set(index, known.set(key, { size: usable.length, bar }));
