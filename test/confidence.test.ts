@@ -330,9 +330,7 @@ describe("memory", () => {
   test("examples that are both in the file and in the store make no new task unfamiliar", async () => {
     const { made } = defined({ store: await newStore() });
     await made.learn(labelled(90), { methods: ["examples"], heldOut: 30, maxError: 0.1 });
-    const { output, usage } = await made.run(
-      "Where is my parcel? The courier has no tracking, order 5",
-    );
+    const { output, usage } = await made.run("Please check my parcel and courier, order 51234");
     expect([output, usage.calls]).toEqual(["shipping", 0]);
   });
 
