@@ -176,7 +176,7 @@ describe.each(["SQLite", "Postgres"])("on %s", (kind) => {
     await soon(async () => (await waiting({ store })).map(({ task }) => task)).toEqual([
       "Parcel number 3.",
     ]);
-    expect(await taught(store)).toContain("Parcel number 2. billing active");
+    await soon(() => taught(store)).toContain("Parcel number 2. billing active");
   });
 
   test("a named program goes on from a rejection", async () => {
