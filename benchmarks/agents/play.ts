@@ -1,4 +1,4 @@
-// An agent on a world's games: play.ts DATA WORLD SPLIT GAMES [--random] [--memory KIND] [--steps N] [--trace]
+// An agent on a world's games: play.ts DATA WORLD SPLIT GAMES [--random] [--memory KIND] [--steps N] [--skip GAMES] [--trace]
 // Its memory holds `demonstrations`, its own `wins`, or `nothing`. Both strategies go on from one first trial.
 import { parseArgs } from "node:util";
 import { play } from "../../src/agents/index.js";
@@ -16,6 +16,7 @@ const { values, positionals } = parseArgs({
     memory: { type: "string", default: "demonstrations" },
     strategies: { type: "string", default: "reflexion,retry" },
     steps: { type: "string", default: "30" },
+    skip: { type: "string", default: "0" },
     trace: { type: "boolean" },
   },
 });
@@ -59,7 +60,8 @@ const stepsOf = ({ trace }: { trace?: unknown }): AgentStep[] => trace as AgentS
 const first = { steps: 0, tokens: 0 };
 const started = performance.now();
 
-for (const { id, open } of world.games(split as Split).slice(0, Number(count))) {
+const games = world.games(split as Split).slice(Number(values.skip));
+for (const { id, open } of games.slice(0, Number(count))) {
   const game = await open();
   const run = (options: object): Promise<Result<string[]>> =>
     solve(game.goal, {

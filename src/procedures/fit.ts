@@ -125,7 +125,7 @@ export function byFit(a: Fit, b: Fit): number {
 }
 
 /** A gap's fill at the gap's own size. */
-function shortFill({ fills, procedure }: Fit, gap: number): string {
+export function shortFill({ fills, procedure }: Fit, gap: number): string {
   return (fills[gap] ?? []).slice(-sizeOf(procedure.gaps[gap] as Span)).join(" ");
 }
 

@@ -3,11 +3,14 @@ import { scriptedModel } from "../../src/testing/index.js";
 
 /** A model that gives the first option that a pattern matches, the patterns in order, and else the first of all. */
 export const preferring = (...patterns) =>
-  scriptedModel(({ schema }) => {
+  scriptedModel(({ schema, messages }) => {
     const options = optionsOf(schema);
-    return (
-      patterns.flatMap((pattern) => options.filter((each) => pattern.test(each)))[0] ?? options[0]
-    );
+    // Long options are listed by number.
+    const lines = messages.at(-1).content.split("\n");
+    const textOf = (option) =>
+      lines.find((line) => line.startsWith(`${option}. `))?.slice(option.length + 2) ?? option;
+    const matching = (pattern) => options.filter((each) => pattern.test(textOf(each)));
+    return patterns.flatMap(matching)[0] ?? options[0];
   });
 
 /** Stations to walk to, of which crates are shut. `goal` is a thing, whether it is to be polished, and its station. */

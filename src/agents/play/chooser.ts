@@ -2,14 +2,17 @@
 import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
+import { differenceOf } from "../../procedures/difference.js";
 import {
   byFit,
   type Fit,
+  filledStep,
   filledSteps,
   fitTo,
   isExact,
   isFar,
   outlineOf,
+  shortFill,
 } from "../../procedures/fit.js";
 import { type Stage, toProcedure, workVerbsOf } from "../../procedures/procedure.js";
 import { changeFor, type Diagnosis } from "../../prompts/diagnosis.js";
@@ -97,7 +100,20 @@ export class Chooser {
       (fit, at) => equals.findIndex((other) => outlineOf(other) === outlineOf(fit)) === at,
     );
     const chosen = await this.asker.whichProcedure(distinct);
-    return { procedure: [...this.fits.keys()][all.indexOf(chosen)] };
+    return { procedure: [...this.fits.keys()][all.indexOf(chosen)], ...(await this.adapt(chosen)) };
+  }
+
+  /** Leaves out what only the procedure's own task asked for, unless this one asks for it in other words. */
+  private async adapt(fit: Fit): Promise<Plan> {
+    const { unasked, further } = differenceOf(fit);
+    for (const at of unasked) {
+      const { step } = fit.procedure.stages[at] as Stage;
+      const short = { ...fit, fills: fit.fills.map((_, gap) => [shortFill(fit, gap)]) };
+      const thing = shortFill(fit, step.slots[0]?.gap ?? 0);
+      for (const word of fit.extra)
+        if (await this.asker.makes(filledStep(step, short), thing, word)) return {};
+    }
+    return { ...(unasked.length > 0 && { skipped: unasked }), errand: further };
   }
 
   private followerFor(plan: Plan): Follower | undefined {

@@ -88,6 +88,63 @@ test("a new wording is put to the model as one word, and its win is then known",
   });
 });
 
+const POLISHING = {
+  "polish a ring and leave it in the vault":
+    DEMONSTRATIONS["polish a ring and leave it in the vault"],
+};
+const DESCRIBED = { "leave a shiny ring in the vault": Object.values(POLISHING)[0] };
+const deedsOf = ({ output }) => output.filter((action) => !/^(walk|pry)/.test(action));
+
+test.each([
+  ["its verb", POLISHING],
+  ["a word that describes the thing", DESCRIBED],
+])("a step that only the procedure's own task asked for, by %s, is left out", async (_, known) => {
+  const { run } = await taught(known);
+  const world = workshop({ "fork 1": "bench 1" }, ["fork", false, "rack"]);
+  const result = await run("leave a fork in the rack", world, scriptedModel([]));
+  expect(deedsOf(result)).toEqual(["lift fork 1 off bench 1", "leave fork 1 in rack 1"]);
+});
+
+test.each([
+  ["does", /is dusty/, ["lift", "polish", "leave"]],
+  ["does not", /is not dusty/, ["lift", "leave"]],
+])("such a step is kept only if it %s do what a new word says", async (_, reply, verbs) => {
+  const { run } = await taught(POLISHING);
+  const world = workshop({ "fork 1": "bench 1" }, ["fork", false, "rack"]);
+  const result = await run("leave a dusty fork in the rack", world, preferring(reply, /wheel/));
+  expect(deedsOf(result).map((action) => action.split(" ")[0])).toEqual(verbs);
+});
+
+test("a step that neither task names is kept, whatever other words differ", async () => {
+  const { run } = await taught({ "please leave a ring in the vault": Object.values(POLISHING)[0] });
+  for (const goal of ["leave a fork in the rack", "kindly leave a fork in the rack"]) {
+    const world = workshop({ "fork 1": "bench 1" }, ["fork", true, "rack"]);
+    expect((await run(goal, world, scriptedModel([]))).output).toHaveLength(6);
+  }
+});
+
+test("a step that was left out by mistake is taken at the next trial", async () => {
+  const { run } = await taught(POLISHING);
+  const world = workshop({ "fork 1": "bench 1" }, ["fork", true, "rack"]);
+  const model = preferring(/were left out/, /^no$/);
+  const { trials } = await run("leave a fork in the rack", world, model, { maxSteps: 6 });
+  expect(trials.map(({ state }) => state.won)).toEqual([false, true]);
+  expect(trials[0].reflection).toContain("with the steps that were left out");
+});
+
+test.each(["polish a fork and leave it in the rack", "leave a shiny fork in the rack"])(
+  "a step that the procedure lacks is sought before its last: %s",
+  async (goal) => {
+    const { run, book } = await taught({
+      "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+    });
+    const world = workshop({ "fork 1": "bench 1" }, ["fork", true, "rack"]);
+    const { status } = await run(goal, world, preferring(/wheel/), { strategy: "single" });
+    expect(status).toBe("passed");
+    expect((await book.list()).at(-1).steps).toContain("polish {fork} 1 on wheel 1");
+  },
+);
+
 test("two of a kind are two things, and the second is fetched from where it was seen", async () => {
   const one = (n) => [
     "walk to bench 1",
@@ -134,8 +191,8 @@ test("after a procedure that was done in vain, the next trial follows another, s
   const { trials, status } = await run(
     "leave a shiny fork in the vault",
     world,
-    preferring(/^leave$/, /bench/, /^no$/),
-    { maxSteps: 8 },
+    preferring(/^leave$/, /bench/, /rack/, /^no$/, /^Follow the/),
+    { maxSteps: 12 },
   );
   expect(trials[0].reflection).toMatch(
     /Every step was taken.*\nNext time: Follow the procedure for "polish a fork/,

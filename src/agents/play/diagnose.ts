@@ -14,7 +14,7 @@ function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> 
       .filter(([, other]) => isOther(other))
       .map(([procedure, other]) => ({
         text: `Follow the procedure for "${restated(other)}".`,
-        plan: { ...plan, procedure, skipped: [] },
+        plan: { ...plan, procedure, skipped: [], errand: undefined },
       }));
   // What the procedure got done with the task's own words is kept.
   const own = { avoid: plan.avoid, keepsToTask: true };
@@ -27,13 +27,20 @@ function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> 
       text: "Keep the procedure, and leave out none of the steps that lead up to the others.",
       plan: { ...plan, isThorough: true },
     };
+    const whole = {
+      text: "Keep the procedure, with the steps that were left out.",
+      plan: { ...plan, skipped: [], errand: undefined },
+    };
+    const isAdapted = plan.errand !== undefined || Boolean(plan.skipped?.length);
     const others = [
       ...(follower.hasCutShort && !plan.isThorough && isExact(fit) ? [thorough] : []),
+      ...(plan.skipped?.length ? [whole] : []),
       ...switches(() => true),
     ];
+    const taken = outlineOf({ ...fit, procedure: { ...fit.procedure, stages: follower.stages } });
     return {
-      facts: [`Every step was taken (${outlineOf(fit)}), and that did not reach the goal.`],
-      changes: others.length > 0 ? others : freely,
+      facts: [`Every step was taken (${taken}), and that did not reach the goal.`],
+      changes: isAdapted || others.length === 0 ? [...freely, ...others] : others,
     };
   }
   const { sightings, looks } = follower;

@@ -15,29 +15,13 @@ import {
   type Step,
   workVerbsOf,
 } from "../../procedures/procedure.js";
-import { stemOf, wordsOf } from "../../search/terms.js";
+import { stemOf, termsOf, wordsOf } from "../../search/terms.js";
+import { Errand } from "./errand.js";
 import type { Moment } from "./moment.js";
 import { isAvoided, type Plan } from "./plan.js";
+import type { Questions, Sought } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
-
-/** What the model is asked, when code cannot tell. */
-export interface Questions {
-  /** Which of these searches to make for a thing, or else for a step. */
-  whereToLook(looks: readonly Command[], sought: Sought): Promise<Command>;
-  /** Which of these does the step's work, if any does. */
-  whichDoes(
-    step: string,
-    commands: readonly Command[],
-    mayDecline: boolean,
-  ): Promise<Command | undefined>;
-}
-
-export interface Sought {
-  step: string;
-  /** Set if the step waits for a thing that has not been handled yet. */
-  thing?: string;
-}
 
 const keyOf = (slot: Slot): string => `${slot.gap} ${labelOf(slot) ?? ""}`;
 const stemsOf = (thing: Thing): string[] => wordsOf(fullName(thing)).map(stemOf);
@@ -51,8 +35,9 @@ export class Follower {
   /** The world's thing for each of the procedure's, once a step has named it. */
   private readonly bound = new Map<string, string>();
   private readonly declined = new Set<Command>();
-  private readonly stages: readonly Stage[];
+  readonly stages: readonly Stage[];
   private readonly workVerbs: ReadonlySet<string>;
+  private errand: Errand | undefined;
   /** A step was taken as soon as it was on offer, without one of those before it. */
   hasCutShort = false;
 
@@ -115,6 +100,11 @@ export class Follower {
   async next(questions: Questions): Promise<Command | undefined> {
     const { stage, sought, survey } = this;
     if (!stage || !sought) return undefined;
+    const aside = await this.errand?.next(questions, this.isLook, this.isFree);
+    if (aside) {
+      this.since = survey.now.length + 1;
+      return aside;
+    }
     const arrival = survey.now.findLast(({ command }) => command.verb === stage.step.verb)?.command;
     if (stage.sort === "travel" && arrival && this.names(stage.step, arrival)) {
       this.complete(stage.step, arrival);
@@ -153,6 +143,10 @@ export class Follower {
     return looks.length > 0 ? questions.whereToLook(looks, sought) : undefined;
   }
 
+  /** It is no search, and has a verb that the procedure lacks. */
+  private readonly isFree = (command: Command): boolean =>
+    !this.isLook(command) && !this.stages.some(({ step }) => step.verb === command.verb);
+
   private readonly isHere = ({ verb }: Command): boolean => !this.survey.moving.has(verb);
 
   private async which(
@@ -175,9 +169,8 @@ export class Follower {
     const reached = last && last.from !== last.to && !last.reveals && objectOf(last.command);
     return fresh.filter(
       (offer) =>
-        !this.isLook(offer) &&
+        this.isFree(offer) &&
         !survey.isFutile(offer.verb) &&
-        !this.stages.some((each) => each.step.verb === offer.verb) &&
         ((step.slots.length > 1 && this.names(step, offer)) ||
           (!survey.canLookInto && objectOf(offer) === reached)),
     );
@@ -190,7 +183,16 @@ export class Follower {
     this.approached = 0;
     this.since = this.survey.now.length + 1;
     this.declined.clear();
+    if (this.at === this.stages.length - 1) this.errand = this.errandBefore(this.stage as Stage);
     return command;
+  }
+
+  /** None if the word has proved to be a part of the thing's name. */
+  private errandBefore({ step }: Stage): Errand | undefined {
+    const { errand: word } = this.plan;
+    const thing = step.slots[0] && this.bound.get(keyOf(step.slots[0]));
+    if (!word || !thing || termsOf(thing).includes(stemOf(word))) return undefined;
+    return new Errand(word, thing, this.survey);
   }
 
   /** A name may have words before the task's, or lack the task's first ones. */

@@ -7,6 +7,8 @@ export interface Plan {
   procedure?: string;
   /** Stages of it to leave out. */
   skipped?: readonly number[];
+  /** A word of the task that no stage deals with. A step for it is sought before the last stage. */
+  errand?: string;
   /** A step that is on offer still waits for those that led up to it. */
   isThorough?: boolean;
   /** Without a procedure: steps of an earlier trial, to take again before anything else. */

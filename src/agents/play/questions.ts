@@ -8,7 +8,6 @@ import { advice } from "../../prompts/experience.js";
 import { briefSections, type Prompt } from "../../prompts/prompt.js";
 import { choose } from "../../roles/choose.js";
 import { paddedWords } from "../../search/terms.js";
-import type { Questions, Sought } from "./follow.js";
 import type { Moment } from "./moment.js";
 import type { Survey } from "./survey.js";
 
@@ -29,10 +28,19 @@ export interface Setting {
   outline?: readonly string[];
 }
 
+export interface Sought {
+  step: string;
+  /** Set if the step waits for a thing that has not been handled yet. */
+  thing?: string;
+}
+
+/** What the model is asked on the way through a procedure, when code cannot tell. */
+export type Questions = Pick<Asker, "whereToLook" | "whichDoes" | "makes">;
+
 const told = ({ command, text }: Moment): string =>
   `${command.text} → ${clip(text, RESULT_CHARS).replace(/\s+/g, " ")}`;
 
-export class Asker implements Questions {
+export class Asker {
   private count = 0;
   /** What the model chose for the same search, which it need not be asked again. */
   private favoured: { purpose: string; kind: string } | undefined;
@@ -142,6 +150,13 @@ export class Asker implements Questions {
     return fits[options.indexOf(await this.choose(prompt, [...new Set(options)]))] as Fit;
   }
 
+  /** Whether a step makes a word true of a thing. Asked whether a task needs a step, a small model always says no. */
+  async makes(step: string, thing: string, word: string): Promise<boolean> {
+    const options = [`the ${thing} is ${word}`, `the ${thing} is not ${word}`];
+    const prompt = [{ label: "Rules", text: this.setting.rules }, `What happens if you ${step}?`];
+    return (await this.choose(prompt, options)) === options[0];
+  }
+
   /** The model's pick among the kinds whose turn it is, unless it has picked one of them for this purpose. */
   private async search(
     looks: readonly Command[],
@@ -165,6 +180,7 @@ export class Asker implements Questions {
     return look;
   }
 
+  /** Which of these searches to make for a thing, or else for a step. */
   whereToLook(looks: readonly Command[], { step, thing }: Sought): Promise<Command> {
     const { input, rules, goal } = this.setting;
     // A numbered place speaks for itself, but a way such as "north" does not.
@@ -188,6 +204,7 @@ export class Asker implements Questions {
     return this.chooseKind(prompt, looks);
   }
 
+  /** Which of these does the step's work, if any does. */
   whichDoes(
     step: string,
     commands: readonly Command[],

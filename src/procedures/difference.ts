@@ -1,0 +1,42 @@
+// What a procedure does that another task does not ask for, and what that task asks for beyond it.
+import { stemOf } from "../search/terms.js";
+import { wordsIn } from "./command.js";
+import type { Fit } from "./fit.js";
+import type { Stage } from "./procedure.js";
+
+/** With more words that differ, the task is worded otherwise, and no one of them tells anything. */
+const MOST_EXTRA = 3;
+
+export interface Difference {
+  /** The places of the stages that its own task asked for, by a word that the new task lacks. */
+  unasked: number[];
+  /** A word of the new task that stands for no word of the old, and so may ask for a step. */
+  further?: string;
+}
+
+/** The word that asked for a stage: its verb, or one that describes its thing. */
+function askingWord({ step, sort }: Stage, { procedure, missing }: Fit): string | undefined {
+  const slot = step.slots.find(({ thing }) => thing === step.things[0]);
+  if (sort !== "work" || !slot) return undefined;
+  const describing = procedure.words[(procedure.gaps[slot.gap]?.start ?? 0) - 1];
+  const verb = stemOf(step.verb.split(" ", 1)[0] as string);
+  return missing.find((word) => stemOf(word) === verb || word === describing);
+}
+
+export function differenceOf(fit: Fit): Difference {
+  const { procedure, task, fills, extra, missing } = fit;
+  if (extra.length > MOST_EXTRA) return { unasked: [] };
+  const stems = new Set(wordsIn(task).map(stemOf));
+  // The first stage gets the thing and the last ends the task, whatever a task calls them.
+  const asking = procedure.stages.map((stage, at, { length }) =>
+    at === 0 || at === length - 1 || stems.has(stemOf(stage.step.verb))
+      ? undefined
+      : askingWord(stage, fit),
+  );
+  const reworded = missing.filter((word) => !asking.includes(word));
+  const describing = extra.findLast((word) => fills.some((fill) => fill.includes(word)));
+  return {
+    unasked: asking.flatMap((word, at) => (word ? at : [])),
+    further: extra.length > reworded.length ? (describing ?? extra[0]) : undefined,
+  };
+}
