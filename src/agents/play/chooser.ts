@@ -100,20 +100,23 @@ export class Chooser {
       (fit, at) => equals.findIndex((other) => outlineOf(other) === outlineOf(fit)) === at,
     );
     const chosen = await this.asker.whichProcedure(distinct);
-    return { procedure: [...this.fits.keys()][all.indexOf(chosen)], ...(await this.adapt(chosen)) };
+    return { procedure: [...this.fits.keys()][all.indexOf(chosen)] };
   }
 
   /** Leaves out what only the procedure's own task asked for, unless this one asks for it in other words. */
-  private async adapt(fit: Fit): Promise<Plan> {
+  private async adapted(plan: Plan): Promise<Plan> {
+    const fit = this.fits.get(plan.procedure ?? "");
+    if (!fit || plan.skipped) return plan;
     const { unasked, further } = differenceOf(fit);
     for (const at of unasked) {
       const { step } = fit.procedure.stages[at] as Stage;
       const short = { ...fit, fills: fit.fills.map((_, gap) => [shortFill(fit, gap)]) };
       const thing = shortFill(fit, step.slots[0]?.gap ?? 0);
       for (const word of fit.extra)
-        if (await this.asker.makes(filledStep(step, short), thing, word)) return {};
+        if (await this.asker.makes(filledStep(step, short), thing, word))
+          return { ...plan, skipped: [] };
     }
-    return { ...(unasked.length > 0 && { skipped: unasked }), errand: further };
+    return { ...plan, skipped: unasked, errand: further };
   }
 
   private followerFor(plan: Plan): Follower | undefined {
@@ -134,7 +137,7 @@ export class Chooser {
   async next(): Promise<string> {
     if (!this.hasBegun) {
       this.hasBegun = true;
-      this.plan ??= await this.firstPlan();
+      this.plan = await this.adapted(this.plan ?? (await this.firstPlan()));
       this.follower = this.followerFor(this.plan);
     }
     const { plan = {}, follower, asker } = this;

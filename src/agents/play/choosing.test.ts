@@ -191,7 +191,7 @@ test("after a procedure that was done in vain, the next trial follows another, s
   const { trials, status } = await run(
     "leave a shiny fork in the vault",
     world,
-    preferring(/^leave$/, /bench/, /rack/, /^no$/, /^Follow the/),
+    preferring(/^leave$/, /^Follow the/, /bench/, /rack/, /^no$/),
     { maxSteps: 12 },
   );
   expect(trials[0].reflection).toMatch(
@@ -454,6 +454,19 @@ test("after the only procedure has proved to be of another sort, what it got don
     "walk to vault 1",
     "leave fork 1 in vault 1",
   ]);
+});
+
+test("a tool that showed no effect in one trial is still on offer in the next", async () => {
+  const world = workshop({ "ring 1": "bench 1" }, ["ring", true, "vault"]);
+  const model = preferring(/^Do "lift/, /^no$/, /lift|polish|leave/, /bench/, /wheel/);
+  const goal = "polish a ring and leave it in the vault";
+  const { trials } = await solve(goal, {
+    model,
+    strategy: "reflexion",
+    ...play(world, { maxSteps: 4 }),
+  });
+  for (const trial of trials) expect(actionsOf(trial)).toContain("polish ring 1 on wheel 1");
+  expect(trials).toHaveLength(3);
 });
 
 test("the model is told what it holds and where it has been", async () => {

@@ -14,7 +14,7 @@ function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> 
       .filter(([, other]) => isOther(other))
       .map(([procedure, other]) => ({
         text: `Follow the procedure for "${restated(other)}".`,
-        plan: { ...plan, procedure, skipped: [], errand: undefined },
+        plan: { ...plan, procedure, skipped: undefined, errand: undefined },
       }));
   // What the procedure got done with the task's own words is kept.
   const own = { avoid: plan.avoid, keepsToTask: true };
@@ -53,7 +53,8 @@ function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> 
     plan,
   };
   // The steps ran out in a search that had got nowhere near its end, or had just succeeded.
-  const isUnfinished = looks.length > 0 && (sought.thing !== undefined || isExact(fit));
+  const isNeeded = sought.thing !== undefined || isExact(fit) || stage === follower.stages.at(-1);
+  const isUnfinished = looks.length > 0 && isNeeded;
   if (isUnfinished || (sightings.length > 0 && !follower.hasLookedAgain))
     return { facts, changes: [goOn] };
   const at = fit.procedure.stages.indexOf(stage);

@@ -54,8 +54,11 @@ export class Errand {
     const own = offers.filter((offer) => objectOf(offer) === this.thing);
     const named = own.find(({ verb }) => termsOf(verb)[0] === stemOf(this.word));
     if (named) return named;
+    const atFirst = this.survey.now[this.since - 1]?.after ?? [];
     for (const offer of own) {
-      if (this.refused.has(offer.kind) || this.survey.isFutile(offer.verb)) continue;
+      // What can be done to a thing anywhere, with no tool, mostly just looks at it.
+      const isPlain = offer.things.length === 1 && atFirst.includes(offer);
+      if (isPlain || this.refused.has(offer.kind)) continue;
       if (await questions.makes(offer.kind, offer.things[0]?.name ?? "", this.word)) return offer;
       this.refused.add(offer.kind);
     }

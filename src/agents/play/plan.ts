@@ -5,7 +5,7 @@ import type { Survey } from "./survey.js";
 export interface Plan {
   /** The example whose procedure is followed. */
   procedure?: string;
-  /** Stages of it to leave out. */
+  /** Stages of it to leave out. Unset until it has been held against the task. */
   skipped?: readonly number[];
   /** A word of the task that no stage deals with. A step for it is sought before the last stage. */
   errand?: string;

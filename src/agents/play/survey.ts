@@ -172,8 +172,8 @@ export class Survey {
 
   /** It changed nothing when things stood as they do now. */
   isIdle(command: Command): boolean {
-    // A look may have an effect that cannot be seen, which a reset takes back.
-    const moments = this.mayLook(command.verb) ? this.now : this.all;
+    // A look or a tool may have an effect that cannot be seen, which a reset takes back.
+    const moments = this.mayLook(command.verb) || command.things.length > 1 ? this.now : this.all;
     const own = moments.filter((each) => each.command === command && each.to === this.place);
     const idle = own.filter(
       (each) => wasBlocked(each) && !each.isCleared && isSameOffer(each.after, this.offers),
