@@ -116,7 +116,7 @@ export class Chooser {
         if (await this.asker.makes(filledStep(step, short), thing, word))
           return { ...plan, skipped: [] };
     }
-    return { ...plan, skipped: unasked, errand: further };
+    return { ...plan, skipped: unasked, errand: further ? { word: further } : undefined };
   }
 
   private followerFor(plan: Plan): Follower | undefined {

@@ -4,6 +4,7 @@ import { exampleBook, openStore, solve } from "../../index.js";
 import { optionsOf } from "../../prompts/options.js";
 import { scriptedModel } from "../../testing/index.js";
 import { play } from "../index.js";
+import { Survey } from "./survey.js";
 
 const DEMONSTRATIONS = {
   "leave a cup in the rack": [
@@ -186,18 +187,29 @@ test("a reflection names what was searched in vain, and the next trial goes else
 });
 
 test("after a procedure that was done in vain, the next trial follows another, straight to what was found", async () => {
-  const { run } = await taught();
+  const { run } = await taught({
+    "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+    "please leave a ring in the vault": Object.values(POLISHING)[0],
+  });
   const world = workshop({ "fork 1": "bench 2" }, ["fork", true, "vault"]);
-  const { trials, status } = await run(
-    "leave a shiny fork in the vault",
-    world,
-    preferring(/^leave$/, /^Follow the/, /bench/, /rack/, /^no$/),
-    { maxSteps: 12 },
-  );
+  const model = preferring(/bench/, /^no$/);
+  const { trials, status } = await run("leave a fork in the vault", world, model, { maxSteps: 8 });
   expect(trials[0].reflection).toMatch(
-    /Every step was taken.*\nNext time: Follow the procedure for "polish a fork/,
+    /Every step was taken.*\nNext time: Follow the procedure for "please leave a fork/,
   );
   expect([status, actionsOf(trials[1])[0]]).toEqual(["passed", "walk to bench 2"]);
+});
+
+test("a step that was not found at the likeliest places is sought at the others in the next trial", async () => {
+  const { run } = await taught({
+    "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+  });
+  const world = workshop({ "fork 1": "crate 1" }, ["fork", true, "vault"]);
+  const model = preferring(/everywhere else/, /^no$/, /^(bench|rack|vault)/);
+  const { trials } = await run("leave a shiny fork in the vault", world, model, { maxSteps: 10 });
+  expect(trials[0].reflection).toContain('No step for "shiny" was found by walk to bench');
+  expect(trials.map(({ state }) => state.won)).toEqual([false, true]);
+  expect(actionsOf(trials[1])).not.toContain("walk to bench 1");
 });
 
 test("with no procedure, a trial improves on the last, and its win leaves only the steps that mattered", async () => {
@@ -456,17 +468,19 @@ test("after the only procedure has proved to be of another sort, what it got don
   ]);
 });
 
-test("a tool that showed no effect in one trial is still on offer in the next", async () => {
+test("a tool that showed no effect in one trial is still on offer in the next", () => {
+  const survey = new Survey();
   const world = workshop({ "ring 1": "bench 1" }, ["ring", true, "vault"]);
-  const model = preferring(/^Do "lift/, /^no$/, /lift|polish|leave/, /bench/, /wheel/);
-  const goal = "polish a ring and leave it in the vault";
-  const { trials } = await solve(goal, {
-    model,
-    strategy: "reflexion",
-    ...play(world, { maxSteps: 4 }),
-  });
-  for (const trial of trials) expect(actionsOf(trial)).toContain("polish ring 1 on wheel 1");
-  expect(trials).toHaveLength(3);
+  const take = (action) => survey.add({ action, ...world.step(action) });
+  for (const _ of ["first trial", "second"]) {
+    survey.add(world.reset());
+    for (const action of ["walk to bench 1", "lift ring 1 off bench 1", "walk to wheel 1"])
+      take(action);
+    const polish = survey.offers.find(({ verb }) => verb === "polish");
+    expect(survey.isIdle(polish)).toBe(false);
+    take(polish.text);
+    expect(survey.isIdle(polish)).toBe(true);
+  }
 });
 
 test("the model is told what it holds and where it has been", async () => {

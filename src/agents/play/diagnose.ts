@@ -2,9 +2,35 @@
 import { type Fit, isExact, outlineOf, restated } from "../../procedures/fit.js";
 import type { Change, Diagnosis } from "../../prompts/diagnosis.js";
 import { ofImprovising } from "./diagnose-improvised.js";
-import { type Aftermath, quoted, searchFacts } from "./facts.js";
+import { type Aftermath, listed, quoted, searchFacts } from "./facts.js";
 import type { Follower } from "./follow.js";
 import type { Plan } from "./plan.js";
+
+/** With the changes that keep to the same procedure. */
+function ofAllTaken(plan: Plan, { fit, stages, errand, hasCutShort }: Follower): Diagnosis<Plan> {
+  const taken = outlineOf({ ...fit, procedure: { ...fit.procedure, stages } });
+  const facts = [`Every step was taken (${taken}), and that did not reach the goal.`];
+  const changes: Change<Plan>[] = [];
+  if (plan.errand && errand?.state === "put off") {
+    const { word } = plan.errand;
+    facts.push(`No step for "${word}" was found by ${listed(errand.searched)}.`);
+    changes.push({
+      text: `Keep the procedure, and look everywhere else for a step for "${word}".`,
+      plan: { ...plan, errand: { word, searched: errand.searched } },
+    });
+  }
+  if (hasCutShort && !plan.isThorough && isExact(fit))
+    changes.push({
+      text: "Keep the procedure, and leave out none of the steps that lead up to the others.",
+      plan: { ...plan, isThorough: true },
+    });
+  if (plan.skipped?.length)
+    changes.push({
+      text: "Keep the procedure, with the steps that were left out.",
+      plan: { ...plan, skipped: [], errand: undefined },
+    });
+  return { facts, changes };
+}
 
 function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> {
   const { plan, survey, untried } = aftermath;
@@ -23,25 +49,12 @@ function ofProcedure(aftermath: Aftermath, follower: Follower): Diagnosis<Plan> 
     text: `Follow no procedure. ${change.text}`,
   }));
   if (!stage || !sought) {
-    const thorough = {
-      text: "Keep the procedure, and leave out none of the steps that lead up to the others.",
-      plan: { ...plan, isThorough: true },
-    };
-    const whole = {
-      text: "Keep the procedure, with the steps that were left out.",
-      plan: { ...plan, skipped: [], errand: undefined },
-    };
-    const isAdapted = plan.errand !== undefined || Boolean(plan.skipped?.length);
-    const others = [
-      ...(follower.hasCutShort && !plan.isThorough && isExact(fit) ? [thorough] : []),
-      ...(plan.skipped?.length ? [whole] : []),
-      ...switches(() => true),
-    ];
-    const taken = outlineOf({ ...fit, procedure: { ...fit.procedure, stages: follower.stages } });
-    return {
-      facts: [`Every step was taken (${taken}), and that did not reach the goal.`],
-      changes: isAdapted || others.length === 0 ? [...freely, ...others] : others,
-    };
+    const { facts, changes } = ofAllTaken(plan, follower);
+    // A search that was put off comes before any other procedure, which would need it too.
+    const others = follower.errand?.state === "put off" ? [] : switches(() => true);
+    const isAdapted = follower.errand !== undefined || Boolean(plan.skipped?.length);
+    const all = [...changes, ...others];
+    return { facts, changes: isAdapted || all.length === 0 ? [...all, ...freely] : all };
   }
   const { sightings, looks } = follower;
   const facts = [

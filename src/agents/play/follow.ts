@@ -37,7 +37,7 @@ export class Follower {
   private readonly declined = new Set<Command>();
   readonly stages: readonly Stage[];
   private readonly workVerbs: ReadonlySet<string>;
-  private errand: Errand | undefined;
+  errand: Errand | undefined;
   /** A step was taken as soon as it was on offer, without one of those before it. */
   hasCutShort = false;
 
@@ -189,10 +189,10 @@ export class Follower {
 
   /** None if the word has proved to be a part of the thing's name. */
   private errandBefore({ step }: Stage): Errand | undefined {
-    const { errand: word } = this.plan;
+    const { errand } = this.plan;
     const thing = step.slots[0] && this.bound.get(keyOf(step.slots[0]));
-    if (!word || !thing || termsOf(thing).includes(stemOf(word))) return undefined;
-    return new Errand(word, thing, this.survey);
+    if (!errand || !thing || termsOf(thing).includes(stemOf(errand.word))) return undefined;
+    return new Errand(errand, thing, this.survey);
   }
 
   /** A name may have words before the task's, or lack the task's first ones. */

@@ -8,7 +8,7 @@ export interface Plan {
   /** Stages of it to leave out. Unset until it has been held against the task. */
   skipped?: readonly number[];
   /** A word of the task that no stage deals with. A step for it is sought before the last stage. */
-  errand?: string;
+  errand?: { word: string; searched?: readonly string[] };
   /** A step that is on offer still waits for those that led up to it. */
   isThorough?: boolean;
   /** Without a procedure: steps of an earlier trial, to take again before anything else. */
