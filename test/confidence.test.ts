@@ -327,6 +327,35 @@ describe("memory", () => {
     });
   });
 
+  test.each([
+    ["mends", true],
+    ["spoils", false],
+  ])(
+    "`learn` tries the model where memory is unsure, and finds that it %s",
+    async (_, isBetter) => {
+      // Only an order's last digit tells these apart.
+      const truth = (task, isRight = true) =>
+        /[02468]$/.test(task) === isRight ? "billing" : "shipping";
+      const mixed = tickets(70, 3).map(({ task }) =>
+        task.replace(/.*,/, "An invoice for a parcel,"),
+      );
+      const model = scriptedModel(({ messages }) => {
+        const prompt = messages.at(-1).content;
+        return prompt.includes("Answer:") ? truth(taskIn(prompt), isBetter) : "account";
+      });
+      const { learned } = await defined({ model }).made.learn(
+        [...labelled(200), ...mixed.map((task) => ({ task, answer: truth(task) }))],
+        { methods: ["examples"], heldOut: 30 },
+      );
+      expect(learned.sure > 0).toBe(isBetter);
+      const shown = model.calls.map(promptOf).filter((prompt) => prompt.includes("Answer:"));
+      // About eight of the held-out tasks are such.
+      expect(shown.length).toBeGreaterThan(16);
+      // No task was shown its own answer.
+      for (const prompt of shown) expect(prompt.split(`${taskIn(prompt)}\n`)).toHaveLength(2);
+    },
+  );
+
   test("examples that are both in the file and in the store make no new task unfamiliar", async () => {
     const { made } = defined({ store: await newStore() });
     await made.learn(labelled(90), { methods: ["examples"], heldOut: 30, maxError: 0.1 });

@@ -1,4 +1,4 @@
-// Whether memory is to answer by itself, from which lead, and by meaning or by words. No model is called.
+// Whether memory is to answer by itself, from which lead, and by meaning or by words.
 import { mcNemar } from "../measure/statistics.js";
 import { isFromSet } from "../memory/examples/guess.js";
 import type { ExampleLine } from "../memory/lines.js";
@@ -9,6 +9,7 @@ import type { LearnTask } from "./tasks.js";
 import type { Lab } from "./training.js";
 
 const MOST_TRIED = 500;
+const MOST_DOUBTED = 60;
 /** Memory answers where it was this often right, and in at least so many tasks. */
 const SURE = { share: 0.95, tasks: 30 };
 
@@ -17,6 +18,8 @@ export interface Answering {
   sure?: number;
   /** Set if it helps, and the user named none. */
   embedder?: string;
+  /** Training tasks that memory would leave to the model, each with its own answer. */
+  doubted: (MemoryAnswer & { task: LearnTask })[];
 }
 
 export const rightOf = (answers: readonly MemoryAnswer[] = []): number =>
@@ -42,7 +45,7 @@ export function isWorthAsking(
   return wins > losses && (losses === 0 || mcNemar(wins, losses) / 2 < 0.25);
 }
 
-/** Each training task is answered by the examples of the others. */
+/** Each training task is answered by the examples of the others. No model is called. */
 export async function answeringFor(
   { memoryWith }: Lab,
   training: readonly LearnTask[],
@@ -51,7 +54,7 @@ export async function answeringFor(
 ): Promise<Answering> {
   const tried = training.filter(({ answer }) => answer !== undefined).slice(0, MOST_TRIED);
   const isSet = isFromSet(examples.map(({ output }) => output));
-  if (!isSet || tried.length < SURE.tasks || options.actor) return {};
+  if (!isSet || tried.length < SURE.tasks || options.actor) return { doubted: [] };
   const answersBy = (embedder?: string): ReturnType<typeof memoryAnswers> => {
     const memory = memoryWith([{ kind: "settings", embedder }, ...examples]);
     return memoryAnswers(memory, tried, options, { isLabelled: true });
@@ -59,7 +62,11 @@ export async function answeringFor(
   const plain = (await answersBy())?.answers ?? [];
   const mayEmbed = !options.embedder && rightOf(plain) < tried.length && hasLocalEmbedder();
   const meant = mayEmbed ? (await answersBy("local"))?.answers : undefined;
-  return meant && rightOf(meant) > rightOf(plain)
-    ? { sure: sureLeadIn(meant), embedder: "local" }
-    : { sure: sureLeadIn(plain) };
+  const answers = meant && rightOf(meant) > rightOf(plain) ? meant : plain;
+  const sure = sureLeadIn(answers);
+  const doubted = answers
+    .map((answer, at) => ({ ...answer, task: tried[at] as LearnTask }))
+    .filter(({ lead }) => lead < (sure ?? 0))
+    .slice(0, MOST_DOUBTED);
+  return { sure, embedder: answers === meant ? "local" : undefined, doubted };
 }

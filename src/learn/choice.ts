@@ -29,7 +29,8 @@ export interface Candidate extends HeldOutScore {
 
 type Results = readonly Pick<Result<unknown>, "status" | "usage">[];
 
-const passesIn = (results: Results): boolean[] => results.map(({ status }) => status === "passed");
+export const passesIn = (results: Results): boolean[] =>
+  results.map(({ status }) => status === "passed");
 
 export function scoreOf(results: Results): HeldOutScore {
   const tokens = sum(results.map(({ usage }) => tokensOf(usage))) / results.length;

@@ -9,7 +9,7 @@ import { memoryAnswers } from "../tasks/memory-alone.js";
 import { scoreFields, truthOf, WHOLE } from "../tasks/score.js";
 import { provenLessons, worded } from "./advice.js";
 import { answeringFor, isWorthAsking, rightOf } from "./answering.js";
-import { type Candidate, choose, compare, scoreOf } from "./choice.js";
+import { type Candidate, choose, compare, passesIn, scoreOf } from "./choice.js";
 import type { LEARN_OPTIONS, LearnOptions } from "./options.js";
 import type { LearnReport } from "./report.js";
 import { standingCount } from "./standing.js";
@@ -106,16 +106,22 @@ export async function search(
     ? await memoryAnswers(lab.memoryWith(withSettings(examples)), heldOut, settings)
     : undefined;
   if (alone) report.memoryAlone = rightOf(alone.answers);
-  const withModel = chosen && results.get(chosen.name)?.map(({ status }) => status === "passed");
-  if (sure !== undefined && alone && withModel && !isWorthAsking(withModel, alone.answers))
-    sure = 0;
   Object.assign(report.learned, { sure, embedder: named });
-  if (!report.chosen) return undefined;
+  if (!chosen) return undefined;
 
-  const lines = memories.get(report.chosen) as MemoryLine[];
+  const lines = memories.get(chosen.name) as MemoryLine[];
   if (!lines.some(({ kind }) => kind === "example")) return lines;
+  const passed = results.get(chosen.name) ?? [];
+  if (sure !== undefined && alone) {
+    // Few of the held-out tasks reach the model, too few to tell whether it does better than memory.
+    const { doubted } = answering;
+    const stage = { name: "doubted", words: "Tasks that memory is unsure of" };
+    const tasks = doubted.map(({ task }) => task);
+    const asked = await firstTrials(lab, stage, tasks, withSettings(lines), true);
+    if (!isWorthAsking(passesIn([...passed, ...asked]), [...alone.answers, ...doubted])) sure = 0;
+    report.learned.sure = sure;
+  }
   // The choice is made, so the held-out tasks' right outputs may now serve too.
-  const passed = results.get(report.chosen) ?? [];
   const more = [...heldOut, ...setAside].flatMap((task, at) => exampleOf(lab, task, passed[at]));
   return withSettings([...lines, ...more.slice(0, cap - examples.length)]);
 }

@@ -40,18 +40,20 @@ export interface Training {
   corrections: (Correction & { source: LearnTask })[];
 }
 
-/** One trial of each task, with these lines added to the memory. */
+/** One trial of each task, with these lines added to the memory. `isLabelled` hides a task's own example from it. */
 export function firstTrials(
   { runner, checksDecide, memoryWith }: Lab,
   stage: Stage,
   tasks: readonly LearnTask[],
   lines: readonly MemoryLine[],
+  isLabelled = false,
 ): Promise<Result<unknown>[]> {
   const lessons = memoryWith(lines);
   return runner.run({ ...stage, variant: hash(lines) }, tasks, (task) => ({
     critic: judgeOf(task, checksDecide),
     strategy: "single",
     lessons,
+    isLabelled,
   }));
 }
 
