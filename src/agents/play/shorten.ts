@@ -1,4 +1,5 @@
 // Finds the steps that mattered in a win, by playing it again without the others.
+import { fullName, objectOf, toCommand } from "../../procedures/command.js";
 import { Goal } from "./goal.js";
 import type { Seen } from "./moment.js";
 import { Survey } from "./survey.js";
@@ -23,19 +24,31 @@ async function replay(
   return sight.won ? taken : undefined;
 }
 
-/** The last step, those that act on the task's things, and whatever put one of these on offer. */
-function likelyCauses(goal: string, seen: readonly Seen[]): string[] {
-  const survey = new Survey();
-  for (const each of seen) survey.add(each);
+/**
+ * The last step, those that act on the task's things, and whatever put one of these on offer or
+ * made its place ready, as by opening it.
+ */
+function likelyCauses(goal: string, survey: Survey): string[] {
   const { now } = survey;
   const task = new Goal(goal);
   const kept = new Set([now.length - 1]);
-  for (const [at, { command }] of [...now.entries()].reverse()) {
-    if (!survey.searches(command.verb) && task.namesObjectOf(command)) kept.add(at);
-    if (kept.has(at))
-      kept.add(now.findLastIndex(({ before }, other) => other < at && !before.includes(command)));
+  const places = new Set<string>();
+  for (const [at, { command, isChange }] of [...now.entries()].reverse()) {
+    const isReadying =
+      isChange && !survey.moving.has(command.verb) && places.has(objectOf(command));
+    if (isReadying || (!survey.searches(command.verb) && task.namesObjectOf(command))) kept.add(at);
+    if (!kept.has(at)) continue;
+    kept.add(now.findLastIndex(({ before }, other) => other < at && !before.includes(command)));
+    for (const thing of command.things.slice(1)) places.add(fullName(thing));
   }
   return now.flatMap(({ command }, at) => (kept.has(at) ? command.text : []));
+}
+
+/** The verbs none of whose steps changed what was on offer. */
+function quietVerbs({ now }: Survey): Set<string> {
+  const verbs = new Set(now.map(({ command }) => command.verb));
+  for (const { command, isChange } of now) if (isChange) verbs.delete(command.verb);
+  return verbs;
 }
 
 /** It leaves the world as after a win. If the actions do not win a second time, it gives them all. */
@@ -55,7 +68,12 @@ export async function shorten(
     best = taken ?? best;
     return isWon;
   };
-  const isCut = await improves(likelyCauses(goal, seen));
+  const survey = new Survey();
+  for (const each of seen) survey.add(each);
+  const isCut = await improves(likelyCauses(goal, survey));
+  // A needless verb costs most, as a later task would try it in every place.
+  for (const verb of quietVerbs(survey))
+    await improves(best.filter((action) => toCommand(action).verb !== verb));
   // Two at a time undo a step there and back.
   for (const size of isCut ? [2, 1] : [8, 4, 2, 1])
     for (let at = best.length - 1 - size; at >= 0; at = Math.min(at, best.length - size) - 1)
