@@ -1,11 +1,12 @@
 // What a procedure does that another task does not ask for, and what that task asks for beyond it.
-import { stemOf } from "../search/terms.js";
-import { wordsIn } from "./command.js";
+import { NUMBER_WORDS, stemOf } from "../search/terms.js";
+import { isNumber, wordsIn } from "./command.js";
 import type { Fit } from "./fit.js";
 import type { Stage } from "./procedure.js";
 
 /** With more words that differ, the task is worded otherwise, and no one of them tells anything. */
 const MOST_EXTRA = 3;
+const MOST_TIMES = 100;
 
 export interface Difference {
   /** The places of the stages that its own task asked for, by a word that the new task lacks. */
@@ -23,8 +24,22 @@ function askingWord({ step, sort }: Stage, { procedure, missing }: Fit): string 
   return missing.find((word) => stemOf(word) === verb || word === describing);
 }
 
+/** How many of a gap's things the new task asks for, if the old one did not say so. */
+export function countIn({
+  fills,
+  extra,
+}: Fit): { gap: number; word: string; times: number } | undefined {
+  for (const [gap, [word = "", ...name]] of fills.entries()) {
+    const times = isNumber(word) ? Number(word) : NUMBER_WORDS.indexOf(word);
+    if (times > 0 && name.length > 0 && extra.includes(word))
+      return { gap, word, times: Math.min(times, MOST_TIMES) };
+  }
+  return undefined;
+}
+
 export function differenceOf(fit: Fit): Difference {
-  const { procedure, task, fills, extra, missing } = fit;
+  const { procedure, task, fills, missing } = fit;
+  const extra = fit.extra.filter((word) => word !== countIn(fit)?.word);
   if (extra.length > MOST_EXTRA) return { unasked: [] };
   const stems = new Set(wordsIn(task).map(stemOf));
   // The first stage gets the thing and the last ends the task, whatever a task calls them.

@@ -9,6 +9,10 @@ export const STOP_WORDS = new Set(
   was we were what when where which while who whom why will with would you your`.split(/\s+/),
 );
 
+/** Each stands at the place of its value. */
+export const NUMBER_WORDS =
+  "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+
 /** Scripts that are written without spaces, and so are matched by pairs of characters. */
 export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 

@@ -2,7 +2,7 @@
 import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
-import { differenceOf } from "../../procedures/difference.js";
+import { countIn, differenceOf } from "../../procedures/difference.js";
 import {
   byFit,
   type Fit,
@@ -112,7 +112,7 @@ export class Chooser {
       const { step } = fit.procedure.stages[at] as Stage;
       const short = { ...fit, fills: fit.fills.map((_, gap) => [shortFill(fit, gap)]) };
       const thing = shortFill(fit, step.slots[0]?.gap ?? 0);
-      for (const word of fit.extra)
+      for (const word of fit.extra.filter((each) => each !== countIn(fit)?.word))
         if (await this.asker.makes(filledStep(step, short), thing, word))
           return { ...plan, skipped: [] };
     }

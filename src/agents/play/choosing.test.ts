@@ -4,6 +4,7 @@ import { exampleBook, openStore, solve } from "../../index.js";
 import { optionsOf } from "../../prompts/options.js";
 import { scriptedModel } from "../../testing/index.js";
 import { play } from "../index.js";
+import { shorten } from "./shorten.js";
 import { Survey } from "./survey.js";
 
 const DEMONSTRATIONS = {
@@ -166,6 +167,64 @@ test("two of a kind are two things, and the second is fetched from where it was 
     "walk to vault 1",
     "leave fork 2 in vault 1",
   ]);
+});
+
+test.each([
+  ["leave two forks in the vault", 2, false],
+  ["leave 3 forks in the vault", 3, false],
+  ["leave one fork in the vault", 1, false],
+  ["leave two polished forks in the vault", 2, true],
+])(
+  "a procedure for one thing is followed for each of several: %s",
+  async (goal, count, isPolished) => {
+    const { run } = await taught({
+      "leave a cup in the rack": DEMONSTRATIONS["leave a cup in the rack"],
+    });
+    const forks = Object.fromEntries(
+      [1, 2, 3, 4].map((n) => [`fork ${n}`, `bench ${1 + (n % 2)}`]),
+    );
+    const world = workshop(forks, ["none", false, "vault"]);
+    const left = new Set();
+    const counting = {
+      reset() {
+        left.clear();
+        return world.reset();
+      },
+      step(action) {
+        if (/^leave fork \d in vault/.test(action)) left.add(action);
+        return { ...world.step(action), won: left.size === count };
+      },
+    };
+    const model = preferring(/wheel/, /bench/);
+    const { status, output } = await run(goal, counting, model, { strategy: "single" });
+    expect(status).toBe("passed");
+    expect(output.filter((action) => action.startsWith("lift"))).toHaveLength(count);
+    expect(output.filter((action) => action.startsWith("polish"))).toHaveLength(
+      isPolished ? count : 0,
+    );
+  },
+);
+
+test("a long win is cut to what mattered in few replays, though its place was opened long before", async () => {
+  const world = workshop({ "ring 1": "bench 2" }, ["ring", false, "crate 3"]);
+  const rounds = Array(12).fill([
+    "walk to rack 1",
+    "whistle",
+    "walk to vault 1",
+    "walk to wheel 1",
+  ]);
+  const actions = [
+    ...["walk to crate 3", "whistle", "pry crate 3", ...rounds.flat()],
+    ...["walk to bench 2", "lift ring 1 off bench 2", "walk to crate 3", "leave ring 1 in crate 3"],
+  ];
+  const seen = [world.reset(), ...actions.map((action) => ({ action, ...world.step(action) }))];
+  const { signal } = new AbortController();
+  expect(await shorten(world, signal, "leave a ring in the crate", actions, seen)).toEqual([
+    "walk to crate 3",
+    "pry crate 3",
+    ...actions.slice(-4),
+  ]);
+  expect(world.resets).toBeLessThan(20);
 });
 
 test("a reflection names what was searched in vain, and the next trial goes elsewhere; a retry does not", async () => {

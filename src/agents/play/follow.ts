@@ -7,6 +7,7 @@ import {
   placeOfRun,
   type Thing,
 } from "../../procedures/command.js";
+import { countIn } from "../../procedures/difference.js";
 import { type Fit, filledStep } from "../../procedures/fit.js";
 import {
   labelOf,
@@ -28,6 +29,8 @@ const stemsOf = (thing: Thing): string[] => wordsOf(fullName(thing)).map(stemOf)
 
 export class Follower {
   private at = 0;
+  /** How often all the stages have been gone through, each time for another of the things that the task counts. */
+  private rounds = 0;
   /** How much of the stage's approach is behind. */
   private approached = 0;
   /** The number of steps in this trial when the stage began. */
@@ -183,8 +186,20 @@ export class Follower {
     this.approached = 0;
     this.since = this.survey.now.length + 1;
     this.declined.clear();
+    if (this.at === this.stages.length) this.endRound();
     if (this.at === this.stages.length - 1) this.errand = this.errandBefore(this.stage as Stage);
     return command;
+  }
+
+  private endRound(): void {
+    const { gap, times = 1 } = countIn(this.fit) ?? {};
+    if (++this.rounds >= times) return;
+    this.at = 0;
+    // Its things stay taken, under keys that no slot has.
+    for (const [key, thing] of [...this.bound].filter(([key]) => key.startsWith(`${gap} `))) {
+      this.bound.delete(key);
+      this.bound.set(`${gap} done ${thing}`, thing);
+    }
   }
 
   /** None if the word has proved to be a part of the thing's name. */

@@ -1,3 +1,4 @@
+import { NUMBER_WORDS } from "../../search/terms.js";
 import { type Cell, cellsByLine } from "./cells.js";
 import { sentencesOf } from "./claims.js";
 import { declaredScales, type Figure, figuresIn } from "./figures.js";
@@ -17,12 +18,11 @@ export interface Fact extends Figure {
   mayBePercent: boolean;
 }
 
-const NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
-const NUMBER_WORD = new RegExp(`\\b(${NUMBERS.join("|")})\\b`, "gi");
+const NUMBER_WORD = new RegExp(`\\b(${NUMBER_WORDS.join("|")})\\b`, "gi");
 
 /** At the word's own length, so that places in the sentence stay as they are. */
 const toDigits = (word: string): string =>
-  `${NUMBERS.indexOf(word.toLowerCase())}`.padStart(word.length);
+  `${NUMBER_WORDS.indexOf(word.toLowerCase())}`.padStart(word.length);
 
 /** The words between a figure and the one before it that is no year. */
 export function leadsOf(figures: readonly Figure[], text: string): string[] {
