@@ -1,4 +1,4 @@
-// Banking77 on SmolLM3: `learn` on 1,000 training messages, then `eval` on the 150 test messages. labels.ts DATA
+// Banking77 on SmolLM3: `learn` on 1,000 training messages, then `eval` on 1,000 test messages. labels.ts DATA
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import { cachedModel } from "../cached-model.js";
 import { banking77 } from "../memory/banking77.js";
 import type { Item } from "../memory/task-set.js";
 
-const { training, development, test } = await banking77();
+const { training, development, test } = await banking77(1000);
 const rowsOf = (items: Item[]): { task: string; answer: string }[] =>
   items.map(({ task, answer }) => ({ task, answer }));
 const rows = rowsOf([...training, ...development].slice(0, 1000));

@@ -14,13 +14,13 @@ async function itemsOf(split: string): Promise<Item[]> {
   }));
 }
 
-export async function banking77(): Promise<TaskSet> {
+export async function banking77(tests?: number): Promise<TaskSet> {
   const labels: string[] = JSON.parse(readFileSync(dataPath("banking77/categories.json"), "utf8"));
   const instructions = `Each task is a message from a bank's customer. Reply with the one of these labels that fits it best: ${labels.join(", ")}`;
   // The longest label has 12 tokens.
   const options = { instructions, maxOutputTokens: 16 };
   return {
-    ...taskSet(options, await itemsOf("train"), await itemsOf("test"), 300),
+    ...taskSet(options, await itemsOf("train"), await itemsOf("test"), 300, tests),
     embedder: "local",
   };
 }

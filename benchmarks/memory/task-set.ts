@@ -34,6 +34,7 @@ export function taskSet(
   train: Item[],
   test: Item[],
   size: number,
+  tests = TEST_TASKS,
 ): TaskSet {
   const drawn = shuffled(train);
   const training = drawn.slice(0, size);
@@ -43,6 +44,6 @@ export function taskSet(
     options,
     training,
     development: unseen(drawn.slice(size)),
-    test: unseen(shuffled(test)).slice(0, TEST_TASKS),
+    test: unseen(shuffled(test)).slice(0, tests),
   };
 }
