@@ -2,13 +2,15 @@
 import { NUMBER_WORDS, stemOf } from "../search/terms.js";
 import { isNumber, wordsIn } from "./command.js";
 import type { Fit } from "./fit.js";
-import type { Stage } from "./procedure.js";
+import { objectSlotOf, type Stage } from "./procedure.js";
 
 /** With more words that differ, the task is worded otherwise, and no one of them tells anything. */
 const MOST_EXTRA = 3;
 const MOST_TIMES = 100;
 
 export interface Difference {
+  /** The words of the new task that the procedure does not account for, other than a count. */
+  extra: string[];
   /** The places of the stages that its own task asked for, by a word that the new task lacks. */
   unasked: number[];
   /** A word of the new task that stands for no word of the old, and so may ask for a step. */
@@ -17,7 +19,7 @@ export interface Difference {
 
 /** The word that asked for a stage: its verb, or one that describes its thing. */
 function askingWord({ step, sort }: Stage, { procedure, missing }: Fit): string | undefined {
-  const slot = step.slots.find(({ thing }) => thing === step.things[0]);
+  const slot = objectSlotOf(step);
   if (sort !== "work" || !slot) return undefined;
   const describing = procedure.words[(procedure.gaps[slot.gap]?.start ?? 0) - 1];
   const verb = stemOf(step.verb.split(" ", 1)[0] as string);
@@ -39,8 +41,9 @@ export function countIn({
 
 export function differenceOf(fit: Fit): Difference {
   const { procedure, task, fills, missing } = fit;
-  const extra = fit.extra.filter((word) => word !== countIn(fit)?.word);
-  if (extra.length > MOST_EXTRA) return { unasked: [] };
+  const count = countIn(fit);
+  const extra = fit.extra.filter((word) => word !== count?.word);
+  if (extra.length > MOST_EXTRA) return { extra, unasked: [] };
   const stems = new Set(wordsIn(task).map(stemOf));
   // The first stage gets the thing and the last ends the task, whatever a task calls them.
   const asking = procedure.stages.map((stage, at, { length }) =>
@@ -51,6 +54,7 @@ export function differenceOf(fit: Fit): Difference {
   const reworded = missing.filter((word) => !asking.includes(word));
   const describing = extra.findLast((word) => fills.some((fill) => fill.includes(word)));
   return {
+    extra,
     unasked: asking.flatMap((word, at) => (word ? at : [])),
     further: extra.length > reworded.length ? (describing ?? extra[0]) : undefined,
   };

@@ -185,6 +185,10 @@ export function toProcedure(task: string, actions: readonly string[]): Procedure
   };
 }
 
+/** The slot of what the step acts on, unless the task did not name that. */
+export const objectSlotOf = ({ slots, things }: Step): Slot | undefined =>
+  slots.find(({ thing }) => thing === things[0]);
+
 /** The label that tells two of the task's things apart, unless the task itself gave it. */
 export function labelOf({ thing, words }: Slot): string | undefined {
   return isNumber(words.at(-1) as string) ? undefined : thing.label;

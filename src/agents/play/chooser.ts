@@ -2,7 +2,7 @@
 import type { Example } from "../../core/examples.js";
 import type { Context } from "../../core/roles.js";
 import { actionsIn } from "../../procedures/command.js";
-import { countIn, differenceOf } from "../../procedures/difference.js";
+import { differenceOf } from "../../procedures/difference.js";
 import {
   byFit,
   type Fit,
@@ -107,12 +107,12 @@ export class Chooser {
   private async adapted(plan: Plan): Promise<Plan> {
     const fit = this.fits.get(plan.procedure ?? "");
     if (!fit || plan.skipped) return plan;
-    const { unasked, further } = differenceOf(fit);
+    const { extra, unasked, further } = differenceOf(fit);
+    const short = { ...fit, fills: fit.fills.map((_, gap) => [shortFill(fit, gap)]) };
     for (const at of unasked) {
       const { step } = fit.procedure.stages[at] as Stage;
-      const short = { ...fit, fills: fit.fills.map((_, gap) => [shortFill(fit, gap)]) };
       const thing = shortFill(fit, step.slots[0]?.gap ?? 0);
-      for (const word of fit.extra.filter((each) => each !== countIn(fit)?.word))
+      for (const word of extra)
         if (await this.asker.makes(filledStep(step, short), thing, word))
           return { ...plan, skipped: [] };
     }

@@ -11,6 +11,7 @@ import { countIn } from "../../procedures/difference.js";
 import { type Fit, filledStep } from "../../procedures/fit.js";
 import {
   labelOf,
+  objectSlotOf,
   type Slot,
   type Stage,
   type Step,
@@ -20,7 +21,7 @@ import { stemOf, termsOf, wordsOf } from "../../search/terms.js";
 import { Errand } from "./errand.js";
 import type { Moment } from "./moment.js";
 import { isAvoided, type Plan } from "./plan.js";
-import type { Questions, Sought } from "./questions.js";
+import type { Asker, Sought } from "./questions.js";
 import { furtherLook, unsearched, wayBackTo } from "./search.js";
 import type { Survey } from "./survey.js";
 
@@ -61,7 +62,7 @@ export class Follower {
   get sought(): Sought | undefined {
     const { step } = this.stage ?? {};
     if (!step) return undefined;
-    const slot = step.slots.find((each) => each.thing === step.things[0]);
+    const slot = objectSlotOf(step);
     const isNew = slot && !this.bound.has(keyOf(slot));
     const tool = this.stage?.sort === "tool" ? step.things[0]?.name : undefined;
     const thing = isNew ? this.fit.fills[slot.gap]?.join(" ") : tool;
@@ -100,10 +101,10 @@ export class Follower {
   }
 
   /** Undefined if the procedure has nothing to say: it is done, or has nowhere left to look, or the stage is open. */
-  async next(questions: Questions): Promise<Command | undefined> {
+  async next(asker: Asker): Promise<Command | undefined> {
     const { stage, sought, survey } = this;
     if (!stage || !sought) return undefined;
-    const aside = await this.errand?.next(questions, this.isLook, this.isFree);
+    const aside = await this.errand?.next(asker, this.isLook, this.isFree);
     if (aside) {
       this.since = survey.now.length + 1;
       return aside;
@@ -112,14 +113,14 @@ export class Follower {
     if (stage.sort === "travel" && arrival && this.names(stage.step, arrival)) {
       this.complete(stage.step, arrival);
       this.since--;
-      return this.next(questions);
+      return this.next(asker);
     }
     const ready = this.best(stage.step, survey.offers);
     // A search is needless once its step is on offer, but another step before it may not be.
     const mayCutShort = ready.length > 0 && !this.plan.isThorough;
     const approach = this.dueApproach(stage, mayCutShort);
     this.hasCutShort ||= mayCutShort && !approach && this.dueApproach(stage, false) !== undefined;
-    const chosen = approach ? undefined : await this.which(questions, ready, false);
+    const chosen = approach ? undefined : await this.which(asker, ready, false);
     if (chosen) return this.complete(stage.step, chosen);
     const known =
       ready.length > 0 || (approach && this.plan.isThorough) ? undefined : this.lookAgain();
@@ -139,11 +140,11 @@ export class Follower {
     const near = fresh.filter((offer) => this.isLook(offer) && this.isAbout(stage.step, offer));
     const look = furtherLook(survey, fresh.filter(this.isLook)) ?? near.find(this.isHere);
     if (look) return look;
-    const other = await this.which(questions, this.strangers(stage.step, fresh), true);
+    const other = await this.which(asker, this.strangers(stage.step, fresh), true);
     if (other) return this.names(stage.step, other) ? this.complete(stage.step, other) : other;
     if (near[0]) return near[0];
     const { looks } = this;
-    return looks.length > 0 ? questions.whereToLook(looks, sought) : undefined;
+    return looks.length > 0 ? asker.whereToLook(looks, sought) : undefined;
   }
 
   /** It is no search, and has a verb that the procedure lacks. */
@@ -153,13 +154,13 @@ export class Follower {
   private readonly isHere = ({ verb }: Command): boolean => !this.survey.moving.has(verb);
 
   private async which(
-    questions: Questions,
+    asker: Asker,
     commands: readonly Command[],
     mayDecline: boolean,
   ): Promise<Command | undefined> {
     const open = commands.filter((command) => !this.declined.has(command));
     if (open.length === 0) return undefined;
-    const chosen = await questions.whichDoes(this.sought?.step ?? "", open, mayDecline);
+    const chosen = await asker.whichDoes(this.sought?.step ?? "", open, mayDecline);
     if (!chosen) for (const command of open) this.declined.add(command);
     return chosen;
   }

@@ -34,9 +34,6 @@ export interface Sought {
   thing?: string;
 }
 
-/** What the model is asked on the way through a procedure, when code cannot tell. */
-export type Questions = Pick<Asker, "whereToLook" | "whichDoes" | "makes">;
-
 const told = ({ command, text }: Moment): string =>
   `${command.text} → ${clip(text, RESULT_CHARS).replace(/\s+/g, " ")}`;
 

@@ -1,4 +1,5 @@
 // What code writes of an answer: each chosen figure with its heading, the arithmetic, and whole tables.
+import { NUMBER_WORDS } from "../../search/terms.js";
 import { type Figure, figuresIn } from "./figures.js";
 import { evaluate, formulasIn } from "./formula.js";
 import type { Line } from "./lines.js";
@@ -15,12 +16,11 @@ export interface Amount {
 /** Accounts show what is paid out as negative, where a formula means its size. */
 const OUTLAY =
   /\b(costs?|cogs|expenses?|capex|expenditures?|spending|purchases?|paid|payments?|dividends?|repurchases?|provision)\b/i;
-const PLACES = ["zero", "one", "two", "three", "four"];
 
 function placesAsked(question: string): number | undefined {
   const [, count] = /\b(\d|zero|one|two|three|four) decimal/i.exec(question) ?? [];
   return count && /\D/.test(count)
-    ? PLACES.indexOf(count.toLowerCase())
+    ? NUMBER_WORDS.indexOf(count.toLowerCase())
     : count
       ? +count
       : undefined;
